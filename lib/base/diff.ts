@@ -1,0 +1,23 @@
+import { clip } from "./text.ts";
+
+const MOST_LINES = 60;
+
+/** A short unified diff. The library loads only when something differs, which keeps start-up quick. */
+export async function diffText(before: string, after: string, labels: readonly [string, string]): Promise<string> {
+  const { structuredPatch } = await import("../deps/diff.ts");
+  const patch = structuredPatch("", "", before, after, "", "", { context: 2, maxEditLength: 1000 });
+  const lines = patch
+    ? patch.hunks.flatMap((hunk) => [`@@ line ${hunk.oldStart} @@`, ...hunk.lines])
+    : firstDifferentLine(before, after);
+  const shown = lines.slice(0, MOST_LINES).map((line) => clip(line, 400));
+  if (lines.length > MOST_LINES) shown.push(`… ${lines.length - MOST_LINES} more lines`);
+  return [`--- ${labels[0]}`, `+++ ${labels[1]}`, ...shown].join("\n");
+}
+
+function firstDifferentLine(before: string, after: string): string[] {
+  let index = 0;
+  while (index < before.length && before[index] === after[index]) index++;
+  const start = index === 0 ? 0 : before.lastIndexOf("\n", index - 1) + 1;
+  const lineOf = (text: string): string => text.slice(start, start + 400).split("\n")[0];
+  return ["@@ too different for a diff; the first line that differs @@", `-${lineOf(before)}`, `+${lineOf(after)}`];
+}

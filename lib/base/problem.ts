@@ -1,0 +1,36 @@
+/** Why a test failed. One test can have several kinds. */
+export type ProblemKind =
+  | "assertion"
+  | "spawn_error"
+  | "timeout"
+  | "prohibited"
+  | "leak"
+  | "error"
+  | "unhelpful"
+  | "nondeterministic"
+  | "parity"
+  | "fault";
+
+/** One reason for a failure, as data that every reporter can lay out. */
+export interface Problem {
+  kind: ProblemKind;
+  summary: string;
+  step?: string;
+  command?: string;
+  expected?: string;
+  actual?: string;
+  /** A diff, a stack or a list, shown as a block. */
+  details?: string;
+  /** The end of the command's output. */
+  stdout?: string;
+  stderr?: string;
+  fix: string;
+}
+
+/** Fails the current test with a problem that is already fully described. */
+export class TestFailure extends Error {
+  override name = "TestFailure";
+  constructor(readonly problem: Problem) {
+    super([problem.summary, problem.details, problem.stderr, `fix: ${problem.fix}`].filter(Boolean).join("\n"));
+  }
+}

@@ -1,0 +1,35 @@
+/** Edit distance in which swapping two neighbours counts once. */
+function distance(left: string, right: string): number {
+  const rows = Array.from({ length: left.length + 1 }, (_, i) => [i]);
+  rows[0] = Array.from({ length: right.length + 1 }, (_, j) => j);
+  for (let i = 1; i <= left.length; i++) {
+    for (let j = 1; j <= right.length; j++) {
+      const change = rows[i - 1][j - 1] + (left[i - 1] === right[j - 1] ? 0 : 1);
+      const swapped = i > 1 && j > 1 && left[i - 1] === right[j - 2] && left[i - 2] === right[j - 1];
+      rows[i][j] = Math.min(rows[i - 1][j] + 1, rows[i][j - 1] + 1, change, swapped ? rows[i - 2][j - 2] + 1 : change);
+    }
+  }
+  return rows[left.length][right.length];
+}
+
+/** The known word that was most likely meant, if any is close. */
+export function nearest(word: string, known: Iterable<string>): string | undefined {
+  const fold = (text: string): string => text.slice(0, 100).toLowerCase().replace(/[-_]/g, "");
+  const typed = fold(word);
+  let best: string | undefined;
+  let bestScore = Math.max(1, Math.floor(typed.length / 3)) + 1;
+  for (const candidate of known) {
+    const folded = fold(candidate);
+    const overlaps = Math.min(typed.length, folded.length) >= 3 && (folded.includes(typed) || typed.includes(folded));
+    const score = Math.min(distance(typed, folded), overlaps ? 1.5 : Infinity);
+    if (score < bestScore) [best, bestScore] = [candidate, score];
+  }
+  return best;
+}
+
+/** `did you mean "x"?`, or else the list of what is valid. */
+export function suggest(word: string, known: readonly string[]): string {
+  const match = nearest(word, known);
+  if (match !== undefined) return `did you mean "${match}"?`;
+  return `use one of: ${known.slice(0, 30).join(", ")}${known.length > 30 ? ", …" : ""}`;
+}

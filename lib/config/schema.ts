@@ -1,0 +1,95 @@
+import { z } from "../deps/zod.ts";
+import { argument, argv, complaint, envName, label, pattern, seconds, table, TOML, word } from "../input/schema.ts";
+import { presetsSchema, rulesSchema } from "../safety/schema.ts";
+import { type Config, VERBOSITIES } from "./types.ts";
+
+const verbosity = z.enum(VERBOSITIES);
+const words = z.array(word).default([]);
+
+// The id becomes part of paths that are deleted, so it must not be able to name any other.
+const issueId = z.union([z.string(), z.int().nonnegative()]).transform(String).refine(
+  (id) => /^\w[\w.-]*$/.test(id),
+  complaint("is not an issue id", `use letters, digits, _, . and -, such as "666"`),
+);
+
+const suite = table(TOML, {
+  runnerCmd: argv.default(["python3", "scripts/am_patch.py"]),
+  runnerVerbosity: verbosity.optional(),
+  issueId: issueId.optional(),
+  patchesDir: word.default("patches"),
+  consoleVerbosity: verbosity.default("normal"),
+  logVerbosity: verbosity.default("normal"),
+  logsDir: word.default(".badguys/logs"),
+  centralLogPattern: word.refine(
+    (path) => !/[{}]/.test(path.replaceAll("{run_id}", "")),
+    complaint("has an unknown placeholder", "the only one is {run_id}"),
+  ).default(".badguys/badguys_{run_id}.log"),
+  commitLimit: z.int().nonnegative().default(1),
+  testsDir: word.optional(),
+  workdir: z.enum(["repo", "scratch"]).default("repo"),
+  timeoutSeconds: seconds.default(120),
+  killGraceSeconds: z.number().nonnegative().default(2),
+  cleanupTimeoutSeconds: seconds.default(10),
+  maxOutputMb: z.number().positive().default(1024),
+  jobs: z.int().positive().optional(),
+  actionable: z.boolean().default(false),
+  redact: z.array(pattern).default([]),
+});
+
+const safety = table(TOML, {
+  presets: presetsSchema,
+  prohibit: rulesSchema,
+  allow: rulesSchema,
+  leakGraceSeconds: z.number().nonnegative().default(1),
+  expectedDaemons: rulesSchema,
+  mode: z.enum(["auto", "kernel", "portable"]).default("auto"),
+  auditPhrases: z.array(word).min(1).default(["spawn", "start agent", "run polecat"]),
+  auditHelp: z.array(word).min(1).default(["help", "{{subcommand}}"]),
+  reviewed: rulesSchema,
+});
+
+const target = table(TOML, {
+  cmd: argv,
+  capabilities: words,
+  internalStateRequest: z.record(z.string(), z.json()).refine(
+    (request) => Object.keys(request).length > 0,
+    complaint("is empty", `write the request, such as { action = "getInternalState" }`),
+  ).optional(),
+});
+
+const continuousBugFix = table(TOML, {
+  fixerCmd: argv.optional(),
+  fixerTimeoutSeconds: seconds.default(900),
+  testTimeoutSeconds: seconds.default(1800),
+  runner: z.enum(["auto", "badguys", "pytest", "deno", "junit"]).default("auto"),
+  testCmd: z.array(argument).default([]),
+  testPath: word.optional(),
+  maxIterations: z.int().positive().default(10),
+  commitStrategy: z.enum(["one-per-bug", "batch"]).default("one-per-bug"),
+  autoCommit: z.boolean().default(true),
+  skipPatterns: z.array(pattern).default([]),
+  protect: words,
+});
+
+/** The config file. An empty one is valid. */
+export const configSchema: z.ZodType<Config, unknown> = table(TOML, {
+  suite: suite.prefault({}),
+  lock: table(TOML, {
+    path: word.default(".badguys/lock"),
+    ttlSeconds: z.number().nonnegative().default(3600),
+    onConflict: z.enum(["fail", "steal"]).default("fail"),
+  }).prefault({}),
+  guard: table(TOML, {
+    guardTestName: word.optional(),
+    requireGuardTest: z.boolean().optional(),
+    abortOnGuardFail: z.boolean().default(true),
+  }).prefault({}),
+  filters: table(TOML, { include: words, exclude: words }).prefault({}),
+  env: table(TOML, {
+    pass: z.array(envName).default([]),
+    set: z.record(envName, argument).default({}),
+  }).prefault({}),
+  safety: safety.prefault({}),
+  targets: z.record(label, target).default({}),
+  continuousBugFix: continuousBugFix.prefault({}),
+});

@@ -1,0 +1,1 @@
+export { parse as parseToml, TomlError } from "npm:smol-toml@1.9.1";

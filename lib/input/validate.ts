@@ -1,0 +1,118 @@
+import { fieldName } from "../base/data.ts";
+import { combineRefusals, Refusal } from "../base/errors.ts";
+import { suggest } from "../base/suggest.ts";
+import { count, escapeRegExp, quote } from "../base/text.ts";
+import type { z } from "../deps/zod.ts";
+import { FIX_SEPARATOR } from "./schema.ts";
+
+type Issue = z.core.$ZodIssue;
+
+/** Where an input came from: its name in messages, and its text if it is TOML. */
+export interface Source {
+  label: string;
+  toml?: string;
+  /** Which use of the input this is, such as `case empty`. */
+  variant?: string;
+}
+
+const TYPE_NAMES: Record<string, string> = {
+  string: "text in quotes",
+  number: "a number",
+  int: "a whole number",
+  boolean: "true or false",
+  array: "a list",
+  object: "a table",
+  record: "a table",
+};
+
+function isWrongType(issue: Issue): boolean {
+  return issue.path.length === 0 && (issue.code === "invalid_type" || issue.code === "invalid_value");
+}
+
+/** Of a union's alternatives, keeps the complaints of the one that the author was closest to. */
+function narrow(issue: Issue): Issue[] {
+  if (issue.code === "invalid_key") return issue.issues.map((inner) => ({ ...inner, path: issue.path }));
+  if (issue.code !== "invalid_union") return [issue];
+  const weight = (issues: Issue[]): number =>
+    issues.reduce((sum, inner) => sum + (inner.code === "unrecognized_keys" ? 2 * inner.keys.length : 1), 0);
+  const closest = issue.errors.map((issues) => issues.flatMap(narrow))
+    .filter((issues) => !issues.some((inner) => isWrongType(inner) || isWholeUnion(inner)))
+    .sort((left, right) => weight(left) - weight(right))[0];
+  return closest?.map((inner) => ({ ...inner, path: [...issue.path, ...inner.path] })) ?? [issue];
+}
+
+function isWholeUnion(issue: Issue): boolean {
+  return issue.code === "invalid_union" && issue.path.length === 0;
+}
+
+function expectation(issue: Issue): string {
+  switch (issue.code) {
+    case "invalid_type":
+      return TYPE_NAMES[issue.expected] ?? `a ${issue.expected}`;
+    case "invalid_value":
+      return issue.values.map((value) => quote(value)).join(" or ");
+    case "invalid_union":
+      return [...new Set(issue.errors.map((issues) => expectation(issues[0])))].join(", or ");
+    case "too_small":
+      if (issue.origin === "array") return `a list of at least ${count(Number(issue.minimum), "entry", "entries")}`;
+      return `a value ${issue.inclusive ? "of at least" : "above"} ${issue.minimum}`;
+    case "too_big":
+      return `a value of at most ${issue.maximum}`;
+    default:
+      return issue.message;
+  }
+}
+
+function explain(issue: Issue, value: unknown): [what: string, fix: string] {
+  const [what, fix] = issue.message.split(FIX_SEPARATOR);
+  if (fix !== undefined) return [what, fix];
+  const expected = expectation(issue);
+  if (value === undefined) return ["is missing", `add it, as ${expected}`];
+  const choices = issue.code === "invalid_value" && typeof value === "string" ? issue.values.map(String) : undefined;
+  return [
+    `expected ${expected}, got ${quote(value, 80)}`,
+    choices ? suggest(String(value), choices) : `write ${expected}`,
+  ];
+}
+
+/** The line of a key in TOML text, found by walking down its path. Undefined when the layout hides it. */
+function lineOf(text: string, path: readonly string[]): number | undefined {
+  let offset = 0;
+  for (const [index, key] of path.entries()) {
+    const isIndex = /^\d+$/.test(key);
+    const name = escapeRegExp(isIndex ? path[index - 1] : key);
+    const finder = isIndex ? `^[ \\t]*\\[\\[[\\w.]*${name}\\]\\]` : `^[^#\\n]*?(?<![\\w-])"?${name}"?[ \\t]*[=.\\]]`;
+    const matches = [...text.slice(offset).matchAll(new RegExp(finder, "gm"))];
+    const match = matches[isIndex ? Number(key) : 0];
+    if (match) offset += match.index;
+    else if (!isIndex && index === 0) return undefined;
+    else break;
+  }
+  return path.length === 0 ? undefined : text.slice(0, offset).split("\n").length;
+}
+
+/** `step 2: stderr.contains`: steps count from 1, as they do in reports. */
+function placeName(path: readonly string[]): string {
+  if (path[0] !== "steps" || path.length < 2) return fieldName(path);
+  return [`step ${Number(path[1]) + 1}`, fieldName(path.slice(2))].filter(Boolean).join(": ");
+}
+
+/** An error at a path of keys in an input. `key` is a further key to look for when finding the line. */
+export function refusalAt(source: Source, path: readonly string[], what: string, fix: string, key?: string): Refusal {
+  const line = source.toml === undefined ? undefined : lineOf(source.toml, key ? [...path, key] : path);
+  const parts = [line ? `${source.label}:${line}` : source.label, source.variant, placeName(path), what];
+  return new Refusal(parts.filter(Boolean).join(": "), fix);
+}
+
+/** Checks an input against its schema. Every fault is reported, each with its place and its fix. */
+export function validate<T>(schema: z.ZodType<T, unknown>, input: unknown, source: Source): T {
+  const result = schema.safeParse(input);
+  if (result.success) return result.data;
+  const refusals = result.error.issues.flatMap(narrow).slice(0, 20).map((issue) => {
+    const path = issue.path.map(String);
+    const value = path.reduce((inner, key) => (inner as Record<string, unknown> | undefined)?.[key], input);
+    const unknownKey = issue.message.match(/^unknown keys? "([^"]*)"/)?.[1];
+    return refusalAt(source, path, ...explain(issue, value), unknownKey);
+  });
+  throw combineRefusals(`${source.label} has ${count(refusals.length, "error")}`, refusals);
+}

@@ -1,0 +1,2 @@
+/** The version of badguys. */
+export const VERSION = "0.1.0";
