@@ -1,0 +1,120 @@
+import { Buffer } from "node:buffer";
+import { writeAll } from "../base/files.ts";
+
+/** The most that is ever loaded into memory at once. */
+export const MOST_IN_MEMORY_BYTES: number = 32 * 1024 * 1024;
+
+const SPILL_ABOVE_BYTES = 1024 * 1024;
+const SEARCH_WINDOW_BYTES = 256 * 1024;
+const TAIL_BYTES = 2000;
+const TAIL_LINES = 12;
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+/** Bytes of any length, from a command or a file, that can be searched without holding them all. */
+export abstract class Content {
+  abstract readonly size: number;
+
+  /** Up to `length` bytes from `start`. If they must be read, `room` saves making a buffer. */
+  abstract slice(start: number, length: number, room?: Uint8Array): Uint8Array;
+
+  /** Those bytes as text; any that are not UTF-8 read as U+FFFD. */
+  text(start = 0, length: number = this.size): string {
+    return this.size === 0 ? "" : decoder.decode(this.slice(start, length));
+  }
+
+  /** Where some text first stands, or -1. */
+  indexOf(text: string): number {
+    const needle = Buffer.from(text);
+    const length = SEARCH_WINDOW_BYTES + needle.length;
+    const room = this.size > length ? new Uint8Array(length) : undefined;
+    for (let start = 0; start < this.size; start += SEARCH_WINDOW_BYTES) {
+      const window = this.slice(start, length, room);
+      const index = Buffer.from(window.buffer, window.byteOffset, window.length).indexOf(needle);
+      if (index >= 0) return start + index;
+    }
+    return -1;
+  }
+
+  /** The last few lines, for a report. */
+  tail(): string {
+    const start = Math.max(0, this.size - TAIL_BYTES);
+    const lines = this.text(start, TAIL_BYTES).replace(/\n$/, "").split("\n");
+    // A line that was cut could show the end of a value that is masked when whole.
+    const whole = start > 0 && lines.length > 1 ? lines.slice(1) : lines;
+    const isCut = start > 0 || whole.length > TAIL_LINES;
+    return [...isCut ? [`… (${this.size} bytes in all)`] : [], ...whole.slice(-TAIL_LINES)].join("\n");
+  }
+}
+
+function readRange(file: Deno.FsFile, start: number, length: number, room?: Uint8Array): Uint8Array {
+  const bytes = room?.subarray(0, length) ?? new Uint8Array(Math.max(0, length));
+  file.seekSync(start, Deno.SeekMode.Start);
+  let done = 0;
+  for (let size; done < length && (size = file.readSync(bytes.subarray(done)));) done += size;
+  return bytes.subarray(0, done);
+}
+
+/** A file on disk. */
+export class FileContent extends Content implements Disposable {
+  readonly size: number;
+  readonly #file: Deno.FsFile;
+
+  constructor(path: string) {
+    super();
+    this.#file = Deno.openSync(path);
+    this.size = this.#file.statSync().size;
+  }
+
+  slice(start: number, length: number, room?: Uint8Array): Uint8Array {
+    return readRange(this.#file, start, Math.min(length, this.size - start), room);
+  }
+
+  [Symbol.dispose](): void {
+    this.#file.close();
+  }
+}
+
+/** A stream's bytes so far: in memory while they are few, then in a file that has no name. */
+export class Capture extends Content implements Disposable {
+  size = 0;
+  #chunks: Uint8Array[] = [];
+  #file?: Deno.FsFile;
+
+  constructor(private readonly spillFolder?: string) {
+    super();
+  }
+
+  /** A capture that holds some text. */
+  static of(text: string): Capture {
+    const capture = new Capture();
+    capture.#chunks = [Buffer.from(text)];
+    capture.size = capture.#chunks[0].length;
+    return capture;
+  }
+
+  append(chunk: Uint8Array): void {
+    this.size += chunk.length;
+    // A copy if it stays, because the caller reads into its buffer again.
+    this.#chunks.push(this.#file ? chunk : chunk.slice());
+    if (this.size <= SPILL_ABOVE_BYTES) return;
+    if (!this.#file) {
+      const path = Deno.makeTempFileSync({ dir: this.spillFolder });
+      this.#file = Deno.openSync(path, { read: true, append: true });
+      Deno.removeSync(path);
+    }
+    for (const held of this.#chunks.splice(0)) writeAll(this.#file, held);
+  }
+
+  slice(start: number, length: number, room?: Uint8Array): Uint8Array {
+    if (this.#file) return readRange(this.#file, start, Math.min(length, this.size - start), room);
+    if (this.#chunks.length !== 1) this.#chunks = [Buffer.concat(this.#chunks)];
+    return this.#chunks[0].subarray(start, start + length);
+  }
+
+  [Symbol.dispose](): void {
+    this.#file?.close();
+    this.#file = undefined;
+    this.#chunks = [];
+    this.size = 0;
+  }
+}

@@ -1,0 +1,30 @@
+import { reasonOf } from "../base/errors.ts";
+import { hostEnv } from "../base/host_env.ts";
+
+/** What a question to git gave. */
+export interface GitAnswer {
+  ok: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+/** The operator's environment without `GIT_*`, any of which could point git at another repository. */
+export function envWithoutGit(): Record<string, string> {
+  return Object.fromEntries(Object.entries(hostEnv()).filter(([name]) => !name.startsWith("GIT_")));
+}
+
+/** Runs a short read-only git command for badguys itself. */
+export function askGit(cwd: string, args: readonly string[]): GitAnswer {
+  try {
+    const { success, stdout, stderr } = new Deno.Command("git", {
+      args: ["--literal-pathspecs", "-c", "core.fsmonitor=false", ...args],
+      cwd,
+      env: envWithoutGit(),
+      clearEnv: true,
+    }).outputSync();
+    const decoder = new TextDecoder();
+    return { ok: success, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr).trim() };
+  } catch (error) {
+    return { ok: false, stdout: "", stderr: `git cannot start: ${reasonOf(error)}` };
+  }
+}

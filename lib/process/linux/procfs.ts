@@ -1,0 +1,75 @@
+// Deno's own file API refuses /proc without -A, so this goes through libc.
+import type { ProcessInfo } from "../family.ts";
+import { cString, libc } from "../libc.ts";
+import { linux, SYSCALL } from "./syscalls.ts";
+
+const READ_ONLY_NO_INHERIT = 0o2000000; // O_RDONLY | O_CLOEXEC
+const buffer = new Uint8Array(65536);
+const decoder = new TextDecoder();
+
+function withOpen<T>(path: string, use: (descriptor: number) => T): T | undefined {
+  const descriptor = libc.open(cString(path), READ_ONLY_NO_INHERIT);
+  if (descriptor < 0) return undefined;
+  try {
+    return use(descriptor);
+  } finally {
+    libc.close(descriptor);
+  }
+}
+
+/** Up to 64 KB of a file under /proc; undefined if it is gone. */
+export function readProcFile(path: string): string | undefined {
+  return withOpen(path, (descriptor) => {
+    const size = libc.read(descriptor, buffer, BigInt(buffer.length));
+    return size < 0 ? undefined : decoder.decode(buffer.subarray(0, size));
+  });
+}
+
+/** The target of a symlink anywhere, /proc included; undefined if it is none. */
+export function readLink(path: string): string | undefined {
+  const size = linux.readlink(cString(path), buffer, BigInt(buffer.length));
+  return size < 0 ? undefined : decoder.decode(buffer.subarray(0, size));
+}
+
+function listPids(): number[] {
+  const view = new DataView(buffer.buffer);
+  const pids: number[] = [];
+  withOpen("/proc", (descriptor) => {
+    let size: number;
+    while ((size = linux.syscall(SYSCALL.getdents64, BigInt(descriptor), buffer, BigInt(buffer.length))) > 0) {
+      // struct linux_dirent64 has its length at byte 16 and its name from byte 19.
+      for (let at = 0; at < size; at += view.getUint16(at + 16, true)) {
+        const pid = Number(decoder.decode(buffer.subarray(at + 19, buffer.indexOf(0, at + 19))));
+        if (pid > 0) pids.push(pid);
+      }
+    }
+  });
+  return pids;
+}
+
+/** One process, if it exists. */
+export function processInfo(pid: number): ProcessInfo | undefined {
+  const stat = readProcFile(`/proc/${pid}/stat`);
+  if (!stat) return undefined;
+  // The name, in brackets, may itself hold spaces and brackets.
+  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  // A process whose first thread has ended shows as a zombie while its other threads run on.
+  const zombie = (fields[0] === "Z" || fields[0] === "X") && Number(fields[17]) <= 1;
+  return { pid, parent: Number(fields[1]), group: Number(fields[2]), session: Number(fields[3]), zombie };
+}
+
+/** Every process on the machine. */
+export function allProcesses(): ProcessInfo[] {
+  return listPids().flatMap((pid) => processInfo(pid) ?? []);
+}
+
+/** The arguments of a process, or its bare name when it has none to show. */
+export function commandOf(pid: number): string[] {
+  const line = readProcFile(`/proc/${pid}/cmdline`)?.replace(/\0+$/, "");
+  return line ? line.split("\0") : [readProcFile(`/proc/${pid}/comm`)?.trim() ?? "(gone)"];
+}
+
+/** Whether /proc is there, and is that of this process's own pid namespace. */
+export function hasProcfs(): boolean {
+  return Deno.build.os === "linux" && readLink("/proc/self") === String(Deno.pid);
+}

@@ -1,0 +1,24 @@
+import { hostEnv } from "../base/host_env.ts";
+import type { AgentProbe } from "./probes.ts";
+
+const OPERATOR_RIG = "GASTOWN_TEST_RUNNING_RIG";
+
+/** The probe for a Gas Town rig that a test has made. Spread it to add a `cwd` inside the rig's town. */
+export function gastownRig(name: string): AgentProbe {
+  if (typeof name !== "string" || !/^\w[\w.-]*$/.test(name)) {
+    throw new Error(`gastownRig: ${JSON.stringify(name)} is not the name of a rig`);
+  }
+  if (name === hostEnv()[OPERATOR_RIG]?.trim()) {
+    throw new Error(
+      `gastownRig: this is the operator's own rig (${OPERATOR_RIG}), and a probe would stop it; watch only rigs that the test makes`,
+    );
+  }
+  return {
+    status: ["gt", "polecat", "list", name, "--json"],
+    // `gt rig park` leaves polecats running.
+    stop: ["gt", "rig", "stop", name],
+    where: { session_running: true },
+    // Polecats live in the operator's tmux server, which the test's private folders would hide.
+    hostEnv: ["HOME", "TMPDIR", "TMUX_TMPDIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"],
+  };
+}

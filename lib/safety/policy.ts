@@ -1,0 +1,166 @@
+import { basename, dirname } from "node:path";
+import { attempt, isFile } from "../base/files.ts";
+import { findProgram } from "../process/find_program.ts";
+import { innerCommand, runsOthers } from "./indirection.ts";
+import { type PresetName, PRESETS } from "./presets.ts";
+import { matchRules, parseRule, programName, type Rule } from "./rules.ts";
+
+/** What may not run. Plain data, so that it can cross to other threads and processes. */
+export interface PolicySpec {
+  presets: readonly PresetName[];
+  prohibit: readonly string[];
+  allow: readonly string[];
+  /** The programs of the rules that are on PATH, by `device:inode`: their files are known under any name. */
+  installed: Readonly<Record<string, string>>;
+  /** The programs of the rules that are not. */
+  missing: readonly string[];
+  /** Files in this folder are stubs, and may run. */
+  stubDir?: string;
+}
+
+/** A program about to start. The costly parts are functions, since most programs are cleared by name. */
+export interface Attempt {
+  /** The file, if there is one. */
+  path?: string;
+  name: string;
+  args(): readonly string[];
+}
+
+/** How to see files as the starting process does. */
+export interface Viewpoint {
+  /** A path made absolute. */
+  absolute(path: string): string;
+  /** The file that a wrapper would find for a bare name, if that can be known. */
+  lookUp(name: string, searchPath?: string): string | undefined;
+  readLink(path: string): string | undefined;
+}
+
+/** The rule that forbids a command, and where it is written. */
+export interface Verdict {
+  rule: string;
+  source: string;
+}
+
+/** One file behind many commands: being the file of a prohibited one says nothing about it. */
+const MULTIPLEXERS = /^(?:busybox|toybox|coreutils|snap|mise|asdf|rustup|ccache|docker|.*-(?:shim|proxy))$/;
+
+function identityOf(path: string): string | undefined {
+  const info = attempt(() => Deno.statSync(path));
+  return info && `${info.dev}:${info.ino}`;
+}
+
+function ruleTexts(rules: Pick<PolicySpec, "presets" | "prohibit">): string[] {
+  return [...rules.prohibit, ...rules.presets.flatMap((preset) => PRESETS[preset])];
+}
+
+/** Completes a list of rules with what is installed on this machine. */
+export function surveyPolicy(
+  rules: Pick<PolicySpec, "presets" | "prohibit" | "allow">,
+  searchPath: string,
+): PolicySpec {
+  const installed: Record<string, string> = {};
+  const missing: string[] = [];
+  for (const program of new Set(ruleTexts(rules).map((rule) => basename(rule.trim().split(/\s/)[0])))) {
+    const path = findProgram(program, searchPath, "/");
+    if (!path) missing.push(program);
+    else if (!MULTIPLEXERS.test(basename(Deno.realPathSync(path)))) installed[identityOf(path)!] = programName(program);
+  }
+  return { presets: rules.presets, prohibit: rules.prohibit, allow: rules.allow, installed, missing };
+}
+
+/** The view from a process with this folder and PATH. */
+export function localViewpoint(cwd: string, searchPath: string): Viewpoint {
+  return {
+    absolute: (path) => path.startsWith("/") ? path : `${cwd}/${path}`,
+    lookUp: (name, changedPath) => findProgram(name, changedPath ?? searchPath, cwd),
+    readLink: (path) => attempt(() => Deno.readLinkSync(path)),
+  };
+}
+
+function byProgram(texts: readonly string[]): Map<string, Rule[]> {
+  return Map.groupBy(texts.map(parseRule), (rule) => rule.program);
+}
+
+/** Decides whether a command may run. The call site, the kernel guard and the shims all ask this one class. */
+export class Policy {
+  readonly #prohibited: Map<string, Rule[]>;
+  readonly #allowed: Map<string, Rule[]>;
+  readonly #hasInstalled: boolean;
+
+  constructor(readonly spec: PolicySpec) {
+    this.#prohibited = byProgram(ruleTexts(spec));
+    this.#allowed = byProgram(spec.allow);
+    this.#hasInstalled = Object.keys(spec.installed).length > 0;
+  }
+
+  /** The prohibiting rules for a program. */
+  rulesFor(program: string): readonly Rule[] {
+    return this.#prohibited.get(program) ?? [];
+  }
+
+  /** The programs that have any. */
+  get programs(): string[] {
+    return [...this.#prohibited.keys()];
+  }
+
+  /** Judges a command line as a process with this viewpoint would start it. */
+  judgeCommand(argv: readonly string[], view: Viewpoint, searchPath?: string, depth = 0): Verdict | undefined {
+    const path = argv[0].includes("/") ? view.absolute(argv[0]) : view.lookUp(argv[0], searchPath);
+    const inherited = searchPath === undefined ? view : {
+      ...view,
+      lookUp: (name: string, changed?: string) => view.lookUp(name, changed ?? searchPath),
+    };
+    return this.judge({ path, name: argv[0], args: () => argv.slice(1) }, inherited, depth);
+  }
+
+  /** Judges one program, and whatever its arguments tell it to run. */
+  judge({ path, name, args }: Attempt, view: Viewpoint, depth = 0): Verdict | undefined {
+    const links = path === undefined ? [] : followLinks(path, view);
+    const file = links.at(-1);
+    const names = new Set([name, ...links].map(programName));
+    const installedAs = this.#hasInstalled && file && this.spec.installed[identityOf(file) ?? ""];
+    if (installedAs) names.add(installedAs);
+    for (const program of names) {
+      const rules = this.#prohibited.get(program);
+      if (!rules && !runsOthers(program)) continue;
+      if (file !== undefined && this.#isStub(file)) return undefined;
+      const rule = rules && matchRules(args(), rules, this.#allowed.get(program));
+      const verdict = rule ? this.#verdict(rule) : this.#judgeInner(program, args(), view, depth);
+      if (verdict) return verdict;
+    }
+    return undefined;
+  }
+
+  #judgeInner(program: string, args: readonly string[], view: Viewpoint, depth: number): Verdict | undefined {
+    const inner = depth < 16 ? innerCommand(program, args) : undefined;
+    if (!inner) return undefined;
+    if (inner.kind === "command") return this.judgeCommand(inner.argv, view, inner.searchPath, depth + 1);
+    const [name, ...rest] = inner.argv;
+    const path = inner.kind === "script" ? view.absolute(name) : undefined;
+    return this.judge({ path, name, args: () => rest }, view, depth + 1);
+  }
+
+  /** A miss on the way along PATH to a stub counts as the stub. */
+  #isStub(file: string): boolean {
+    const { stubDir } = this.spec;
+    if (stubDir === undefined || !isFile(`${stubDir}/${basename(file)}`)) return false;
+    const real = attempt(() => Deno.realPathSync(file));
+    return real === undefined || dirname(real) === stubDir;
+  }
+
+  #verdict({ text }: Rule): Verdict {
+    const preset = this.spec.prohibit.includes(text)
+      ? undefined
+      : this.spec.presets.find((p) => PRESETS[p].includes(text));
+    return { rule: text, source: preset ? `preset ${preset}` : "safety.prohibit" };
+  }
+}
+
+/** A path and each symlink target after it. `claude` may be the middle one, with `cli.js` at the end. */
+function followLinks(path: string, view: Viewpoint): string[] {
+  const links = [path];
+  for (let target; links.length < 40 && (target = view.readLink(links.at(-1)!)) !== undefined;) {
+    links.push(target.startsWith("/") ? target : `${dirname(links.at(-1)!)}/${target}`);
+  }
+  return links;
+}

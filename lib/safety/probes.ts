@@ -1,0 +1,112 @@
+import { hasSubset, isTable } from "../base/data.ts";
+import { messageOf } from "../base/errors.ts";
+import { attempt } from "../base/files.ts";
+import { TestFailure } from "../base/problem.ts";
+import { clip, count, quote, shellLine } from "../base/text.ts";
+import { now, sleep } from "../base/time.ts";
+import { TYPESCRIPT } from "../input/schema.ts";
+import { validate } from "../input/validate.ts";
+import type { Runner, RunResult } from "./runner.ts";
+import { probeSchema } from "./schema.ts";
+
+/** How to find and stop agents that a daemon outside the test's process tree may have started for it. */
+export interface AgentProbe {
+  /** Prints the agents, as a JSON array or one a line. */
+  status: readonly string[];
+  /** Stops them. */
+  stop: readonly string[];
+  /** Only the JSON entries with these fields are agents. */
+  where?: Readonly<Record<string, unknown>>;
+  /** Where the two commands run. */
+  cwd?: string;
+  /** Variables that the two commands get from the host. */
+  hostEnv?: readonly string[];
+  /** How long the agents get to go; 10 by default. */
+  waitSeconds?: number;
+}
+
+const DEFAULT_WAIT_SECONDS = 10;
+const COMMAND_TIMEOUT_SECONDS = 10;
+
+/** Checks a probe that came from test code. */
+export function checkProbe(probe: unknown): AgentProbe {
+  return validate(probeSchema(TYPESCRIPT), probe, { label: "agent probe" });
+}
+
+/** The longest that `assertNoAgent` can take: two status commands and a stop, around the wait. */
+export function probeDeadline(probe: AgentProbe): number {
+  return (probe.waitSeconds ?? DEFAULT_WAIT_SECONDS) + 4 * COMMAND_TIMEOUT_SECONDS;
+}
+
+/** The agents in a status command's result, or the reason why it cannot be trusted. */
+function readAgents({ code, signal, stdout, stderr }: RunResult, where: AgentProbe["where"]): string[] | string {
+  if (code !== 0) return signal ? `it was killed by ${signal}` : `it exited with code ${code}`;
+  const text = stdout.trim();
+  const parsed: unknown = attempt(() => JSON.parse(text));
+  let agents: string[];
+  if (Array.isArray(parsed)) {
+    const absent = Object.keys(where ?? {}).find((key) => !parsed.some((entry) => isTable(entry) && key in entry));
+    if (parsed.length > 0 && absent) return `no entry has the field "${absent}" that \`where\` asks for`;
+    agents = parsed.filter((entry) => !where || hasSubset(entry, where)).map((entry) => quote(entry));
+  } else if (where || /^(?:\{|\[\s*(?:[{"]|$))/.test(text)) return "its output is not a JSON array";
+  else agents = text.split("\n").map((line) => line.trim()).filter(Boolean);
+  // Some tools answer a failed listing with a warning, an empty list and exit code 0.
+  return agents.length === 0 && stderr.trim() !== "" ? "it listed none, but warned on stderr" : agents;
+}
+
+function runProbeCommand(runner: Runner, probe: AgentProbe, argv: readonly string[]): Promise<RunResult> {
+  return runner.run(argv, { cwd: probe.cwd, hostEnv: probe.hostEnv, timeoutSeconds: COMMAND_TIMEOUT_SECONDS });
+}
+
+async function listAgents(runner: Runner, probe: AgentProbe): Promise<string[]> {
+  let result: RunResult | undefined;
+  let agents: string[] | string;
+  try {
+    result = await runProbeCommand(runner, probe, probe.status);
+    agents = readAgents(result, probe.where);
+  } catch (error) {
+    agents = error instanceof TestFailure ? error.problem.summary : messageOf(error);
+  }
+  if (typeof agents !== "string") return agents;
+  throw new TestFailure({
+    kind: "error",
+    summary: `cannot tell whether agents are running: the status command failed: ${agents}`,
+    command: shellLine(probe.status),
+    stdout: clip(result?.stdout.trimEnd() ?? "", 2000),
+    stderr: clip(result?.stderr.trimEnd() ?? "", 2000),
+    fix: "look for stray agents by hand, then mend the probe's status command",
+  });
+}
+
+/** Runs the stop command and waits. Returns what came of it, in words. */
+async function stopAgents(runner: Runner, probe: AgentProbe): Promise<string> {
+  const waitSeconds = probe.waitSeconds ?? DEFAULT_WAIT_SECONDS;
+  const stop = `\`${shellLine(probe.stop)}\``;
+  try {
+    const { code, stderr } = await runProbeCommand(runner, probe, probe.stop);
+    const ran = code === 0 ? `ran ${stop}` : `${stop} failed (${quote(stderr.trim())})`;
+    const deadline = now() + waitSeconds;
+    while (true) {
+      const left = await listAgents(runner, probe);
+      if (left.length === 0) return `${ran}; they are gone now`;
+      if (now() >= deadline) return `${ran}; STILL RUNNING after ${waitSeconds}s, stop by hand: ${left.join(", ")}`;
+      await sleep(0.2);
+    }
+  } catch (error) {
+    return `they may be STILL RUNNING after ${stop}: ${messageOf(error).split("\n")[0]}`;
+  }
+}
+
+/** Rejects if the probe finds agents, after trying to stop them, and also if it cannot tell. */
+export async function assertNoAgent(runner: Runner, probe: AgentProbe): Promise<void> {
+  const checked = checkProbe(probe);
+  const agents = await listAgents(runner, checked);
+  if (agents.length === 0) return;
+  throw new TestFailure({
+    kind: "leak",
+    summary: `the test left ${count(agents.length, "agent")} running`,
+    command: shellLine(checked.status),
+    details: [...agents.slice(0, 20), await stopAgents(runner, checked)].join("\n"),
+    fix: "find the step that started an agent; a test must not start any",
+  });
+}

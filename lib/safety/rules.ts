@@ -1,0 +1,97 @@
+import { basename } from "node:path";
+import { ACCEPTS_PREFIXES } from "./presets.ts";
+
+/** A program, the subcommand words that must come first, and the flags that may stand anywhere. */
+export interface Rule {
+  text: string;
+  program: string;
+  words: string[];
+  flags: string[];
+}
+
+const SCRIPT_EXTENSION = /(?<=.)\.(?:[cm]?[jt]s|py|sh|bash|rb|pl|php|exe)$/;
+
+/** The name by which rules know a file: `claude` for `/opt/bin/claude.js`. */
+export function programName(path: string): string {
+  return basename(path).replace(SCRIPT_EXTENSION, "");
+}
+
+/** `+nightly` counts, since cargo takes it before the subcommand. */
+function isFlag(word: string): boolean {
+  return word.length > 1 && (word[0] === "-" || word[0] === "+");
+}
+
+/** Reads a rule such as `git push --force`. */
+export function parseRule(text: string): Rule {
+  const [program, ...rest] = text.trim().split(/\s+/);
+  return { text, program: programName(program), words: rest.filter((w) => !isFlag(w)), flags: rest.filter(isFlag) };
+}
+
+function flagsIn(args: readonly string[]): string[] {
+  const end = args.indexOf("--");
+  return args.slice(0, end < 0 ? undefined : end).filter(isFlag);
+}
+
+/** `--force` is also in `--force=yes`, and `-f` in `-uf`. */
+function mayHaveFlag(given: readonly string[], flag: string, args: readonly string[]): boolean {
+  if (given.some((word) => word === flag || word.startsWith(`${flag}=`))) return true;
+  const [name, value] = flag.split(/=(.*)/);
+  if (value !== undefined) return args.some((word, index) => word === name && args[index + 1] === value);
+  if (!/^-[A-Za-z]{1,3}$/.test(flag)) return false;
+  const letters = given.filter((word) => /^-[A-Za-z]+$/.test(word)).join("");
+  return [...flag.slice(1)].every((letter) => letters.includes(letter));
+}
+
+/** One way to read the arguments so far: how many subcommand words there were, and the rules that they fit. */
+interface Reading {
+  depth: number;
+  rules: Rule[];
+}
+
+function advance({ depth, rules }: Reading, word: string): Reading {
+  const fits = (rule: Rule): boolean =>
+    depth >= rule.words.length || rule.words[depth] === word ||
+    (ACCEPTS_PREFIXES.has(rule.program) && word !== "" && rule.words[depth].startsWith(word));
+  return { depth: depth + 1, rules: rules.filter(fits) };
+}
+
+/**
+ * The first of `rules` that a program's arguments match, unless one of `exceptions` does too.
+ *
+ * Nobody can tell whether `x` in `git -C x push` is a value or a subcommand, so every reading is tried.
+ * One that fits a rule and no exception is enough: doubt never lets a command through.
+ */
+export function matchRules(
+  args: readonly string[],
+  rules: readonly Rule[],
+  exceptions: readonly Rule[] = [],
+): Rule | undefined {
+  const given = flagsIn(args);
+  const candidates = [
+    ...rules.filter((rule) => rule.flags.every((flag) => mayHaveFlag(given, flag, args))),
+    ...exceptions.filter((rule) => rule.flags.every((flag) => given.includes(flag))),
+  ];
+  const deepest = Math.max(0, ...candidates.map((rule) => rule.words.length));
+  let readings: Reading[] = [{ depth: 0, rules: candidates }];
+  let flagsEnded = false;
+  let mayBeValue = false;
+  for (const word of args) {
+    if (!flagsEnded && isFlag(word)) {
+      flagsEnded = word === "--";
+      mayBeValue = !flagsEnded && !word.includes("=");
+      continue;
+    }
+    const next = readings.map((reading) => reading.depth >= deepest ? reading : advance(reading, word));
+    const distinct = new Map<string, Reading>();
+    for (const reading of mayBeValue ? [...next, ...readings] : next) {
+      if (reading.rules.length > 0) distinct.set([reading.depth, ...reading.rules.map((r) => r.text)].join(), reading);
+    }
+    readings = [...distinct.values()];
+    mayBeValue = false;
+  }
+  for (const reading of readings) {
+    const matched = reading.rules.filter((rule) => rule.words.length <= reading.depth);
+    if (matched.length > 0 && !matched.some((rule) => exceptions.includes(rule))) return matched[0];
+  }
+  return undefined;
+}

@@ -1,0 +1,72 @@
+import { shellLine, shellWord } from "../base/text.ts";
+import type { Policy, PolicySpec } from "./policy.ts";
+import { ACCEPTS_PREFIXES } from "./presets.ts";
+import { programName } from "./rules.ts";
+
+/** The folders that badguys adds to a test's PATH. */
+export interface PathAdditions {
+  stubDir: string;
+  shimDir: string;
+  /** Without the kernel guard shims come first, and see every call. With it they only stand in for missing programs. */
+  shimsFirst: boolean;
+}
+
+/** What the checker behind the shims needs to know. */
+export interface ShimOrders {
+  policy: PolicySpec;
+  journal: string;
+  lanePid: number;
+}
+
+function foldersOf(searchPath: string, { stubDir, shimDir }: PathAdditions): string[] {
+  return searchPath.split(":").filter((folder) => folder !== stubDir && folder !== shimDir);
+}
+
+/** A PATH with the stubs and shims in their places. A step that sets its own PATH keeps them too. */
+export function guardedPath(searchPath: string, additions: PathAdditions): string {
+  const { stubDir, shimDir, shimsFirst } = additions;
+  const folders = foldersOf(searchPath, additions);
+  return (shimsFirst ? [stubDir, shimDir, ...folders] : [stubDir, ...folders, shimDir]).join(":");
+}
+
+/** A PATH on which only stubs and real programs are found. */
+export function pathWithoutShims(searchPath: string, additions: PathAdditions): string {
+  return [additions.stubDir, ...foldersOf(searchPath, additions)].join(":");
+}
+
+/** A shell pattern for the arguments that could match a rule, so that the rest need not start the checker. */
+function suspectPattern(policy: Policy, program: string): string {
+  const words = policy.rulesFor(program).map((rule) => rule.words[0]);
+  if (ACCEPTS_PREFIXES.has(program) || words.includes(undefined!)) return "*";
+  return [...new Set(words)].map((word) => `*${shellWord(word)}*`).join("|");
+}
+
+function shimScript(name: string, shimDir: string, check: string): string {
+  return `#!/bin/sh
+${check}
+set -f
+IFS=:
+for folder in $PATH; do
+  real="\${folder:-.}"/${shellWord(name)}
+  if [ "$folder" != ${shellWord(shimDir)} ] && [ -f "$real" ] && [ -x "$real" ]; then exec "$real" "$@"; fi
+done
+echo ${shellWord(`${name}: not found`)} >&2
+exit 127
+`;
+}
+
+/**
+ * Writes the shims. A shell never execs what it cannot find, so even the kernel guard needs one for each missing
+ * program. `checker` is the command that judges a call; it is given only when there is no kernel guard.
+ */
+export function writeShims(policy: Policy, shimDir: string, checker?: readonly string[]): void {
+  Deno.mkdirSync(shimDir);
+  for (const name of new Set([...policy.spec.missing, ...checker ? policy.programs : []])) {
+    const check = checker
+      ? `case "$*" in ${suspectPattern(policy, programName(name))})
+  ${shellLine([...checker, name])} "$@" </dev/null >&2 || exit 126 ;;
+esac`
+      : "";
+    Deno.writeTextFileSync(`${shimDir}/${name}`, shimScript(name, shimDir, check), { mode: 0o755 });
+  }
+}
