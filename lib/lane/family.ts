@@ -1,0 +1,9 @@
+import type { Family } from "../process/family.ts";
+import { becomeSubreaper, SubreaperFamily } from "../process/linux/subreaper.ts";
+import { PsFamily } from "../process/ps_family.ts";
+import { LANE_VARIABLE } from "./protocol.ts";
+
+/** The processes below this lane, tracked as exactly as the system allows. */
+export function laneFamily(laneDir: string): Family {
+  return becomeSubreaper() ? new SubreaperFamily() : new PsFamily(`${LANE_VARIABLE}=${laneDir}`, Deno.pid);
+}

@@ -1,0 +1,52 @@
+import { hostEnv } from "../base/host_env.ts";
+import { entryCommand } from "../entry/locate.ts";
+import { installFilter, type Watchlist } from "../process/linux/seccomp.ts";
+import type { Policy } from "../safety/policy.ts";
+import { type PathAdditions, type ShimOrders, writeShims } from "../safety/shims.ts";
+import { journalIn, type LaneSetup } from "./protocol.ts";
+import { CELL, type WatchOrders } from "./sentinel.ts";
+
+/**
+ * Lets this thread's event loop run dry while a worker lives. Deno has only an unnamed method for it, which its
+ * node:worker_threads uses at three times the start-up cost. Without it lanes are merely never reused after test code.
+ */
+function unrefWorker(worker: Worker): void {
+  const key = Object.getOwnPropertySymbols(Worker.prototype).find((symbol) => symbol.description === undefined);
+  const method: unknown = key && Reflect.get(worker, key);
+  if (typeof method === "function") method.call(worker, false);
+}
+
+/** Hands the sentinel its orders, and waits until it can answer: from then on, no exec works without it. */
+export function briefSentinel(sentinel: Worker, orders: WatchOrders): Promise<void> {
+  return new Promise((resolve) => {
+    sentinel.onmessage = () => {
+      unrefWorker(sentinel);
+      resolve();
+    };
+    sentinel.postMessage(orders);
+  });
+}
+
+/** Turns the kernel guard on, if calls are to be watched and it works here. Otherwise returns the reason. */
+export function raiseKernelGuard(cells: Int32Array, watchlist: Watchlist | undefined): string | undefined {
+  const listener = watchlist ? installFilter(watchlist) : `safety.mode is "portable"`;
+  Atomics.store(cells, CELL.listener, typeof listener === "number" ? listener : -1);
+  Atomics.notify(cells, CELL.listener);
+  return typeof listener === "string" ? listener : undefined;
+}
+
+/** The command that a shim runs to judge a call. It must work under whatever environment the caller has. */
+function shimChecker(setup: LaneSetup, policy: Policy, denoDir: string): string[] {
+  const ordersFile = `${setup.laneDir}/shim.json`;
+  const orders: ShimOrders = { policy: policy.spec, journal: journalIn(setup.laneDir), lanePid: Deno.pid };
+  Deno.writeTextFileSync(ordersFile, JSON.stringify(orders));
+  const env = [`DENO_DIR=${denoDir}`, `HOME=${hostEnv().HOME ?? "/"}`, "DENO_NO_UPDATE_CHECK=1"];
+  return ["/usr/bin/env", "-i", ...env, ...entryCommand("shim"), ordersFile];
+}
+
+/** Writes the shims that this mode needs, and returns what to add to PATH. */
+export function preparePath(setup: LaneSetup, policy: Policy, hasKernelGuard: boolean, denoDir: string): PathAdditions {
+  const shimDir = `${setup.laneDir}/shims`;
+  writeShims(policy, shimDir, hasKernelGuard ? undefined : shimChecker(setup, policy, denoDir));
+  return { stubDir: policy.spec.stubDir!, shimDir, shimsFirst: !hasKernelGuard };
+}

@@ -1,0 +1,20 @@
+import type { Project } from "../config/types.ts";
+import { hostPath } from "../plan/environment.ts";
+import type { RunSetup } from "../plan/job.ts";
+import { surveyPolicy } from "../safety/policy.ts";
+
+/** Sorts by time, and never collides: `20260131_094502_9f3a6c1e`. */
+function newRunId(): string {
+  const time = new Date().toISOString().slice(0, 19).replace(/[-:]/g, "").replace("T", "_");
+  return `${time}_${crypto.randomUUID().slice(0, 8)}`;
+}
+
+/** The setup for a new run of a project's tests. */
+export function setupFor({ repoRoot, config }: Pick<Project, "repoRoot" | "config">): RunSetup {
+  return { repoRoot, config, runId: newRunId(), policy: surveyPolicy(config.safety, hostPath()) };
+}
+
+/** The same for commands that are not the suite's tests: the issue's artifacts are not theirs to delete. */
+export function setupForCommands({ repoRoot, config }: Pick<Project, "repoRoot" | "config">): RunSetup {
+  return setupFor({ repoRoot, config: { ...config, suite: { ...config.suite, issueId: undefined } } });
+}

@@ -1,0 +1,51 @@
+import { type ProcessInfo, withDescendants } from "../process/family.ts";
+import { allProcesses, commandOf, hasProcfs, readProcFile } from "../process/linux/procfs.ts";
+import { becomeSubreaper, peekAtChildren, reapChild } from "../process/linux/subreaper.ts";
+import { type PsRow, readPs } from "../process/ps_family.ts";
+import { describeProcess } from "../safety/violations.ts";
+import { LANE_VARIABLE } from "./protocol.ts";
+
+/** This process's own children, lanes included. Any other child that it has was adopted from a lane that died. */
+export const ownChildren: Set<number> = new Set();
+
+let isAdopting = false;
+
+/**
+ * Makes this process the heir of its lanes' processes. Only for a process that is all badguys's: not if it came with
+ * children (as after `exec`), or is a container's first, since their orphans would be taken for a test's.
+ */
+export function adoptOrphans(): void {
+  isAdopting = Deno.pid !== 1 && hasProcfs() && peekAtChildren() === "none" && becomeSubreaper();
+}
+
+/** The processes of one lane as seen from outside, which is the only way once it is stuck or dead. */
+export class Strays {
+  #known = new Set<number>();
+
+  constructor(private readonly lanePid: number, private readonly laneDir: string) {}
+
+  #belongs(row: ProcessInfo | PsRow): boolean {
+    if (this.#known.has(row.pid) || [row.parent, row.group, row.session].includes(this.lanePid)) return true;
+    if (isAdopting) return row.parent === Deno.pid && !ownChildren.has(row.pid);
+    const mark = `${LANE_VARIABLE}=${this.laneDir}`;
+    if ("text" in row) return `${row.text} `.includes(` ${mark} `);
+    return readProcFile(`/proc/${row.pid}/environ`)?.split("\0").includes(mark) ?? false;
+  }
+
+  /** Those that run now. They are remembered, since their link to the lane dies with it. */
+  find(): number[] {
+    const table: ProcessInfo[] = hasProcfs() ? allProcesses() : readPs(true) ?? [];
+    const rows = withDescendants(table.filter(({ pid }) => pid !== this.lanePid), (row) => this.#belongs(row));
+    this.#known = new Set(rows.map(({ pid }) => pid));
+    for (const row of rows) if (isAdopting && row.zombie && row.parent === Deno.pid) reapChild(row.pid);
+    return rows.filter(({ zombie }) => !zombie).map(({ pid }) => pid);
+  }
+
+  /** Those that run now, as lines of a report. */
+  describe(): string[] {
+    const rows = hasProcfs() ? undefined : readPs();
+    const argvOf = (pid: number): string[] =>
+      rows ? rows.find((row) => row.pid === pid)?.text.split(" ") ?? [] : commandOf(pid);
+    return this.find().map((pid) => describeProcess({ pid, argv: argvOf(pid) }));
+  }
+}

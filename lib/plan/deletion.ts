@@ -1,0 +1,102 @@
+import { basename, dirname, relative, resolve } from "node:path";
+import { reasonOf } from "../base/errors.ts";
+import { attempt, displayPath, entriesOf, entryAt, isWithin, removeTree } from "../base/files.ts";
+import type { Problem } from "../base/problem.ts";
+import { gitTopLevel } from "../config/repo_root.ts";
+import { askGit } from "../process/git.ts";
+import type { RunSetup } from "./job.ts";
+
+/** The only places in which cleanup may delete. */
+export interface Territory {
+  repoRoot: string;
+  testFolder: string;
+  /** What the run itself needs, such as its lock and its logs. */
+  reserved: readonly string[];
+}
+
+function symlinkOnTheWay(folder: string, root: string): string | undefined {
+  for (let path = folder; path !== root && isWithin(path, root); path = dirname(path)) {
+    if (entryAt(path)?.isSymlink) return path;
+  }
+  return undefined;
+}
+
+function trackedReason(path: string, repoRoot: string): string | undefined {
+  // From its own folder, so that a submodule answers for its files; and from the root, in case a stray .git hides them.
+  for (const folder of new Set([dirname(path), repoRoot])) {
+    if (gitTopLevel(folder) === undefined) continue;
+    const { ok, stdout, stderr } = askGit(folder, ["ls-files", "-z", "--", relative(folder, path)]);
+    if (!ok) return `git cannot say whether it is tracked: ${stderr.split("\n")[0]}`;
+    if (stdout !== "") return `git tracks ${displayPath(resolve(folder, stdout.split("\0")[0]), repoRoot)}`;
+  }
+  return undefined;
+}
+
+/** Why a path may not be deleted, if so. */
+function objection(path: string, { repoRoot, testFolder, reserved }: Territory): string | undefined {
+  const isOwn = isWithin(path, testFolder);
+  if (isWithin(repoRoot, path)) return path === repoRoot ? "it is the repo root" : "the repo lies inside it";
+  if (!isOwn && !isWithin(path, repoRoot)) return "it is outside the repo and the test's own folders";
+  const link = symlinkOnTheWay(dirname(path), isOwn ? testFolder : repoRoot);
+  if (link) return `the way to it leads through the symlink ${displayPath(link, repoRoot)}`;
+  if (isOwn) return undefined;
+  if (relative(repoRoot, path).toLowerCase().split("/").includes(".git")) return "it belongs to .git";
+  const needed = reserved.find((kept) => isWithin(kept, path));
+  if (needed) return `badguys needs ${displayPath(needed, repoRoot)}`;
+  if (!entryAt(path)) return undefined;
+  // Where names ignore case, git would not know the file under this spelling.
+  const isSpelledAsOnDisk = attempt(() => Deno.realPathSync(dirname(path))) === dirname(path) &&
+    entriesOf(dirname(path)).some(({ name }) => name === basename(path));
+  return isSpelledAsOnDisk || !entryAt(path) ? trackedReason(path, repoRoot) : "it is spelled differently on disk";
+}
+
+function refusal(path: string, reason: string, territory: Territory, fix: string): Problem {
+  return {
+    kind: "error",
+    summary: `cleanup refused to delete ${displayPath(path, territory.repoRoot)}: ${reason}`,
+    fix,
+  };
+}
+
+/** Deletes those of the paths that may be deleted. Each of the others is a problem. */
+export function deletePaths(paths: readonly string[], territory: Territory, fix: string): Problem[] {
+  return paths.flatMap((path) => {
+    try {
+      const reason = objection(path, territory);
+      if (reason) return refusal(path, reason, territory, fix);
+      removeTree(path);
+      return [];
+    } catch (error) {
+      return refusal(path, reasonOf(error), territory, "check its permissions, and delete it by hand");
+    }
+  });
+}
+
+/** `issue_666`, `issue_666.zip` and `issue_666_v2`, but never `issue_6661` or `issue_666.1`. */
+export function belongsToIssue(name: string, issueId: string): boolean {
+  const stem = `issue_${issueId}`;
+  return name.startsWith(stem) && !/^(?:[A-Za-z0-9]|\.\d)/.test(name.slice(stem.length));
+}
+
+/** Deletes what a patch runner keeps for the suite's issue. Does nothing without an issue id. */
+export function cleanIssueArtifacts({ config, repoRoot }: RunSetup, territory: Territory): Problem[] {
+  const { issueId } = config.suite;
+  if (issueId === undefined) return [];
+  const patches = resolve(repoRoot, config.suite.patchesDir);
+  const within = (folder: string, wanted: (name: string) => boolean): string[] =>
+    entriesOf(`${patches}/${folder}`).filter(({ name }) => wanted(name)).map(({ name }) =>
+      `${patches}/${folder}/${name}`
+    );
+  if (!entryAt(patches)) return [];
+  const paths = [
+    ...within("workspaces", (name) => name === `issue_${issueId}`),
+    // Like a shell's `*`, which spares a `.gitkeep`.
+    ...within("logs", (name) => !name.startsWith(".")),
+    ...["successful", "unsuccessful"].flatMap((folder) => within(folder, (name) => belongsToIssue(name, issueId))),
+  ];
+  return deletePaths(
+    paths,
+    territory,
+    "point suite.patches_dir at a folder of the repo that holds only generated files",
+  );
+}

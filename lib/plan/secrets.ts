@@ -1,0 +1,56 @@
+import { hostEnv } from "../base/host_env.ts";
+import type { Problem } from "../base/problem.ts";
+import { escapeRegExp } from "../base/text.ts";
+
+/** Masking `1` or `yes` wherever it stands would garble a log and protect nothing. */
+const SHORTEST_MASKED = 4;
+
+/** The values of the host variables that a test can see. They are shown as `${NAME}`. */
+export class Secrets {
+  readonly #names = new Map<string, string>();
+  #finder?: RegExp;
+
+  constructor(names: readonly string[]) {
+    this.add(names);
+  }
+
+  add(names: readonly string[]): void {
+    if (names.length === 0) return;
+    const host = hostEnv();
+    for (const name of names) {
+      const value = host[name] ?? "";
+      // Reports quote values, and diffs put a sign before each line.
+      const forms = [value, JSON.stringify(value).slice(1, -1), value.replaceAll("'", `'\\''`), ...value.split("\n")];
+      for (const form of forms) if (form.length >= SHORTEST_MASKED) this.#names.set(form, name);
+    }
+    const longestFirst = [...this.#names.keys()].sort((left, right) => right.length - left.length);
+    if (longestFirst.length > 0) this.#finder = new RegExp(longestFirst.map(escapeRegExp).join("|"), "g");
+  }
+
+  hide(text: string): string {
+    return this.#finder ? text.replace(this.#finder, (value) => `\${${this.#names.get(value)}}`) : text;
+  }
+
+  /** How many characters at the end of some text could be the start of a value. */
+  openEnd(text: string): number {
+    let longest = 0;
+    for (const value of this.#names.keys()) {
+      for (let length = Math.min(value.length - 1, text.length); length > longest; length--) {
+        if (text[text.length - length] === value[0] && text.endsWith(value.slice(0, length))) longest = length;
+      }
+    }
+    return longest;
+  }
+
+  /** A problem without values, also where a quotation was cut short in the middle of one. */
+  hideIn(problem: Problem): Problem {
+    if (!this.#finder) return problem;
+    const dropOpenEnd = (part: string): string => {
+      const open = this.openEnd(part);
+      return open < SHORTEST_MASKED ? part : part.slice(0, -open);
+    };
+    const clean = (text: string): string => this.hide(text).replace(/[^…]+(?=…)/g, dropOpenEnd);
+    const fields = Object.entries(problem).map(([key, text]) => [key, text && key !== "kind" ? clean(text) : text]);
+    return Object.fromEntries(fields) as Problem;
+  }
+}

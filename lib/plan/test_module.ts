@@ -1,0 +1,63 @@
+import { basename, extname } from "node:path";
+import { pathToFileURL } from "node:url";
+import { isTable } from "../base/data.ts";
+import { messageOf, Refusal } from "../base/errors.ts";
+import { displayPath } from "../base/files.ts";
+import { nearest } from "../base/suggest.ts";
+import { quote, stripEscapes } from "../base/text.ts";
+import { validate } from "../input/validate.ts";
+import { planSchema, testExportSchema } from "./schema.ts";
+import type { Context, Plan, Test } from "./types.ts";
+
+const TEST_EXPORT = testExportSchema();
+const PLAN = planSchema();
+const loaded = new Map<string, Test>();
+
+/** How many test files this lane holds. Modules cannot be unloaded. */
+export function modulesLoaded(): number {
+  return loaded.size;
+}
+
+async function importFile(file: string, label: string): Promise<Record<string, unknown>> {
+  const url = pathToFileURL(file).href;
+  try {
+    return await import(url);
+  } catch (error) {
+    const line = (error instanceof Error ? error.stack : "")?.split(url)[1]?.match(/^:\d+/)?.[0] ?? "";
+    throw new Refusal(
+      `${label}${line}: cannot be loaded: ${stripEscapes(messageOf(error)).trim()}`,
+      "mend the file, or what it imports; code at its top level runs whenever tests are listed",
+    );
+  }
+}
+
+/** Imports a test file and checks its `TEST`. */
+export async function loadTest(file: string, repoRoot: string): Promise<Test> {
+  const known = loaded.get(file);
+  if (known) return known;
+  const label = displayPath(file, repoRoot);
+  const stem = basename(file, extname(file));
+  const exports = await importFile(file, label);
+  if (exports.TEST === undefined) {
+    const near = "default" in exports ? "default" : nearest("TEST", Object.keys(exports));
+    throw new Refusal(
+      `${label}: exports no TEST${near ? ` (only "${near}")` : ""}`,
+      `add export const TEST = { name: "${stem}", run(ctx) { … } }; a helper's name must not start with test_`,
+    );
+  }
+  const test = validate(TEST_EXPORT, exports.TEST, { label: `${label}: TEST` });
+  if (test.name !== stem) {
+    throw new Refusal(`${label}: TEST.name is "${test.name}", which is not the file's stem`, `set name: "${stem}"`);
+  }
+  loaded.set(file, test);
+  return test;
+}
+
+/** Calls a test's `run`, and checks the plan that it returns. */
+export async function planOf(test: Test, context: Context): Promise<Plan> {
+  const returned: unknown = await test.run(context);
+  if (!Array.isArray(returned) && !isTable(returned)) {
+    throw new Refusal(`run() returned ${quote(returned)}, not a plan`, "return { steps: [...] }, or [] for no steps");
+  }
+  return validate(PLAN, Array.isArray(returned) ? { steps: returned } : returned, { label: "the plan" });
+}

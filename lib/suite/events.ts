@@ -1,0 +1,43 @@
+import type { Refusal } from "../base/errors.ts";
+import type { Problem } from "../base/problem.ts";
+import type { TranscriptEntry } from "../plan/job.ts";
+
+/** The verdict on one test. Its paths are absolute. */
+export interface TestResult {
+  name: string;
+  file: string;
+  status: "passed" | "failed" | "skipped";
+  skipReason?: string;
+  durationMs: number;
+  log: string;
+  problems: Problem[];
+  target?: string;
+  /** The `-k` expression that, with its file, runs it again; absent when the file alone does. */
+  selector?: string;
+  /** Things to know about it, whatever its status. */
+  notes?: string[];
+  transcript?: TranscriptEntry[];
+}
+
+/** How a run ended. */
+export interface RunSummary {
+  success: boolean;
+  /** In run order. A test that never began has none. */
+  results: TestResult[];
+  /** Why the run was refused or cut short. */
+  error?: Refusal;
+}
+
+/** All that execution tells the world. It never prints, and those who listen never decide. */
+export type RunEvent =
+  | { type: "logs_opened"; centralLog: string }
+  | { type: "notice"; level: "note" | "warning"; message: string }
+  | { type: "run_started"; runId: string; tests: number; jobs: number }
+  | { type: "test_started"; name: string }
+  /** What a running test is busy with. */
+  | { type: "activity"; name: string; text: string }
+  | { type: "test_finished"; result: TestResult }
+  | { type: "run_finished"; summary: RunSummary };
+
+/** Something that listens. */
+export type Reporter = (event: RunEvent) => void;

@@ -1,0 +1,105 @@
+import { resolve } from "node:path";
+import { Refusal } from "../base/errors.ts";
+import { count } from "../base/text.ts";
+import { prepareStateDir } from "../config/state_dir.ts";
+import type { Project } from "../config/types.ts";
+import type { LanePool } from "../lane/pool.ts";
+import { discover } from "./discovery.ts";
+import type { Reporter, RunSummary, TestResult } from "./events.ts";
+import { saveLastFailed } from "./last_failed.ts";
+import { Lock } from "./lock.ts";
+import { prepareLogs } from "./log_folder.ts";
+import { runSideBySide, stretchesOf } from "./scheduler.ts";
+import { checkCommitLimit, type Narrowing, select, type Selection, type Unit } from "./selection.ts";
+import { type Extensions, UnitRunner } from "./unit_runner.ts";
+
+/** What to run, and how. */
+export interface RunRequest {
+  project: Project;
+  /** With its setup already given. */
+  pool: LanePool;
+  narrowing: Narrowing;
+  jobs: number;
+  repeat: number;
+  failFast: boolean;
+  /** Aborted with the name of the signal that interrupts the run. */
+  signal: AbortSignal;
+  emit: Reporter;
+  extensions: Extensions;
+}
+
+/** Discovers and selects the tests. By itself this takes no lock and deletes nothing. */
+export async function selectTests({ project, pool, narrowing, jobs, signal, emit }: RunRequest): Promise<Selection> {
+  const warn = (message: string): void => emit({ type: "notice", level: "warning", message });
+  const all = await discover(project, { pool, jobs, signal, warn });
+  return select(all, project, narrowing, (message) => emit({ type: "notice", level: "note", message }));
+}
+
+function runsAlone([{ meta }]: Unit, { config }: Project): boolean {
+  return Boolean(meta.exclusive || meta.makesCommit) || (meta.workdir ?? config.suite.workdir) === "repo";
+}
+
+/** Runs the selection. Results go into `results` as they come; returns why it stopped early, if it did. */
+async function runSelection(
+  request: RunRequest,
+  { guards, units }: Selection,
+  logFolder: string,
+  results: Map<Unit, TestResult[]>,
+): Promise<Refusal | undefined> {
+  const { project, jobs, signal, failFast } = request;
+  const runner = new UnitRunner({ ...request, logFolder });
+  let stop: Refusal | undefined;
+  const run = async (unit: Unit, isGuard: boolean): Promise<void> => {
+    if (stop || signal.aborted) return;
+    const finished = await runner.run(unit);
+    results.set(unit, finished);
+    const blocker = finished.find(({ status }) => status !== "passed");
+    if (isGuard && blocker && project.config.guard.abortOnGuardFail) {
+      const what = `the guard test ${blocker.name} ${
+        blocker.status === "failed" ? "failed" : "was skipped, so it has not passed"
+      }`;
+      stop = new Refusal(what, "make it pass first, or set guard.abort_on_guard_fail = false");
+    } else if (failFast && finished.some(({ status }) => status === "failed")) {
+      stop ??= new Refusal("stopped at the first failure", "run without --fail-fast to see the rest");
+    }
+  };
+  for (const guard of guards) await run(guard, true);
+  for (const stretch of stretchesOf(units, (unit) => runsAlone(unit, project))) {
+    await runSideBySide(stretch, jobs, (unit) => run(unit, false));
+  }
+  return stop;
+}
+
+function interruption(signal: AbortSignal): Refusal {
+  return new Refusal(`interrupted by ${signal.reason}`, "run again when ready; nothing was left running");
+}
+
+/** A whole run: lock, logs, discovery, selection, commit limit, tests, unlock. A refusal is part of the summary. */
+export async function runSuite(request: RunRequest): Promise<RunSummary> {
+  const { project, pool, signal, emit, repeat, jobs } = request;
+  const { repoRoot, config } = project;
+  const byUnit = new Map<Unit, TestResult[]>();
+  let order: Unit[] = [];
+  let error: Refusal | undefined;
+  const results = (): TestResult[] => order.flatMap((unit) => byUnit.get(unit) ?? []);
+  try {
+    prepareStateDir(repoRoot);
+    using _lock = Lock.take(resolve(repoRoot, config.lock.path), config.lock);
+    const logs = prepareLogs(project, pool.setup.runId);
+    emit({ type: "logs_opened", centralLog: logs.central });
+    const selection = await selectTests(request);
+    checkCommitLimit(selection, repeat, config.suite.commitLimit);
+    order = [...selection.guards, ...selection.units];
+    emit({ type: "run_started", runId: pool.setup.runId, tests: order.flat().length, jobs });
+    error = await runSelection(request, selection, logs.folder, byUnit);
+    saveLastFailed(project, results());
+  } catch (thrown) {
+    if (!(thrown instanceof Refusal) && !signal.aborted) throw thrown;
+    error = thrown as Refusal;
+  }
+  if (signal.aborted) error = interruption(signal);
+  const finished = results();
+  const left = order.flat().length - finished.length;
+  if (error && left > 0) error = new Refusal(`${error.message}; ${count(left, "test")} did not run`, error.fix);
+  return { success: !error && finished.every(({ status }) => status !== "failed"), results: finished, error };
+}

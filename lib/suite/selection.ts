@@ -1,0 +1,188 @@
+import { resolve } from "node:path";
+import { Refusal } from "../base/errors.ts";
+import { attempt, displayPath, isWithin } from "../base/files.ts";
+import { nearest, suggest } from "../base/suggest.ts";
+import { count, escapeRegExp } from "../base/text.ts";
+import type { Project } from "../config/types.ts";
+import type { Expression } from "./expression.ts";
+import { readLastFailed } from "./last_failed.ts";
+import type { Variant } from "./variants.ts";
+
+/** Ways to run fewer tests. None of them drops the guard test. */
+export interface Narrowing {
+  /** Files or folders, as typed in `cwd`. */
+  paths: readonly string[];
+  cwd: string;
+  keywords?: Expression;
+  tags?: Expression;
+  targets: readonly string[];
+  lastFailed?: boolean;
+  /** Leaves out the commit tests. */
+  noCommitTests?: boolean;
+  shard?: { index: number; total: number };
+  shuffleSeed?: number;
+}
+
+/** Variants that run as one: a single test, or all the targets of one that compares them. */
+export type Unit = readonly Variant[];
+
+/** What to run, in order. */
+export interface Selection {
+  guards: Unit[];
+  units: Unit[];
+}
+
+function filterFor(pattern: string): (variant: Variant) => boolean {
+  const source = escapeRegExp(pattern).replaceAll("\\*", ".*").replaceAll("\\?", ".");
+  // `test_x` selects `test_x[a][b]`, and so does `test_x[a]`.
+  const regex = new RegExp(`^${source}$`, "su");
+  return ({ name, stem, target }) =>
+    [name, stem, target && `${stem}[${target.name}]`].some((form) => form && regex.test(form));
+}
+
+function applyFilters(all: readonly Variant[], { include, exclude }: Project["config"]["filters"]): Variant[] {
+  const included = include.map(filterFor);
+  const unmatched = include.find((_, index) => !all.some(included[index]));
+  if (unmatched !== undefined) {
+    const near = nearest(unmatched, all.map(({ name }) => name));
+    const fix = near ? `did you mean "${near}"?` : "--list-tests shows the names; * and ? are wildcards";
+    throw new Refusal(`include "${unmatched}" matches no test`, fix);
+  }
+  const excluded = exclude.map(filterFor);
+  return all.filter((test) =>
+    (include.length === 0 || included.some((f) => f(test))) && !excluded.some((f) => f(test))
+  );
+}
+
+/** The guard test's name, once it is known to be present if it must be. */
+function findGuard(all: readonly Variant[], filtered: readonly Variant[], { config }: Project): string | undefined {
+  const declared = [...new Set(all.filter(({ meta }) => meta.isGuard).map(({ stem }) => stem))];
+  if (config.guard.guardTestName === undefined && declared.length > 1) {
+    throw new Refusal(
+      `${declared.join(" and ")} each declare that they are the guard test`,
+      "keep that on one of them",
+    );
+  }
+  const name: string | undefined = config.guard.guardTestName ?? declared[0];
+  if (!(config.guard.requireGuardTest ?? name !== undefined) || filtered.some(({ stem }) => stem === name)) return name;
+  const fix = name === undefined
+    ? "declare isGuard (is_guard in TOML) on one test, or set guard.guard_test_name"
+    : all.some(({ stem }) => stem === name)
+    ? `the filters left it out; add --include ${name}, or narrow with a path or -k, which always keep it`
+    : "create that test, correct guard.guard_test_name, or set guard.require_guard_test = false";
+  throw new Refusal(`guard test not found: ${name ?? "(none is named)"}`, fix);
+}
+
+/** A typed path may be relative to the current folder, the tests folder or the repo root. */
+function resolveTestPath(path: string, all: readonly Variant[], cwd: string, project: Project): string {
+  const candidates = [cwd, project.testsDir, project.repoRoot].map((base) => resolve(base, path));
+  const found = candidates.flatMap((candidate) => [candidate, attempt(() => Deno.realPathSync(candidate)) ?? candidate])
+    .find((candidate) => all.some(({ file }) => isWithin(file, candidate)));
+  if (found) return found;
+  const fix = all.some(({ name, stem }) => path === name || path === stem)
+    ? `to select a test by its name, use -k ${path}`
+    : `name a test file or a folder under ${displayPath(project.testsDir, cwd)}; for another suite add --config`;
+  throw new Refusal(`no tests at ${path}`, fix);
+}
+
+function narrowingFilters(
+  all: readonly Variant[],
+  project: Project,
+  narrowing: Narrowing,
+): ((test: Variant) => boolean)[] {
+  const { keywords, tags, targets } = narrowing;
+  const known = Object.keys(project.config.targets);
+  const unknown = targets.find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    throw new Refusal(
+      `--target ${unknown}: no such target`,
+      known.length > 0 ? suggest(unknown, known) : "add a [targets.NAME] table",
+    );
+  }
+  const paths = narrowing.paths.map((path) => resolveTestPath(path, all, narrowing.cwd, project));
+  return [
+    ({ file }) => paths.length === 0 || paths.some((path) => isWithin(file, path)),
+    ({ name }) => keywords?.((word) => name.toLowerCase().includes(word.toLowerCase())) ?? true,
+    ({ meta }) => tags?.((tag) => meta.tags?.includes(tag) ?? false) ?? true,
+    ({ target }) => targets.length === 0 || target === undefined || targets.includes(target.name),
+    ({ meta }) => !(narrowing.noCommitTests && meta.makesCommit),
+  ];
+}
+
+function unitsOf(variants: readonly Variant[]): Unit[] {
+  return [...Map.groupBy(variants, (test) => test.meta.compare ? `${test.stem}/${test.caseName}` : test.name).values()];
+}
+
+/** Fisher-Yates with mulberry32, so that a seed gives the same order everywhere. */
+function shuffled<T>(items: readonly T[], seed: number): T[] {
+  const result = [...items];
+  let state = seed;
+  for (let index = result.length - 1; index > 0; index--) {
+    state = state + 0x6d2b79f5 | 0;
+    let bits = Math.imul(state ^ state >>> 15, 1 | state);
+    bits = bits + Math.imul(bits ^ bits >>> 7, 61 | bits) ^ bits;
+    const other = ((bits ^ bits >>> 14) >>> 0) % (index + 1);
+    [result[index], result[other]] = [result[other], result[index]];
+  }
+  return result;
+}
+
+function onlyLastFailed(
+  units: Unit[],
+  all: readonly Variant[],
+  project: Project,
+  note: (text: string) => void,
+): Unit[] {
+  const failed = readLastFailed(project);
+  if (all.some(({ name }) => failed.has(name))) {
+    return units.filter((unit) => unit.some(({ name }) => failed.has(name)));
+  }
+  note("no failures are on record, so --last-failed leaves no test out");
+  return units;
+}
+
+/** Applies include, exclude, the guard rule and then the narrowing. */
+export function select(
+  all: readonly Variant[],
+  project: Project,
+  narrowing: Narrowing,
+  note: (text: string) => void,
+): Selection {
+  const filtered = applyFilters(all, project.config.filters);
+  const guardName = findGuard(all, filtered, project);
+  const filters = narrowingFilters(all, project, narrowing);
+  const matching = filtered.filter((test) => filters.every((keeps) => keeps(test)));
+  if (matching.length === 0) {
+    const known = [...new Set(all.flatMap(({ meta }) => meta.tags ?? []))];
+    const tags = narrowing.tags ? `; the suite's tags are: ${known.join(", ") || "(none)"}` : "";
+    throw new Refusal(
+      `no tests selected, of ${count(all.length, "test")}`,
+      `loosen the filters; --list-tests shows the names${tags}`,
+    );
+  }
+  let units = unitsOf(matching.filter(({ stem }) => stem !== guardName));
+  const { shard, shuffleSeed } = narrowing;
+  // Before anything that differs between the machines of a matrix, so that they all cut the same list.
+  if (shard) units = units.filter((_, index) => index % shard.total === shard.index - 1);
+  if (shard && units.length === 0) note(`shard ${shard.index}/${shard.total} has no tests of its own`);
+  if (narrowing.lastFailed) units = onlyLastFailed(units, all, project, note);
+  const guards = unitsOf(filtered.filter(({ stem }) => stem === guardName));
+  if (!shard && guards.length + units.length === 0) {
+    throw new Refusal("no tests selected: none of those that match failed last time", "run without --last-failed");
+  }
+  return { guards, units: shuffleSeed === undefined ? units : shuffled(units, shuffleSeed) };
+}
+
+/** Refuses if the selection would commit more often than the limit allows. */
+export function checkCommitLimit({ guards, units }: Selection, repeat: number, limit: number): void {
+  const names = [...guards, ...units].flat().filter(({ meta }) => meta.makesCommit).map(({ name }) => name);
+  const executions = names.length * repeat;
+  if (executions <= limit) return;
+  const heading = `commit limit exceeded: ${
+    count(executions, "commit test execution")
+  } selected, and commit_limit is ${limit}`;
+  throw new Refusal(
+    [heading, ...names.map((name) => `  ${name}${repeat > 1 ? ` (${repeat} times)` : ""}`)].join("\n"),
+    `leave some out with --exclude NAME, or allow them with --commit-limit ${executions}`,
+  );
+}

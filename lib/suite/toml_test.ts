@@ -1,0 +1,79 @@
+import { dirname } from "node:path";
+import { isTable } from "../base/data.ts";
+import { displayPath } from "../base/files.ts";
+import type { Project } from "../config/types.ts";
+import { readTomlFile } from "../input/toml_file.ts";
+import { refusalAt, type Source, validate } from "../input/validate.ts";
+import { runnerCommand } from "../plan/job.ts";
+import { type TomlTest, tomlTestSchema } from "../plan/schema.ts";
+import type { Plan, TestMeta } from "../plan/types.ts";
+import { BUILT_IN_PLACEHOLDERS, expandPlaceholders } from "./placeholders.ts";
+import { folderTags, stemOf, type Variant, variantsOf } from "./variants.ts";
+
+/** These decide which variants there are, so they are read before any placeholder has a value. */
+const VARIANT_KEYS = ["name", "cases", "targets", "requires", "compare", "ignore", "tolerance"];
+
+let schema: ReturnType<typeof tomlTestSchema> | undefined;
+
+function check(data: unknown, source: Source): TomlTest {
+  return validate(schema ??= tomlTestSchema(), data, source);
+}
+
+function split({ name: _, steps, cleanupPaths, agentProbes, ...meta }: TomlTest): { meta: TestMeta; plan: Plan } {
+  return { meta, plan: { steps, cleanupPaths, agentProbes } };
+}
+
+function checkHead({ name, cases }: TomlTest, file: string, source: Source): void {
+  const stem = stemOf(file);
+  if (name !== undefined && name !== stem) {
+    throw refusalAt(source, ["name"], `"${name}" is not the file's stem`, `remove it, or write name = "${stem}"`);
+  }
+  for (const [caseName, vars] of Object.entries(cases ?? {})) {
+    const taken = BUILT_IN_PLACEHOLDERS.find((builtIn) => builtIn in vars);
+    if (taken) {
+      throw refusalAt(source, ["cases", caseName, taken], "is the name of a built-in placeholder", "rename it");
+    }
+  }
+}
+
+function instantiator(
+  { file, target, caseName }: Variant,
+  data: Record<string, unknown>,
+  source: Source,
+  project: Project,
+): NonNullable<Variant["instantiate"]> {
+  const { cases, ...body } = data;
+  const vars = caseName !== undefined && isTable(cases) ? cases[caseName] : {};
+  const labelled = caseName === undefined ? source : { ...source, variant: `case ${caseName}` };
+  return (scratch) => {
+    const builtIn = {
+      scratch,
+      repo_root: project.repoRoot,
+      test_dir: dirname(file),
+      issue_id: project.config.suite.issueId,
+      runner: runnerCommand(project),
+      target: target?.cmd,
+    };
+    const values = { ...builtIn, ...expandPlaceholders(vars as object, builtIn, source, ["cases", caseName ?? ""]) };
+    const { meta, plan } = split(check(expandPlaceholders(body, values, labelled), labelled));
+    return { meta: { ...meta, tags: [...folderTags(file, project), ...meta.tags ?? []] }, plan };
+  };
+}
+
+/** Reads a TOML test. Every variant is checked now, so that no error waits for its turn to run. */
+export function loadTomlTest(file: string, project: Project): Variant[] {
+  const label = displayPath(file, project.repoRoot);
+  const { data, text } = readTomlFile(file, label);
+  const source = { label, toml: text };
+  const hasPlaceholders = text.includes("{{");
+  const head = Object.fromEntries(Object.entries(data).filter(([key]) => VARIANT_KEYS.includes(key)));
+  const test = check(hasPlaceholders ? { ...head, steps: [] } : data, source);
+  checkHead(test, file, source);
+  const { meta, plan } = split(test);
+  return variantsOf(file, meta, project).map((variant) => {
+    if (variant.problems) return variant;
+    if (!hasPlaceholders) return { ...variant, instantiate: () => ({ meta: variant.meta, plan }) };
+    const instantiate = instantiator(variant, data, source, project);
+    return { ...variant, instantiate, meta: instantiate("/scratch").meta };
+  });
+}

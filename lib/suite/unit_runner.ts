@@ -1,0 +1,168 @@
+import { join } from "node:path";
+import { displayPath } from "../base/files.ts";
+import { missingEnvReason } from "../base/host_env.ts";
+import type { Problem } from "../base/problem.ts";
+import { now } from "../base/time.ts";
+import { execute } from "../lane/execute.ts";
+import type { LanePool } from "../lane/pool.ts";
+import { hostPath } from "../plan/environment.ts";
+import { type Outcome, scratchIn, type SweepRequest, type TestJob } from "../plan/job.ts";
+import { findProgram, isExecutable } from "../process/find_program.ts";
+import type { Reporter, TestResult } from "./events.ts";
+import { headReader, movedHeadProblem } from "./head.ts";
+import { compareRuns } from "./repeat.ts";
+import type { Unit } from "./selection.ts";
+import type { Variant } from "./variants.ts";
+
+/** A variant that has run. */
+export interface Finished {
+  variant: Variant;
+  outcome: Outcome;
+}
+
+/** What a check beyond the test's own adds to its result. */
+export interface Addition {
+  problems: Problem[];
+  notes?: string[];
+}
+
+/** The features that build on a run. They are handed in, so that the core does not import them. */
+export interface Extensions {
+  /** Holds the targets of one test against each other. Returns an addition for each. */
+  compare(finished: readonly Finished[]): Promise<Addition[]>;
+  /** Sweeps a test that has passed. `jobIn` makes a job for it in a given folder. */
+  sweep(
+    request: SweepRequest,
+    jobIn: (folder: string) => TestJob,
+    onActivity: (text: string) => void,
+  ): Promise<Addition>;
+}
+
+/** What all the tests of a run share. */
+export interface RunTerms {
+  pool: LanePool;
+  logFolder: string;
+  repeat: number;
+  signal: AbortSignal;
+  emit: Reporter;
+  extensions: Extensions;
+}
+
+type Draft = Finished & Required<Addition> & { seconds: number };
+
+/** Runs units, and turns what came of them into results. */
+export class UnitRunner {
+  readonly #readHead: () => string;
+  #running = 0;
+  #started = 0;
+
+  constructor(private readonly terms: RunTerms) {
+    this.#readHead = headReader(terms.pool.setup.repoRoot);
+  }
+
+  async run(unit: Unit): Promise<TestResult[]> {
+    const { signal, emit, extensions } = this.terms;
+    const drafts: Draft[] = [];
+    for (const variant of unit) {
+      if (signal.aborted) break;
+      emit({ type: "test_started", name: variant.name });
+      drafts.push(await this.#runVariant(variant));
+    }
+    const additions = unit[0].meta.compare && !signal.aborted ? await extensions.compare(drafts) : [];
+    return drafts.map((draft, index) => {
+      const result = this.#resultOf(draft, additions[index]);
+      emit({ type: "test_finished", result });
+      return result;
+    });
+  }
+
+  #resultOf({ variant, outcome, seconds, ...own }: Draft, compared: Addition | undefined): TestResult {
+    const { name, file, meta, target, caseName, stem } = variant;
+    const problems = [...own.problems, ...compared?.problems ?? []];
+    const notes = [...own.notes, ...compared?.notes ?? []];
+    const status = problems.length > 0 ? "failed" : outcome.skipReason === undefined ? "passed" : "skipped";
+    return {
+      name,
+      file,
+      status,
+      skipReason: status === "skipped" ? outcome.skipReason : undefined,
+      durationMs: Math.round(seconds * 1000),
+      log: this.#logOf(variant),
+      problems,
+      target: target?.name,
+      // A comparison can only be repeated with all of its targets.
+      selector: meta.compare ? caseName && `][${caseName}]` : name === stem ? undefined : name,
+      notes: notes.length > 0 ? notes : undefined,
+      transcript: outcome.transcript,
+    };
+  }
+
+  #logOf({ name }: Variant): string {
+    return join(this.terms.logFolder, `${name}.log`);
+  }
+
+  #skipReason({ meta, target }: Variant): string | undefined {
+    const { repoRoot, config } = this.terms.pool.setup;
+    if (meta.skip) return meta.skip === true ? "marked skip" : meta.skip;
+    const lacking = meta.requires?.find((capability) => !target?.capabilities.includes(capability));
+    if (lacking !== undefined) return `${target?.name} lacks the capability ${lacking}`;
+    const missing = meta.requiresCommands?.find((name) =>
+      !isExecutable(findProgram(name, config.env.set.PATH ?? hostPath(), repoRoot) ?? "")
+    );
+    return missing === undefined
+      ? meta.requiresEnv && missingEnvReason(meta.requiresEnv)
+      : `${missing} not found on PATH`;
+  }
+
+  async #runVariant(variant: Variant): Promise<Draft> {
+    const { repeat, signal, extensions, emit } = this.terms;
+    const startedAt = now();
+    const skipReason = variant.problems ? undefined : this.#skipReason(variant);
+    if (variant.problems || skipReason !== undefined) {
+      const problems = variant.problems ?? [];
+      return { variant, outcome: { problems, skipReason }, problems, notes: [], seconds: 0 };
+    }
+    const notes: string[] = [];
+    const outcome = await this.#execute(variant, notes);
+    const problems = [...outcome.problems];
+    for (let run = 2; run <= repeat && !signal.aborted; run++) {
+      const later = await this.#execute(variant, notes);
+      const difference = signal.aborted ? undefined : await compareRuns(outcome, later, run);
+      if (!difference && !signal.aborted) continue;
+      const isNew = ({ kind }: Problem): boolean => !outcome.problems.some((known) => known.kind === kind);
+      problems.push(...difference ? [difference] : [], ...later.problems.filter(isNew));
+      break;
+    }
+    if (outcome.sweep && problems.length === 0 && outcome.skipReason === undefined) {
+      const onActivity = (text: string): void => emit({ type: "activity", name: variant.name, text });
+      const swept = await extensions.sweep(outcome.sweep, (folder) => this.#jobFor(variant, folder), onActivity);
+      problems.push(...swept.problems);
+      notes.push(...swept.notes ?? []);
+    }
+    return { variant, outcome, problems, notes, seconds: now() - startedAt };
+  }
+
+  #jobFor(variant: Variant, folder: string): TestJob {
+    const { name, file, meta, caseName, target, instantiate } = variant;
+    return { name, file, meta, caseName, target, folder, ...instantiate?.(scratchIn(folder)) };
+  }
+
+  async #execute(variant: Variant, notes: string[]): Promise<Outcome> {
+    const { pool, repeat, signal, emit } = this.terms;
+    const { name, meta } = variant;
+    const job = this.#jobFor(variant, pool.newFolder());
+    job.logPath = this.#logOf(variant);
+    if (repeat > 1 || meta.compare) job.observe = "masked";
+    const headBefore = this.#readHead();
+    const [othersBefore, serial] = [this.#running++, ++this.#started];
+    const outcome = await execute(pool, job, { signal, onActivity: (text) => emit({ type: "activity", name, text }) });
+    this.#running--;
+    const headAfter = this.#readHead();
+    if (headAfter !== headBefore && !meta.makesCommit) {
+      outcome.problems.push(movedHeadProblem(headBefore, headAfter, othersBefore === 0 && serial === this.#started));
+    }
+    for (const path of outcome.snapshotsWritten ?? []) notes.push(`wrote ${displayPath(path, pool.setup.repoRoot)}`);
+    if (pool.setup.keepScratch) notes.push(`kept ${scratchIn(job.folder)}`);
+    return outcome;
+  }
+}
