@@ -1,0 +1,84 @@
+import { parseArgs } from "node:util";
+import { UsageError } from "../base/errors.ts";
+import { nearest } from "../base/suggest.ts";
+import { VERSION } from "../version.ts";
+
+/** One flag: how it is parsed, and its line in the help. */
+export interface Flag {
+  help: string;
+  short?: string;
+  /** The name of its value in the help. A flag without one is a switch. */
+  value?: string;
+  repeatable?: boolean;
+}
+
+/** A subcommand's flags and help. */
+export interface CommandLine<Flags extends Record<string, Flag>> {
+  name: string;
+  usage: string;
+  about: string;
+  flags: Flags;
+}
+
+type ValueOf<F extends Flag> = F extends { repeatable: true } ? string[]
+  : F extends { value: string } ? string | undefined
+  : boolean;
+
+/** What was typed. */
+export interface Parsed<Flags extends Record<string, Flag>> {
+  flags: { [Name in keyof Flags]: ValueOf<Flags[Name]> };
+  operands: string[];
+}
+
+/** Thrown to print the help or the version, and exit with 0. */
+export class Answered extends Error {}
+
+const COMMON: Record<string, Flag> = {
+  help: { short: "h", help: "Show this help" },
+  version: { help: "Show the version" },
+};
+
+function helpText({ usage, about, flags }: CommandLine<Record<string, Flag>>): string {
+  const rows = Object.entries({ ...flags, ...COMMON }).map(([name, { short, value, help }]) => {
+    return [`${short ? `-${short}, ` : "    "}--${name}${value ? ` ${value}` : ""}`, help];
+  });
+  const width = Math.max(...rows.map(([left]) => left.length));
+  return `Usage: ${usage}\n\n${about}\n\nOptions:\n${
+    rows.map(([left, help]) => `  ${left.padEnd(width)}  ${help}`).join("\n")
+  }`;
+}
+
+/** Parses a subcommand's arguments. Whatever is wrong with them is a UsageError. */
+export function parseCommandLine<const Flags extends Record<string, Flag>>(
+  command: CommandLine<Flags>,
+  args: readonly string[],
+): Parsed<Flags> {
+  const known: Record<string, Flag> = { ...command.flags, ...COMMON };
+  const options = Object.fromEntries(
+    Object.entries(known).map((
+      [name, { short, value }],
+    ) => [name, { type: value ? "string" : "boolean", ...short && { short } } as const]),
+  );
+  const { tokens } = parseArgs({ args: [...args], options, strict: false, allowPositionals: true, tokens: true });
+  const flags: Record<string, string[] | string | boolean | undefined> = {};
+  for (const [name, flag] of Object.entries(known)) flags[name] = flag.repeatable ? [] : flag.value ? undefined : false;
+  const seeHelp = `see badguys ${command.name} --help`;
+  for (const token of tokens) {
+    if (token.kind !== "option") continue;
+    const { name, rawName, value, inlineValue } = token;
+    if (name === "help") throw new Answered(helpText(command));
+    if (name === "version") throw new Answered(`badguys ${VERSION}`);
+    if (!Object.hasOwn(known, name)) {
+      const near = rawName.startsWith("--") ? nearest(name, Object.keys(known)) : undefined;
+      throw new UsageError(`unknown option ${rawName}`, near ? `did you mean --${near}?` : seeHelp);
+    }
+    const flag = known[name];
+    if (!flag.value && value !== undefined) throw new UsageError(`${rawName} takes no value`, seeHelp);
+    if (flag.value && (value === undefined || (!inlineValue && /^-[-a-z]/i.test(value)))) {
+      throw new UsageError(`${rawName} needs a value`, `write ${rawName} ${flag.value}`);
+    }
+    flags[name] = flag.repeatable ? [...flags[name] as string[], value!] : value ?? true;
+  }
+  const operands = tokens.flatMap((token) => token.kind === "positional" ? token.value : []);
+  return { flags, operands } as Parsed<Flags>;
+}

@@ -1,0 +1,71 @@
+import { Refusal, UsageError } from "../base/errors.ts";
+import { entryAt } from "../base/files.ts";
+import { nearest } from "../base/suggest.ts";
+import { printable } from "../base/text.ts";
+import { adoptOrphans } from "../lane/strays.ts";
+import { stderr, stdout } from "../report/output.ts";
+import { describeRefusal } from "../report/wording.ts";
+import { Answered } from "./arguments.ts";
+import { findOrigin, type Origin } from "./origin.ts";
+import { abandonRun, interruptedExitCode, watchSignals } from "./signals.ts";
+
+/** What every subcommand is given. */
+export interface CommandContext extends Origin {
+  args: readonly string[];
+  /** Aborted by the first SIGINT, SIGTERM, SIGHUP or SIGQUIT. */
+  signal: AbortSignal;
+}
+
+/** A subcommand resolves to its exit code, or throws a Refusal. */
+type Subcommand = () => Promise<{ main(context: CommandContext): Promise<number> | number }>;
+
+// Each is loaded only when it is used.
+const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
+  "run": () => import("./run.ts"),
+  "init": () => import("./init.ts"),
+  "audit": () => import("./audit.ts"),
+};
+
+function chooseSubcommand(args: readonly string[], cwd: string): [Subcommand, readonly string[]] {
+  const [first = "", ...rest] = args;
+  if (first === "help") return chooseSubcommand([...rest, "--help"], cwd);
+  if (Object.hasOwn(SUBCOMMANDS, first)) return [SUBCOMMANDS[first], rest];
+  const meant = /^[a-z][a-z-]+$/.test(first) && !entryAt(`${cwd}/${first}`)
+    ? nearest(first, Object.keys(SUBCOMMANDS))
+    : undefined;
+  // It may also be a subfolder of the tests, which `run` will find.
+  if (meant && Math.abs(meant.length - first.length) <= 1 && meant[0] === first[0]) {
+    throw new UsageError(
+      `unknown subcommand "${first}"`,
+      `did you mean "${meant}"? For a folder of tests, write ${first}/`,
+    );
+  }
+  return [SUBCOMMANDS.run, args];
+}
+
+function report(error: unknown): number {
+  if (error instanceof Answered) {
+    stdout.line(error.message);
+    return 0;
+  }
+  abandonRun();
+  if (error instanceof Refusal) stderr.line(describeRefusal(error, stderr.paint));
+  else stderr.line(printable(`FAIL: internal error in badguys; please report it\n${Deno.inspect(error)}`));
+  return error instanceof UsageError ? 2 : 1;
+}
+
+/** Runs the command line, and returns the exit code. */
+export async function main(args: readonly string[]): Promise<number> {
+  const signal = watchSignals();
+  addEventListener("unload", abandonRun);
+  adoptOrphans();
+  let code: number;
+  try {
+    const origin = findOrigin();
+    const [load, rest] = chooseSubcommand(args, origin.cwd);
+    code = await (await load()).main({ ...origin, args: rest, signal });
+  } catch (error) {
+    code = signal.aborted && error === signal.reason ? 1 : report(error);
+  }
+  return interruptedExitCode(signal) ?? code;
+}

@@ -1,0 +1,46 @@
+import { basename } from "node:path";
+import { Refusal } from "../base/errors.ts";
+import { attempt, isFile } from "../base/files.ts";
+import { cliCommand, PERMISSIONS } from "../entry/locate.ts";
+import { lineage } from "../process/ancestry.ts";
+import { findProgram } from "../process/find_program.ts";
+
+/** Where and how the user started badguys. */
+export interface Origin {
+  cwd: string;
+  /** The words that start it again. */
+  command: string[];
+}
+
+/** The name of the Deno task that this process is, if it is one. Its variables alone could be an ancestor's. */
+function taskName(cwd: string): string | undefined {
+  if (!Deno.env.get("npm_config_user_agent")?.startsWith("deno/")) return undefined;
+  if (!["deno.json", "deno.jsonc", "package.json"].some((name) => isFile(`${cwd}/${name}`))) return undefined;
+  const [program, ...args] = lineage(Deno.ppid)[0]?.argv ?? [];
+  if (!basename(program ?? "").startsWith("deno") || !args.includes("task")) return undefined;
+  const rest = args.slice(args.indexOf("task") + 1);
+  return rest.find((word, index) => !word.startsWith("-") && !/^(?:-c|--config|--cwd)$/.test(rest[index - 1] ?? ""));
+}
+
+function plainCommand(cwd: string): string[] {
+  const installed = findProgram("badguys", Deno.env.get("PATH") ?? "", cwd);
+  if (installed?.includes("/node_modules/.bin/") || import.meta.url.includes("/node_modules/")) {
+    return ["npx", "badguys"];
+  }
+  if (installed) return ["badguys"];
+  const cli = cliCommand();
+  return Deno.build.standalone ? cli : ["deno", "run", "--no-prompt", ...PERMISSIONS, cli.at(-1)!];
+}
+
+/** `deno task` moves to the folder of its config, and leaves the one that the user was in in INIT_CWD. */
+export function findOrigin(): Origin {
+  const cwd = attempt(() => Deno.cwd());
+  if (cwd === undefined) throw new Refusal("the current folder no longer exists", "change to one that does");
+  const task = taskName(cwd);
+  if (task === undefined) return { cwd, command: plainCommand(cwd) };
+  const isThroughNpx = Deno.env.get("npm_command") === "exec";
+  return {
+    cwd: attempt(() => Deno.realPathSync(Deno.env.get("INIT_CWD")!)) ?? cwd,
+    command: [...isThroughNpx ? ["npx", "-y", `deno@${Deno.version.deno}`] : ["deno"], "task", task],
+  };
+}

@@ -1,0 +1,53 @@
+import type { Parsed } from "./arguments.ts";
+
+/** The flag that every subcommand with a config has. */
+export const CONFIG_FLAG = {
+  value: "PATH",
+  help: "The config; by default badguys/config.toml, else suites/config.toml",
+} as const;
+
+/** The command line of `badguys run`. */
+export const RUN_COMMAND = {
+  name: "run",
+  usage: "badguys [run] [OPTIONS] [PATH...]",
+  about: `Runs a suite that tests how a command-line tool fails. PATHs narrow it to those files or folders.
+
+Other subcommands, each with its own --help:
+  init                Start a suite in this folder
+  sweep               Break a command at every point where it can break
+  audit               Look for subcommands of a CLI that start agents and have no rule
+  continuous-bug-fix  Find failing tests, have a fixer mend them, verify and commit
+
+Exit codes: 0 success, 1 any failure, 2 bad usage, 128+n after signal n.`,
+  flags: {
+    "config": CONFIG_FLAG,
+    "keyword": { short: "k", value: "EXPR", help: `Only tests whose name fits, as in "push and not force"` },
+    "mark": { short: "m", value: "EXPR", help: "Only tests whose tags fit; a subfolder's name is a tag" },
+    "target": { value: "NAME", repeatable: true, help: "Only this target (repeatable)" },
+    "last-failed": { help: "Only the tests that failed last time" },
+    "shard": { value: "I/N", help: "Only the Ith of N equal parts" },
+    "no-commit-tests": { help: "Leave out the tests that commit" },
+    "include": { value: "NAME", repeatable: true, help: "Add to [filters] include; takes * and ? (repeatable)" },
+    "exclude": { value: "NAME", repeatable: true, help: "Add to [filters] exclude (repeatable)" },
+    "list-tests": { help: "Print the selected names in run order, and exit" },
+    "jobs": { short: "j", value: "N", help: "Scratch tests to run side by side; by default one for each core" },
+    "repeat": { value: "N", help: "Run each test N times, and fail it if anything varies" },
+    "shuffle": { help: "Run in random order, and print the seed" },
+    "seed": { value: "N", help: "The seed for --shuffle" },
+    "fail-fast": { help: "Start no more tests after the first failure" },
+    "keep-scratch": { help: "Keep each test's folders, and print where" },
+    "update": { help: "Write snapshots that are missing or differ" },
+    "commit-limit": { value: "N", help: "How many executions of commit tests are allowed" },
+    "format": { value: "FORMAT", help: "text, json or tap" },
+    "junit": { value: "PATH", help: "Also write a JUnit report" },
+    "quiet": { short: "q", help: "Print only failures and the last line" },
+    "normal": { short: "n", help: "Print a line for each test" },
+    "verbose": { short: "v", help: "Also print each step" },
+    "debug": { short: "d", help: "Also print the end of each command's output" },
+    "log-verbosity": { value: "MODE", help: "For the central log: quiet, normal, verbose or debug" },
+    "runner-verbosity": { value: "MODE", help: "Passed to the tool under test as --verbosity=MODE" },
+  },
+} as const;
+
+/** What was typed for `badguys run`. */
+export type RunArguments = Parsed<typeof RUN_COMMAND["flags"]>;

@@ -1,0 +1,104 @@
+import { Refusal } from "../base/errors.ts";
+import { printable } from "../base/text.ts";
+import { loadProject } from "../config/load.ts";
+import { isAtLeast, type Project } from "../config/types.ts";
+import type { LanePool } from "../lane/pool.ts";
+import { setupFor } from "../lane/setup.ts";
+import { noticeReporter } from "../report/console.ts";
+import { stdout } from "../report/output.ts";
+import type { Invocation } from "../report/wording.ts";
+import type { Reporter, RunSummary } from "../suite/events.ts";
+import { type RunRequest, runSuite, selectTests } from "../suite/run.ts";
+import type { Extensions } from "../suite/unit_runner.ts";
+import type { CommandContext } from "./main.ts";
+import type { RunArguments } from "./run_flags.ts";
+import { readRunOptions, type RunOptions } from "./run_options.ts";
+import { combinedReporter, withJunitWritten } from "./run_reporters.ts";
+
+function projectFor({ cwd }: CommandContext, { flags }: RunArguments, options: RunOptions): Project {
+  const project = loadProject({ cwd, configPath: flags.config });
+  const { suite, filters } = project.config;
+  Object.assign(suite, options.overrides);
+  filters.include = [...filters.include, ...flags.include];
+  filters.exclude = [...filters.exclude, ...flags.exclude];
+  return project;
+}
+
+function extensionsFor(_pool: LanePool, _jobs: number, _signal: AbortSignal): Extensions {
+  return {
+    compare: async (finished) => (await import("../parity/compare.ts")).compareTargets(finished),
+    sweep: () => Promise.reject(new Refusal("faults are not supported", "remove them")),
+  };
+}
+
+function requestFor(
+  { signal }: CommandContext,
+  { flags }: RunArguments,
+  { narrowing, repeat }: RunOptions,
+  project: Project,
+  pool: LanePool,
+  emit: Reporter,
+): RunRequest {
+  const { suite } = project.config;
+  const jobs = suite.jobs ?? navigator.hardwareConcurrency;
+  pool.setup = {
+    ...setupFor(project),
+    updateSnapshots: flags.update,
+    keepScratch: flags["keep-scratch"],
+    transcript: [suite.consoleVerbosity, suite.logVerbosity].some((verbosity) => isAtLeast(verbosity, "verbose")),
+  };
+  const note = (message: string): void => emit({ type: "notice", level: "note", message });
+  pool.onNoKernelGuard = (reason) =>
+    note(`the guard is in portable mode, with PATH shims and no kernel guard: ${reason}`);
+  signal.addEventListener("abort", () => pool.interrupt());
+  if (narrowing.shuffleSeed !== undefined) {
+    note(`shuffled; to get this order again: --shuffle --seed ${narrowing.shuffleSeed}`);
+  }
+  const extensions = extensionsFor(pool, jobs, signal);
+  return { project, pool, narrowing, jobs, repeat, failFast: flags["fail-fast"], signal, emit, extensions };
+}
+
+function invocationOf(
+  { cwd, command }: CommandContext,
+  { flags }: RunArguments,
+  options: RunOptions,
+  project?: Project,
+): Invocation {
+  const kept = [
+    ...flags.config === undefined ? [] : ["--config", flags.config],
+    ...options.repeat > 1 ? ["--repeat", String(options.repeat)] : [],
+    ...(["commit-limit", "runner-verbosity"] as const).flatMap((name) => flags[name] ? [`--${name}`, flags[name]] : []),
+  ];
+  return { cwd, repoRoot: project?.repoRoot ?? cwd, command: [...command, ...kept] };
+}
+
+/** The body of `badguys run`. `takePool` throws if no lanes may be started. */
+export async function runTests(
+  context: CommandContext,
+  parsed: RunArguments,
+  takePool: () => LanePool,
+): Promise<number> {
+  const options = readRunOptions(parsed, context.cwd);
+  if (parsed.flags["list-tests"]) {
+    const pool = takePool();
+    const request = requestFor(context, parsed, options, projectFor(context, parsed, options), pool, noticeReporter);
+    const { guards, units } = await selectTests(request);
+    for (const { name } of [...guards, ...units].flat()) stdout.line(printable(name));
+    return 0;
+  }
+  let ready: { pool: LanePool; project: Project } | undefined;
+  let summary: RunSummary = { success: false, results: [] };
+  try {
+    ready = { pool: takePool(), project: projectFor(context, parsed, options) };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    summary.error = error;
+  }
+  const invocation = invocationOf(context, parsed, options, ready?.project);
+  const verbosities = ready?.project.config.suite ?? { consoleVerbosity: "quiet", logVerbosity: "quiet" };
+  const emit = combinedReporter(options.format, verbosities, invocation);
+  if (ready) summary = await runSuite(requestFor(context, parsed, options, ready.project, ready.pool, emit));
+  if (options.junit !== undefined) summary = withJunitWritten(options.junit, summary, invocation);
+  emit({ type: "run_finished", summary });
+  return summary.success ? 0 : 1;
+}

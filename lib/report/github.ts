@@ -1,0 +1,26 @@
+import { displayPath } from "../base/files.ts";
+import { printable } from "../base/text.ts";
+import type { Reporter } from "../suite/events.ts";
+import { defuseWorkflowCommands, type stdout } from "./output.ts";
+import { describeFailure, describeRefusal, type Invocation } from "./wording.ts";
+
+function annotation(properties: Record<string, string>, message: string): string {
+  const encode = (text: string, special: RegExp): string =>
+    defuseWorkflowCommands(printable(text)).replace(special, encodeURIComponent);
+  const pairs = Object.entries(properties).map(([key, value]) => `${key}=${encode(value, /[%\n:,]/g)}`);
+  return `::error ${pairs.join(",")}::${encode(message, /[%\n]/g)}\n`;
+}
+
+/** Reports each failure as an annotation of GitHub Actions. */
+export function githubReporter(stream: typeof stdout, invocation: Invocation): Reporter {
+  const workspace = Deno.env.get("GITHUB_WORKSPACE") || invocation.repoRoot;
+  return (event) => {
+    if (event.type === "test_finished" && event.result.status === "failed") {
+      const { result } = event;
+      const properties = { file: displayPath(result.file, workspace), title: result.name };
+      stream.raw(annotation(properties, describeFailure(result, invocation)));
+    } else if (event.type === "run_finished" && event.summary.error) {
+      stream.raw(annotation({ title: "badguys" }, describeRefusal(event.summary.error)));
+    }
+  };
+}

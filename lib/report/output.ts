@@ -1,0 +1,78 @@
+import { writeAll } from "../base/files.ts";
+import { sleepSync } from "../base/time.ts";
+
+const COLOURS = { red: 31, green: 32, yellow: 33, dim: 2, bold: 1 } as const;
+const ERASE_LINE = "\r\x1b[K";
+const encoder = new TextEncoder();
+
+/** A way to colour text. */
+export type Paint = (colour: keyof typeof COLOURS, text: string) => string;
+
+/** Leaves text as it is. */
+export const NO_PAINT: Paint = (_, text) => text;
+
+/** Whether this is a job of GitHub Actions. */
+export const ON_GITHUB: boolean = Deno.env.get("GITHUB_ACTIONS") === "true";
+
+/** GitHub obeys `::command::` at the start of a line, and `##[command]` anywhere in one. */
+export function defuseWorkflowCommands(text: string): string {
+  return text.replace(/^([^\S\n]*)::/gm, "$1| ::").replaceAll("##[", "##\\[");
+}
+
+let liveLine = "";
+
+/** Stdout or stderr. A reader that has gone away is no reason to fail, or to skip cleanup. */
+class Stream {
+  readonly isTerminal: boolean;
+  readonly paint: Paint;
+
+  constructor(private readonly file: typeof Deno.stdout) {
+    this.isTerminal = file.isTerminal() && Deno.env.get("TERM") !== "dumb";
+    const colourful: Paint = (colour, text) => `\x1b[${COLOURS[colour]}m${text}\x1b[0m`;
+    this.paint = this.isTerminal && !Deno.env.get("NO_COLOR") ? colourful : NO_PAINT;
+  }
+
+  /** Writes exactly this. */
+  raw(text: string): void {
+    const patient = {
+      writeSync: (bytes: Uint8Array): number => {
+        try {
+          return this.file.writeSync(bytes);
+        } catch (error) {
+          if (!(error instanceof Deno.errors.WouldBlock)) return bytes.length;
+          sleepSync(0.005);
+          return 0;
+        }
+      },
+    };
+    writeAll(patient, encoder.encode(text));
+  }
+
+  /** Writes whole lines, above the live one. */
+  line(text: string): void {
+    if (liveLine) stderr.raw(ERASE_LINE);
+    this.raw(`${ON_GITHUB ? defuseWorkflowCommands(text) : text}\n`);
+    if (liveLine) stderr.raw(liveLine);
+  }
+}
+
+/** Where results go. */
+export const stdout: Stream = new Stream(Deno.stdout);
+
+/** Where everything else goes. */
+export const stderr: Stream = new Stream(Deno.stderr);
+
+/** Shows one line that is redrawn in place at the bottom of a terminal. Empty text removes it. */
+export function showLive(text: string): void {
+  if (!stderr.isTerminal || (text === "" && liveLine === "")) return;
+  let columns = 80;
+  try {
+    columns = Deno.consoleSize().columns || columns;
+  } catch {
+    // Some terminals do not tell.
+  }
+  // A line that wraps could not be erased again, and a character beyond Latin may be two columns wide.
+  const fitted = [...text].filter((char) => (columns -= char > "\u0fff" ? 2 : 1) > 0).join("");
+  liveLine = fitted && stderr.paint("dim", fitted);
+  stderr.raw(ERASE_LINE + liveLine);
+}

@@ -1,0 +1,55 @@
+import { printable } from "../base/text.ts";
+import { every, now } from "../base/time.ts";
+import type { Reporter } from "../suite/events.ts";
+import { showLive, stderr } from "./output.ts";
+
+const HEARTBEAT_SECONDS = 5;
+const REDRAW_SECONDS = 0.1;
+
+interface Running {
+  since: number;
+  nextBeat: number;
+  activity: string;
+}
+
+/** Shows that a run is alive: a heartbeat for each slow test, and on a terminal one live line. */
+export function progressReporter(): Reporter {
+  const running = new Map<string, Running>();
+  let [total, done, failed] = [0, 0, 0];
+  let stop: (() => void) | undefined;
+
+  const tick = (): void => {
+    for (const [name, test] of running) {
+      if (now() < test.nextBeat) continue;
+      test.nextBeat += HEARTBEAT_SECONDS;
+      const age = Math.round(now() - test.since);
+      stderr.line(
+        printable(`HEARTBEAT ${name} (${age}s)${test.activity && `: ${test.activity}`}`).replaceAll("\n", " "),
+      );
+    }
+    if (!stderr.isTerminal) return;
+    const names = [...running].map(([name, { activity }]) =>
+      activity.startsWith("sweep") ? `${name} (${activity})` : name
+    );
+    showLive(printable(`[${done}/${total}] ${failed} failed; running: ${names.join(", ")}`));
+  };
+
+  return (event) => {
+    if (event.type === "run_started") {
+      total = event.tests;
+      stop = every(REDRAW_SECONDS, tick);
+    } else if (event.type === "test_started") {
+      running.set(event.name, { since: now(), nextBeat: now() + HEARTBEAT_SECONDS, activity: "" });
+    } else if (event.type === "activity") {
+      const test = running.get(event.name);
+      if (test) test.activity = event.text;
+    } else if (event.type === "test_finished") {
+      running.delete(event.result.name);
+      done++;
+      if (event.result.status === "failed") failed++;
+    } else if (event.type === "run_finished") {
+      stop?.();
+      showLive("");
+    }
+  };
+}

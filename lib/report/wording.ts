@@ -1,0 +1,118 @@
+import type { Refusal } from "../base/errors.ts";
+import { displayPath } from "../base/files.ts";
+import type { Problem } from "../base/problem.ts";
+import { indent, printable, shellLine } from "../base/text.ts";
+import { isAtLeast, type Verbosity } from "../config/types.ts";
+import type { TestResult } from "../suite/events.ts";
+import { NO_PAINT, type Paint } from "./output.ts";
+
+/** What reporters need to know of the command line. */
+export interface Invocation {
+  /** Where the user typed it. */
+  cwd: string;
+  repoRoot: string;
+  /** The words that start this suite again, such as `badguys --config x.toml`. */
+  command: readonly string[];
+}
+
+/** `    file:     value`, with later lines of the value under its first. */
+function field(name: string, value: string | undefined): string[] {
+  return value ? [`${`${name}:`.padEnd(10)}${value.replaceAll("\n", `\n${" ".repeat(10)}`)}`] : [];
+}
+
+/** A bar before each line, so that output cannot pass for part of the report. */
+function block(name: string | undefined, text: string | undefined): string[] {
+  return text ? [...name ? [`${name}:`] : [], indent(text, "  | ")] : [];
+}
+
+/** A problem as printable lines. The first is its summary. */
+export function describeProblem(problem: Problem): string {
+  const lines = [
+    ...field("step", problem.step),
+    ...field("command", problem.command),
+    ...field("expected", problem.expected),
+    ...field("actual", problem.actual),
+    ...block(undefined, problem.details),
+    ...block("stdout", problem.stdout),
+    ...block("stderr", problem.stderr),
+    ...field("fix", problem.fix),
+  ];
+  return printable([problem.summary.replaceAll("\n", "\\n"), ...lines].join("\n"));
+}
+
+/** The same, led by its kind, with the rest indented. */
+export function describeWithKind(problem: Problem, paint: Paint = NO_PAINT): string {
+  const [summary, ...rest] = describeProblem(problem).split("\n");
+  return `${paint("bold", `${problem.kind}: ${summary}`)}\n${indent(rest.join("\n"), "  ")}`;
+}
+
+/** The command that runs one test again. */
+export function rerunCommand({ file, selector }: TestResult, { cwd, command }: Invocation): string {
+  return shellLine([...command, displayPath(file, cwd), ...selector ? ["-k", selector] : []]);
+}
+
+/** All that a reader needs about a failed test, below its heading. */
+export function describeFailure(result: TestResult, invocation: Invocation, paint: Paint = NO_PAINT): string {
+  const line = (name: string, value: string): string => printable(`${`${name}:`.padEnd(7)}${value}`);
+  return [
+    line("file", displayPath(result.file, invocation.cwd)),
+    ...result.problems.map((problem) => describeWithKind(problem, paint)),
+    line("log", displayPath(result.log, invocation.cwd)),
+    line("rerun", rerunCommand(result, invocation)),
+  ].join("\n");
+}
+
+/** `--- PASS: name (0.02s)`. */
+export function heading({ name, status, skipReason, durationMs }: TestResult, paint: Paint = NO_PAINT): string {
+  const [word, colour] =
+    ({ passed: ["PASS", "green"], failed: ["FAIL", "red"], skipped: ["SKIP", "yellow"] } as const)[status];
+  const remark = skipReason?.replaceAll("\n", " ") ?? `${(durationMs / 1000).toFixed(2)}s`;
+  return `${paint(colour, `--- ${word}:`)} ${printable(`${name} (${remark})`)}`;
+}
+
+/** One test's result at a verbosity; undefined if that shows nothing of it. */
+export function describeResult(
+  result: TestResult,
+  verbosity: Verbosity,
+  invocation: Invocation,
+  paint: Paint = NO_PAINT,
+): string | undefined {
+  if (verbosity === "quiet" && result.status !== "failed") return undefined;
+  const story = (isAtLeast(verbosity, "verbose") && result.transcript || []).flatMap(({ text, detail }) =>
+    verbosity === "debug" && detail ? [text, detail] : [text]
+  );
+  const body = [
+    ...story.map((text) => indent(printable(text), paint("dim", ": "))),
+    ...(result.notes ?? []).map((note) => printable(`note: ${note}`)),
+    ...result.status === "failed" ? [describeFailure(result, invocation, paint)] : [],
+  ];
+  return [heading(result, paint), ...body.map((text) => indent(text, "    "))].join("\n");
+}
+
+/** `FAIL: cause`, then the fix. */
+export function describeRefusal({ message, fix }: Refusal, paint: Paint = NO_PAINT): string {
+  return `${paint("red", "FAIL:")} ${printable(message)}\nfix: ${printable(fix)}`;
+}
+
+/** How many of the results have each status. */
+export function tally(results: readonly TestResult[]): Record<TestResult["status"], number> {
+  const counts = { passed: 0, failed: 0, skipped: 0 };
+  for (const { status } of results) counts[status]++;
+  return counts;
+}
+
+/** `3 passed, 1 failed, 0 skipped`. */
+export function summaryLine(results: readonly TestResult[]): string {
+  return Object.entries(tally(results)).map(([status, amount]) => `${amount} ${status}`).join(", ");
+}
+
+/** The results of each target, as a small table; undefined if no test has one. */
+export function targetTable(results: readonly TestResult[]): string | undefined {
+  const byTarget = Map.groupBy(results.filter(({ target }) => target !== undefined), ({ target }) => target!);
+  if (byTarget.size === 0) return undefined;
+  const width = Math.max("target".length, ...[...byTarget.keys()].map((name) => name.length));
+  const row = (name: string, cells: unknown[]): string =>
+    name.padEnd(width) + cells.map((cell) => String(cell).padStart(9)).join("");
+  const rows = [...byTarget].map(([name, own]) => row(name, Object.values(tally(own))));
+  return [row("target", ["passed", "failed", "skipped"]), ...rows].join("\n");
+}
