@@ -24,6 +24,9 @@ const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
   "run": () => import("./run.ts"),
   "init": () => import("./init.ts"),
   "audit": () => import("./audit.ts"),
+  "sweep": () => import("./sweep.ts"),
+  "continuous-bug-fix": () => import("./bug_fix.ts"),
+  "bug-fix-continuous": () => import("./bug_fix.ts"),
 };
 
 function chooseSubcommand(args: readonly string[], cwd: string): [Subcommand, readonly string[]] {

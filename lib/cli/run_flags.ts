@@ -6,6 +6,12 @@ export const CONFIG_FLAG = {
   help: "The config; by default badguys/config.toml, else suites/config.toml",
 } as const;
 
+/** The flags that steer a sweep, whether of a command or of a test's step. */
+export const SWEEP_FLAGS = {
+  "only": { value: "ID", help: "In a sweep, replay just the point of this finding" },
+  "max-points": { value: "N", help: "In a sweep, sample evenly beyond this many points; 500 by default" },
+} as const;
+
 /** The command line of `badguys run`. */
 export const RUN_COMMAND = {
   name: "run",
@@ -37,6 +43,7 @@ Exit codes: 0 success, 1 any failure, 2 bad usage, 128+n after signal n.`,
     "fail-fast": { help: "Start no more tests after the first failure" },
     "keep-scratch": { help: "Keep each test's folders, and print where" },
     "update": { help: "Write snapshots that are missing or differ" },
+    ...SWEEP_FLAGS,
     "commit-limit": { value: "N", help: "How many executions of commit tests are allowed" },
     "format": { value: "FORMAT", help: "text, json or tap" },
     "junit": { value: "PATH", help: "Also write a JUnit report" },

@@ -9,8 +9,8 @@ import { stdout } from "../report/output.ts";
 import type { Invocation } from "../report/wording.ts";
 import type { Reporter, RunSummary } from "../suite/events.ts";
 import { type RunRequest, runSuite, selectTests } from "../suite/run.ts";
-import type { Extensions } from "../suite/unit_runner.ts";
 import type { CommandContext } from "./main.ts";
+import { RunExtensions } from "./run_extensions.ts";
 import type { RunArguments } from "./run_flags.ts";
 import { readRunOptions, type RunOptions } from "./run_options.ts";
 import { combinedReporter, withJunitWritten } from "./run_reporters.ts";
@@ -24,13 +24,6 @@ function projectFor({ cwd }: CommandContext, { flags }: RunArguments, options: R
   return project;
 }
 
-function extensionsFor(_pool: LanePool, _jobs: number, _signal: AbortSignal): Extensions {
-  return {
-    compare: async (finished) => (await import("../parity/compare.ts")).compareTargets(finished),
-    sweep: () => Promise.reject(new Refusal("faults are not supported", "remove them")),
-  };
-}
-
 function requestFor(
   { signal }: CommandContext,
   { flags }: RunArguments,
@@ -38,7 +31,7 @@ function requestFor(
   project: Project,
   pool: LanePool,
   emit: Reporter,
-): RunRequest {
+): Omit<RunRequest, "extensions"> {
   const { suite } = project.config;
   const jobs = suite.jobs ?? navigator.hardwareConcurrency;
   pool.setup = {
@@ -54,8 +47,7 @@ function requestFor(
   if (narrowing.shuffleSeed !== undefined) {
     note(`shuffled; to get this order again: --shuffle --seed ${narrowing.shuffleSeed}`);
   }
-  const extensions = extensionsFor(pool, jobs, signal);
-  return { project, pool, narrowing, jobs, repeat, failFast: flags["fail-fast"], signal, emit, extensions };
+  return { project, pool, narrowing, jobs, repeat, failFast: flags["fail-fast"], signal, emit };
 }
 
 function invocationOf(
@@ -79,10 +71,11 @@ export async function runTests(
   takePool: () => LanePool,
 ): Promise<number> {
   const options = readRunOptions(parsed, context.cwd);
+  await using extensions = new RunExtensions(parsed.flags);
   if (parsed.flags["list-tests"]) {
     const pool = takePool();
     const request = requestFor(context, parsed, options, projectFor(context, parsed, options), pool, noticeReporter);
-    const { guards, units } = await selectTests(request);
+    const { guards, units } = await selectTests(extensions.attachTo(request));
     for (const { name } of [...guards, ...units].flat()) stdout.line(printable(name));
     return 0;
   }
@@ -97,7 +90,11 @@ export async function runTests(
   const invocation = invocationOf(context, parsed, options, ready?.project);
   const verbosities = ready?.project.config.suite ?? { consoleVerbosity: "quiet", logVerbosity: "quiet" };
   const emit = combinedReporter(options.format, verbosities, invocation);
-  if (ready) summary = await runSuite(requestFor(context, parsed, options, ready.project, ready.pool, emit));
+  if (ready) {
+    summary = await runSuite(
+      extensions.attachTo(requestFor(context, parsed, options, ready.project, ready.pool, emit)),
+    );
+  }
   if (options.junit !== undefined) summary = withJunitWritten(options.junit, summary, invocation);
   emit({ type: "run_finished", summary });
   return summary.success ? 0 : 1;

@@ -2,4 +2,7 @@ import { standWatch, type WatchOrders } from "../lane/sentinel.ts";
 
 const worker = self as unknown as Pick<Worker, "onmessage" | "postMessage">;
 
-worker.onmessage = ({ data }: MessageEvent<WatchOrders>) => standWatch(data, () => worker.postMessage("ready"));
+worker.onmessage = async ({ data }: MessageEvent<WatchOrders>) => {
+  const inject = data.faultBoard && (await import("../sweep/injector.ts")).createInjector(data.faultBoard);
+  standWatch(data, () => worker.postMessage("ready"), inject);
+};

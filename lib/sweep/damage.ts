@@ -1,0 +1,78 @@
+import { dirname } from "node:path";
+import { count } from "../base/text.ts";
+import type { Baseline, Goal, Zone } from "./baseline.ts";
+import type { Change, Changes, Entry } from "./folder_state.ts";
+
+/** One way in which a folder is not as a clean run leaves it. */
+export interface Flaw {
+  /** `unfinished` is no harm by itself: the path is still as it was before. */
+  kind: "data_loss" | "litter" | "unfinished";
+  path: string;
+  /** Goes after "left". */
+  words: string;
+}
+
+function describeEntry({ type, size }: Entry): string {
+  return type === "file" ? (size === 0 ? "empty" : count(size, "byte")) : `a ${type}`;
+}
+
+function meetsGoal(entry: Entry | undefined, goal: Goal): boolean {
+  if (!goal.varies || !entry || !goal.entry) return entry?.content === goal.entry?.content;
+  return entry.type === goal.entry.type && (entry.size > 0 || !goal.isFilled);
+}
+
+function flawOf(path: string, { before, after }: Change, goal: Goal | undefined): Flaw | undefined {
+  const isOld = after?.content === before?.content;
+  if (goal ? meetsGoal(after, goal) : isOld) {
+    const mode = (goal?.entry ?? before)?.mode;
+    if (!after || after.mode === mode) return undefined;
+    return { kind: "unfinished", path, words: `${path} with mode ${after.mode.toString(8)}, not ${mode?.toString(8)}` };
+  }
+  if (isOld) return { kind: "unfinished", path, words: `${path} unchanged` };
+  if (before) {
+    const state = !after
+      ? "deleted"
+      : after.size === 0
+      ? describeEntry(after)
+      : `with ${describeEntry(after)} of wrong content`;
+    return { kind: "data_loss", path, words: `${path} ${state} (was ${describeEntry(before)})` };
+  }
+  const words = goal?.entry
+    ? `${path} half made (${describeEntry(after!)}; a clean run makes ${describeEntry(goal.entry)})`
+    : `${path} behind (${describeEntry(after!)})`;
+  return { kind: "litter", path, words };
+}
+
+function zoneFlaws(zone: Zone, changes: readonly [string, Change][]): Flaw[] {
+  const added = changes.filter(([, { before, after }]) => !before && after?.type !== "folder");
+  const altered = zone.altersFiles ? [] : changes.filter(([, { before }]) => before);
+  const empty = added.filter(([, { after }]) => zone.isFilled && after!.size === 0);
+  const flaws = [...altered, ...empty].flatMap(([path, change]) => flawOf(path, change, undefined) ?? []);
+  const tally = (usual: number): string =>
+    `${count(added.length, "new file")} in ${zone.folder}/, where a clean run makes ${usual}`;
+  if (added.length > zone.most) {
+    const names = added.slice(0, 5).map(([path]) => path).join(", ");
+    flaws.push({ kind: "litter", path: zone.folder, words: `${tally(zone.most)} (${names})` });
+  }
+  if (added.length < zone.fewest) flaws.push({ kind: "unfinished", path: zone.folder, words: tally(zone.fewest) });
+  return flaws;
+}
+
+/** Holds what a run changed against the folder before it, and against what a clean run makes of that. */
+export function findFlaws(changes: Changes, baseline: Baseline): Flaw[] {
+  const byZone = Map.groupBy(changes, ([path]) => baseline.zoneOf(path));
+  const untouched = [...baseline.goals].filter(([path, goal]) =>
+    !changes.has(path) && !(goal.varies && goal.isRewrite)
+  );
+  const flaws: Flaw[] = [
+    ...(byZone.get(undefined) ?? []).flatMap(([path, change]) => flawOf(path, change, baseline.goals.get(path)) ?? []),
+    ...untouched.map(([path, { entry, isRewrite }]): Flaw => {
+      const state = !entry ? "in place" : isRewrite ? "unchanged" : "missing";
+      return { kind: "unfinished", path, words: `${path} ${state}` };
+    }),
+    ...baseline.zones.flatMap((zone) => zoneFlaws(zone, byZone.get(zone) ?? [])),
+  ];
+  // A stray or lost folder stands for all that is in it.
+  const whole = new Set(flaws.filter(({ kind }) => kind !== "unfinished").map(({ kind, path }) => `${kind}:${path}`));
+  return flaws.filter(({ kind, path }) => dirname(path) === "." || !whole.has(`${kind}:${dirname(path)}`));
+}

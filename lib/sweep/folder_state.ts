@@ -1,0 +1,73 @@
+import { Buffer } from "node:buffer";
+import { createHash } from "node:crypto";
+import { attempt, entriesOf } from "../base/files.ts";
+import { FileContent } from "../process/capture.ts";
+
+/** What is at a path. Two entries have the same content if their `content` is equal. */
+export interface Entry {
+  type: "file" | "folder" | "link" | "special";
+  content: string;
+  size: number;
+  mode: number;
+}
+
+/** A path before and after a command; a side is absent where nothing was there. */
+export interface Change {
+  before?: Entry;
+  after?: Entry;
+}
+
+/** The paths that a command changed, relative to scratch. */
+export type Changes = ReadonlyMap<string, Change>;
+
+const WINDOW_BYTES = 4 * 1024 * 1024;
+
+/** Each run has a folder of its own, whose path a file may hold. That is no difference. */
+function digestOf(path: string, runFolder: string): string {
+  using content = new FileContent(path);
+  const hash = createHash("sha256");
+  for (let start = 0; start < content.size; start += WINDOW_BYTES) {
+    const window = content.slice(start, WINDOW_BYTES);
+    const bytes = Buffer.from(window.buffer, window.byteOffset, window.length);
+    for (let at = bytes.indexOf(runFolder); at >= 0; at = bytes.indexOf(runFolder, at + 1)) {
+      bytes.fill(0, at, at + Buffer.byteLength(runFolder));
+    }
+    hash.update(bytes);
+  }
+  return hash.digest("base64");
+}
+
+function entryOf(path: string, runFolder: string): Entry {
+  const { isFile, isDirectory, isSymlink, size, mode } = Deno.lstatSync(path);
+  const type = isFile ? "file" : isDirectory ? "folder" : isSymlink ? "link" : "special";
+  const detail = isFile
+    ? attempt(() => digestOf(path, runFolder)) ?? `unreadable, ${size} bytes`
+    : isSymlink
+    ? Deno.readLinkSync(path).replace(runFolder, "")
+    : "";
+  return { type, content: `${type}:${detail}`, size: isFile ? size : 0, mode: (mode ?? 0) & 0o7777 };
+}
+
+/** Everything in scratch. `runFolder` is the test's folder, above it. */
+export function readFolderState(scratch: string, runFolder: string): Map<string, Entry> {
+  const state = new Map<string, Entry>();
+  const visit = (prefix: string): void => {
+    for (const { name, isDirectory } of attempt(() => entriesOf(`${scratch}/${prefix}`)) ?? []) {
+      // A name that is not UTF-8 cannot be opened from here, but that it is there still counts.
+      const unknown: Entry = { type: "special", content: "unknown", size: 0, mode: 0 };
+      state.set(prefix + name, attempt(() => entryOf(`${scratch}/${prefix}${name}`, runFolder)) ?? unknown);
+      if (isDirectory) visit(`${prefix}${name}/`);
+    }
+  };
+  visit("");
+  return state;
+}
+
+/** The differences between two states, in content or in mode. */
+export function changesBetween(before: Map<string, Entry>, after: Map<string, Entry>): [string, Change][] {
+  return [...new Set([...before.keys(), ...after.keys()])].sort().flatMap((path) => {
+    const change = { before: before.get(path), after: after.get(path) };
+    const isSame = change.before?.content === change.after?.content && change.before?.mode === change.after?.mode;
+    return isSame ? [] : [[path, change] as [string, Change]];
+  });
+}

@@ -1,0 +1,204 @@
+import { Refusal } from "../base/errors.ts";
+import { nearest } from "../base/suggest.ts";
+import { count, indent } from "../base/text.ts";
+import { now, waitUntil } from "../base/time.ts";
+import { execute } from "../lane/execute.ts";
+import type { LanePool } from "../lane/pool.ts";
+import { type TestJob, timeoutOf } from "../plan/job.ts";
+import type { Fault, FindingKind } from "../plan/types.ts";
+import { describeExit } from "../process/command.ts";
+import { cString, libc } from "../process/libc.ts";
+import { runSideBySide } from "../suite/scheduler.ts";
+import { Baseline } from "./baseline.ts";
+import { type Attempt, type Finding, groupFindings, judge } from "./findings.ts";
+import { type Point, pointId, pointsOf, sampleEvenly, type Survey, surveyRuns } from "./points.ts";
+import type { Injection, Trial } from "./trial.ts";
+
+/** How many points a sweep runs, unless told otherwise. */
+export const DEFAULT_MAX_POINTS = 500;
+
+/** A run hangs once it takes this many times as long as a clean one, but never before the floor. */
+const HANG_FACTOR = 10;
+const HANG_FLOOR_SECONDS = 5;
+const FOLDER_FINDINGS: readonly string[] = ["silent_failure", "data_loss", "litter"];
+
+/** What to sweep. */
+export interface SweepPlan {
+  /** A pool of sweep lanes. */
+  pool: LanePool;
+  /** Makes the job for one run, whose plan has the step with faults. */
+  jobIn(folder: string): TestJob;
+  /** What messages call the command. */
+  program: string;
+  faults: readonly Fault[];
+  accept: readonly FindingKind[];
+  maxPoints: number;
+  /** The id of the one point, or finding, to replay. */
+  only?: string;
+  jobs: number;
+  signal: AbortSignal;
+  onProgress(done: number, total: number): void;
+}
+
+/** What a sweep found. */
+export interface SweepResult {
+  /** How many points were run. */
+  points: number;
+  findings: Finding[];
+  /** What was sampled, accepted, or checked only loosely. */
+  notes: string[];
+}
+
+/** Through libc, since Deno's own file API refuses most of /dev. */
+function hasFullDevice(): boolean {
+  const descriptor = libc.open(cString("/dev/full"), 0);
+  return descriptor >= 0 && libc.close(descriptor) === 0;
+}
+
+async function refuseImpossibleFaults({ pool, faults }: SweepPlan): Promise<void> {
+  await pool.use(() => Promise.resolve());
+  const needy = faults.filter((fault) => fault !== "stdout");
+  if (pool.noKernelGuard !== undefined && needy.length > 0) {
+    throw new Refusal(
+      `the ${needy.join(", ")} fault${
+        needy.length > 1 ? "s need" : " needs"
+      } the kernel guard, which is off: ${pool.noKernelGuard}`,
+      `run on Linux with safety.mode = "auto", or sweep with the stdout fault alone`,
+    );
+  }
+  if (faults.includes("stdout") && !hasFullDevice()) {
+    throw new Refusal("the stdout fault needs /dev/full, which this system lacks", "sweep on Linux");
+  }
+}
+
+async function runOnce(plan: SweepPlan, injection: Injection): Promise<Omit<Attempt, "point">> {
+  const { pool, signal } = plan;
+  const job = plan.jobIn(pool.newFolder());
+  const { suite, safety } = pool.setup.config;
+  // Waiting out a hang or a leak must not use up the test's own time.
+  const extra = injection.point ? injection.limitSeconds! + safety.leakGraceSeconds + 2 * suite.killGraceSeconds : 0;
+  const meta = { ...job.meta, timeoutSeconds: timeoutOf(job, pool.setup) + extra };
+  const { problems, injected } = await execute(pool, { ...job, meta, injection }, { signal });
+  signal.throwIfAborted();
+  return { trial: injected as Trial | undefined, problems };
+}
+
+async function runClean(plan: SweepPlan): Promise<Trial> {
+  const { trial, problems } = await runOnce(plan, { steadySubjects: [] });
+  const refuse = (
+    what: string,
+    fix: string,
+    output = trial?.stderr.trimEnd().split("\n").slice(-12).join("\n"),
+  ): never => {
+    throw new Refusal(`the clean run must pass, but ${what}${output ? `\n${indent(output, "  | ")}` : ""}`, fix);
+  };
+  const fresh = "make it succeed in a fresh scratch folder, which holds only the fixture";
+  if (trial && trial.exit?.code !== 0) {
+    refuse(`${plan.program} ${trial.exit ? `failed: ${describeExit(trial.exit)}` : "timed out"}`, fresh);
+  }
+  const problem = problems.at(0) ?? trial?.leak;
+  if (problem) {
+    refuse(
+      `${problem.kind}${trial && problem.step ? ` at step ${problem.step}` : ""}: ${problem.summary}`,
+      problem.fix,
+    );
+  }
+  if (!trial) return refuse("it never came to the step with faults", "make the test do the same on every run");
+  if (trial.overflowed) refuse("it touches too many files to keep track of", "sweep it on a smaller fixture", "");
+  return trial;
+}
+
+function choosePoints({ faults, only, maxPoints }: SweepPlan, { places }: Survey, notes: string[]): Point[] {
+  const lists = [...new Set(faults)].map((fault) => pointsOf(fault, places));
+  const all = lists.flat();
+  if (all.length === 0) {
+    throw new Refusal(
+      `no points to sweep: the command did nothing that the ${faults.join(" or ")} fault could break`,
+      "check that it writes inside its scratch folder or starts a program, or choose other faults",
+    );
+  }
+  if (only !== undefined) {
+    const wanted = only.replace(
+      /^\w+:(?=(?:disk|spawn|signal|stdout):)/,
+      (kind) => /^(?:disk|spawn|signal):/.test(kind) ? kind : "",
+    );
+    const point = all.find((candidate) => pointId(candidate) === wanted);
+    if (point) return [point];
+    const near = nearest(wanted, all.slice(0, 2000).map(pointId));
+    throw new Refusal(
+      `--only ${only}: the command has no such point`,
+      near ? `did you mean ${near}?` : "sweep again for current ids",
+    );
+  }
+  const idle = faults.filter((fault) => !all.some((point) => point.fault === fault));
+  if (idle.length > 0) notes.push(`no points for: ${idle.join(", ")}`);
+  if (all.length > maxPoints) {
+    notes.push(`sampled ${maxPoints} of ${all.length} points evenly; --max-points raises that`);
+  }
+  return sampleEvenly(lists, maxPoints);
+}
+
+function wasReached({ point, trial }: Attempt): boolean {
+  return point.fault === "stdout" || !trial || trial.hit !== undefined;
+}
+
+async function runPoint(plan: SweepPlan, point: Point, survey: Survey, limitSeconds: number): Promise<Attempt> {
+  const { steadySubjects, places } = survey;
+  const first = { point, ...await runOnce(plan, { point, steadySubjects, limitSeconds }) };
+  if (point.fault === "stdout" || wasReached(first)) return first;
+  // Its name only looked steady, as one made from the time does. The call's rank among its kind may still hold.
+  const { operation } = point.place;
+  const nth = places.filter((place) => place.operation === operation).indexOf(point.place) + 1;
+  return {
+    point,
+    ...await runOnce(plan, { point: { ...point, place: { operation, nth } }, steadySubjects, limitSeconds }),
+  };
+}
+
+/** Runs a command cleanly, then once for each point at which it can break. Throws a Refusal if it cannot. */
+export async function sweep(plan: SweepPlan): Promise<SweepResult> {
+  await refuseImpossibleFaults(plan);
+  const notes: string[] = [];
+  const clean: Trial[] = [];
+  await runSideBySide([1, 2], plan.jobs, async () => clean.push(await runClean(plan)));
+  const cleanAt = now();
+  const survey = surveyRuns(clean[0].tallies, clean[1].tallies);
+  const points = choosePoints(plan, survey, notes);
+  const limitSeconds = Math.max(HANG_FLOOR_SECONDS, ...clean.map(({ seconds }) => HANG_FACTOR * seconds));
+
+  const attempts = new Map<Point, Attempt>();
+  plan.onProgress(0, points.length);
+  await runSideBySide(points, plan.jobs, async (point) => {
+    attempts.set(point, await runPoint(plan, point, survey, limitSeconds));
+    plan.onProgress(attempts.size, points.length);
+  });
+  const reached = points.map((point) => attempts.get(point)!).filter(wasReached);
+  if (reached.length === 0) {
+    throw new Refusal("no point was reached again", "make the command do the same on every run");
+  }
+  const missed = points.length - reached.length;
+  if (missed > 0) notes.push(`${count(missed, "point")} not tested: the command did not come there again`);
+
+  const steady = new Set(survey.steadySubjects);
+  const judgeAll = (baseline: Baseline): Finding[] =>
+    reached.flatMap((one) => judge(one, baseline, steady, plan.program));
+  let baseline = new Baseline(clean);
+  let findings = judgeAll(baseline);
+  if (findings.some(({ kind }) => FOLDER_FINDINGS.includes(kind))) {
+    // Two clean runs in one second agree on a timestamp. One in another second shows whether that was all it took.
+    const second = Math.floor(Date.now() / 1000 - (now() - cleanAt));
+    await waitUntil(1.1, () => Date.now() / 1000 > second + 1.02);
+    baseline = new Baseline([...clean, await runClean(plan)]);
+    findings = judgeAll(baseline);
+  }
+  const isAccepted = ({ kind }: Finding): boolean => (plan.accept as readonly string[]).includes(kind);
+  const grouped = groupFindings(findings);
+  for (const [kind, { length }] of Map.groupBy(grouped.filter(isAccepted), ({ kind }) => kind)) {
+    notes.push(`accepted ${count(length, `${kind} finding`)}`);
+  }
+  return {
+    points: reached.length,
+    findings: grouped.filter((one) => !isAccepted(one)),
+    notes: [...notes, ...baseline.caveats],
+  };
+}

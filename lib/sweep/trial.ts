@@ -1,0 +1,105 @@
+// Runs in a sweep's lane: the step that has faults, once, with at most one fault.
+import type { Problem } from "../base/problem.ts";
+import { now } from "../base/time.ts";
+import type { SweepSupport } from "../lane/serve.ts";
+import { stackTraceIn } from "../plan/explanation.ts";
+import { endLeaks } from "../plan/leaks.ts";
+import { maskedText } from "../plan/observe.ts";
+import type { Stage } from "../plan/stage.ts";
+import { runSteps } from "../plan/steps.ts";
+import type { CmdStep, Context } from "../plan/types.ts";
+import type { Exit } from "../process/command.ts";
+import { type Family, withDescendants } from "../process/family.ts";
+import { Board, type Hit } from "./board.ts";
+import { SWEEP_CALLS } from "./disk_calls.ts";
+import { type Change, changesBetween, readFolderState } from "./folder_state.ts";
+import { AFTER_FAULT, type Point, type Tally } from "./points.ts";
+
+/** What to do in one run. Without a point it is a clean run. */
+export interface Injection {
+  point?: Point;
+  steadySubjects: readonly string[];
+  /** After this long it counts as hung. */
+  limitSeconds?: number;
+}
+
+/** What one run did. */
+export interface Trial {
+  /** Absent if it hung. */
+  exit?: Exit;
+  seconds: number;
+  /** Masked. */
+  stdout: string;
+  stderr: string;
+  stackTrace?: string;
+  changes: [path: string, change: Change][];
+  leak?: Problem;
+  tallies: Tally[];
+  /** Absent if the command never came to the point. */
+  hit?: Hit;
+  overflowed: boolean;
+}
+
+/** Opening a FIFO both ways and closing the reading end leaves a pipe that nobody reads, with no race. */
+const STDOUT_SCRIPTS = {
+  full: 'exec "$@" >/dev/full',
+  closed: 'command -p mkfifo "$0" && exec 3<>"$0" 4>"$0" 3<&- && exec "$@" >&4 4>&-',
+} as const;
+
+function commandFor({ job }: Stage, { argv }: CmdStep, point: Point | undefined): readonly string[] {
+  return point?.fault === "stdout"
+    ? ["/bin/sh", "-c", STDOUT_SCRIPTS[point.device], `${job.folder}/pipe`, ...argv]
+    : argv;
+}
+
+/** A family without what earlier steps left running in the background. */
+function familyWithout(family: Family, groups: readonly number[]): Family {
+  return {
+    members() {
+      const members = family.members();
+      const earlier = new Set(withDescendants(members, ({ group }) => groups.includes(group)));
+      return members.filter((member) => !earlier.has(member));
+    },
+    commandOf: (pid) => family.commandOf(pid),
+    started: (pid) => family.started(pid),
+    exited: (pid) => family.exited(pid),
+    reap: () => family.reap(),
+  };
+}
+
+async function runTrial(board: Board, stage: Stage, step: CmdStep, context?: Context): Promise<void> {
+  const { host, job, scratch, record } = stage;
+  const { suite, safety } = host.setup.config;
+  const { point, steadySubjects, limitSeconds = step.timeoutSeconds } = job.injection as Injection;
+  const otherGroups = host.family.members().map(({ group }) => group);
+  const before = readFolderState(scratch, job.folder);
+  board.post({ scratch, point, steadySubjects, otherGroups });
+  let noted: ReturnType<Board["collect"]>;
+  let run: Omit<Trial, keyof typeof noted | "changes">;
+  try {
+    const startedAt = now();
+    const command = stage.launcher.start(commandFor(stage, step, point), step);
+    const exit = await command.finish(limitSeconds);
+    const seconds = now() - startedAt;
+    // What the command left may still be writing, so the folder is read only after that has ended.
+    const [leak] = await endLeaks(familyWithout(host.family, otherGroups), {
+      leakGraceSeconds: exit ? safety.leakGraceSeconds : 0,
+      killGraceSeconds: suite.killGraceSeconds,
+      expectedDaemons: [...safety.expectedDaemons, ...job.meta.expectedDaemons ?? []],
+    });
+    const [stdout, stderr] = [command.stdout, command.stderr].map((content) => maskedText(stage, content));
+    run = { exit, seconds, leak, stdout, stderr, stackTrace: stackTraceIn(command) };
+  } finally {
+    noted = board.collect();
+  }
+  const trial: Trial = { ...run, ...noted, changes: changesBetween(before, readFolderState(scratch, job.folder)) };
+  record.extras.injected = trial;
+  record.add(...host.journal.take());
+  if (trial.exit) await runSteps(stage, step.afterFault ?? [], context, AFTER_FAULT);
+}
+
+/** What a lane needs to serve a sweep. */
+export function sweepSupport(): SweepSupport {
+  const board = new Board();
+  return { watchlist: SWEEP_CALLS, faultBoard: board.memory, runSweptStep: (...args) => runTrial(board, ...args) };
+}
