@@ -1,0 +1,19 @@
+import type { Test } from "badguys";
+import { applyFix, commitAll, expectHistory } from "./steps.ts";
+
+export const TEST = {
+  name: "test_commit",
+  fixture: "project",
+  // A commit test runs alone and counts against commit_limit. Only such a test may move the real repo's HEAD.
+  makesCommit: true,
+  run: (ctx) => [
+    commitAll(),
+    { argv: applyFix(ctx) },
+    expectHistory(`Issue ${ctx.issueId}: Fix the greeting`, "Start"),
+    { file: "greeting.txt", content: { equals: "hello\n" } },
+    { argv: ["git", "diff", "--exit-code", "HEAD"] },
+    { file: `patches/successful/issue_${ctx.issueId}_1/patch`, content: "+hello" },
+    { pathAbsent: `patches/workspaces/issue_${ctx.issueId}` },
+    { pathAbsent: ".git/worktrees" },
+  ],
+} satisfies Test;

@@ -1,0 +1,16 @@
+import type { Test } from "badguys";
+import { applyFix, commitAll, expectHistory } from "./steps.ts";
+
+export const TEST = {
+  name: "test_conflict",
+  fixture: "project",
+  run: (ctx) => [
+    { write: "greeting.txt", content: "hi\n" },
+    commitAll(),
+    { argv: applyFix(ctx), expectRc: 1, stderr: { contains: ["the patch does not apply", "greeting.txt"] } },
+    expectHistory("Start"),
+    { name: "the half that fits is not applied either", pathAbsent: "farewell.txt" },
+    { pathExists: `patches/unsuccessful/issue_${ctx.issueId}_1` },
+    { pathAbsent: `patches/workspaces/issue_${ctx.issueId}` },
+  ],
+} satisfies Test;
