@@ -57,10 +57,21 @@ export async function stopBackground(stage: Stage, step: StopStep): Promise<void
     throw new TestFailure({ kind: "error", summary: `nothing runs in the background as "${id}"`, fix });
   }
   stage.background.delete(id);
-  stage.record.note(command.exit ? `"${id}" has already ended` : `sending ${signal} to "${id}"`);
+  const hadEnded = command.exit !== undefined;
+  stage.record.note(hadEnded ? `"${id}" has already ended` : `sending ${signal} to "${id}"`);
   command.signal(signal as Deno.Signal);
   await stage.launcher.finish(command, timeoutSeconds);
+  if (stage.isAborted) return;
   observeCommand(stage, command);
+  // A step that names a signal tests the answer to it, which a command that had ended never gave.
+  if (hadEnded && step.signal !== undefined) {
+    throw new TestFailure({
+      kind: "assertion",
+      summary: `"${id}" had ended before ${signal} could be sent: ${describeExit(command.exit!)}`,
+      ...evidenceOf(command),
+      fix: "read its output for the reason; if it may end by itself, remove signal from this step",
+    });
+  }
   // With nothing said, both usual answers to a signal will do: a clean exit, or dying of it.
   const diedAsAsked = step.expectRc === undefined && step.expectSignal === undefined && command.exit!.signal === signal;
   await checkExpectations(stage, diedAsAsked ? { ...step, expectSignal: signal } : step, command);

@@ -2,44 +2,58 @@ import { dirname, relative, resolve } from "node:path";
 import { reasonOf, Refusal } from "../base/errors.ts";
 import { attempt, entriesOf, isFolder, isWithin } from "../base/files.ts";
 
-/** Where a copied link should point. One that left the fixture would let a command change the real files. */
-function linkTarget(link: string, root: string): string {
-  const target = Deno.readLinkSync(link);
-  const aim = resolve(dirname(link), target);
-  const real = attempt(() => Deno.realPathSync(link)) ?? aim;
-  if (isWithin(aim, root) && isWithin(real, root)) {
-    return target.startsWith("/") ? relative(dirname(link), aim) || "." : target;
-  }
-  if (isWithin(real, root)) return relative(dirname(link), real) || ".";
-  if (isWithin(root, real)) throw new Error(`the link ${link} leads to a folder above the fixture`);
-  return real;
+/** A folder that is being copied, and those whose links led to it. All are real paths. */
+type Roots = readonly [current: string, ...outer: string[]];
+
+/** What the copy of a link holds, if it stays a link. One that left the copy would let a test change real files. */
+function linkText(link: string, root: string): string | undefined {
+  const text = Deno.readLinkSync(link);
+  const aim = resolve(dirname(link), text);
+  const real = attempt(() => Deno.realPathSync(link));
+  if (!text.startsWith("/") && !text.split("/").includes("..")) return text;
+  if (isWithin(real ?? aim, root)) return relative(dirname(link), real ?? aim) || ".";
+  if (real !== undefined) return Deno.statSync(real).isCharDevice ? real : undefined;
+  if (!isFolder(dirname(aim))) return aim;
+  throw new Error(`the broken link ${link} leads out of it, and a write through it would create ${aim}`);
 }
 
-function copyInto(from: string, to: string, root: string): void {
-  for (const { name, isDirectory, isSymlink, isFile } of entriesOf(from)) {
-    const [source, copy] = [`${from}/${name}`, `${to}/${name}`];
-    if (isSymlink) Deno.symlinkSync(linkTarget(source, root), copy);
-    else if (isFile) Deno.copyFileSync(source, copy);
-    else if (!isDirectory) throw new Error(`${source} is neither a file, a folder nor a symlink`);
-    else {
-      Deno.mkdirSync(copy);
-      copyInto(source, copy, root);
-      Deno.chmodSync(copy, Deno.statSync(source).mode! & 0o777);
-    }
+function copyLink(link: string, copy: string, roots: Roots): void {
+  const text = linkText(link, roots[0]);
+  if (text !== undefined) return Deno.symlinkSync(text, copy);
+  const real = Deno.realPathSync(link);
+  if (isWithin(copy, real) || roots.some((root) => isWithin(root, real))) {
+    throw new Error(`the link ${link} leads to a folder that holds the fixture or its copy`);
   }
+  copyEntry(real, copy, [real, ...roots]);
 }
 
-/** Copies a fixture's content into scratch, with modes and symlinks. */
+function copyEntry(source: string, copy: string, roots: Roots): void {
+  const { isSymlink, isFile, isDirectory, mode } = Deno.lstatSync(source);
+  if (isSymlink) return copyLink(source, copy, roots);
+  if (isFile) return Deno.copyFileSync(source, copy);
+  if (!isDirectory) throw new Error(`${source} is neither a file, a folder nor a symlink`);
+  Deno.mkdirSync(copy);
+  copyInto(source, copy, roots);
+  Deno.chmodSync(copy, mode! & 0o777);
+}
+
+function copyInto(from: string, to: string, roots: Roots): void {
+  for (const { name } of entriesOf(from)) copyEntry(`${from}/${name}`, `${to}/${name}`, roots);
+}
+
+/** Copies a fixture's content into scratch, with modes and symlinks. A link that leads out becomes a copy. */
 export function copyFixture(fixture: string, scratch: string): void {
-  if (!isFolder(fixture)) throw new Refusal(`the fixture ${fixture} is not a folder`, "correct its path");
+  if (!isFolder(fixture)) {
+    throw new Refusal(`the fixture ${fixture} is not a folder`, "correct its path, which is relative to the test file");
+  }
   const root = Deno.realPathSync(fixture);
   try {
     if (isWithin(scratch, root)) throw new Error("the temporary folder lies inside it");
-    copyInto(root, scratch, root);
+    copyInto(root, scratch, [root]);
   } catch (error) {
     throw new Refusal(
       `cannot copy the fixture ${fixture}: ${reasonOf(error)}`,
-      "keep only plain files and links in it",
+      "keep only readable files, folders and links to them in it; let a step make anything else",
     );
   }
 }

@@ -1,11 +1,11 @@
 import { clip, shellLine } from "../base/text.ts";
 import type { Content } from "../process/capture.ts";
 import type { Command } from "../process/command.ts";
+import { lineWindows } from "./line_windows.ts";
 import { spellBytes } from "./snapshot.ts";
 import type { Stage } from "./stage.ts";
 
 const MOST_KEPT_BYTES = 1024 * 1024;
-const NEWLINE = 10;
 
 /** A running checksum of text (two lanes of FNV-1a). It only has to notice an accidental difference. */
 export function checksum(text: string, [low, high] = [0x811c9dc5, 0x01000193]): [number, number] {
@@ -21,15 +21,11 @@ export function checksum(text: string, [low, high] = [0x811c9dc5, 0x01000193]): 
 export function maskedText(stage: Stage, content: Content): string {
   let head = "";
   let sum: [number, number] | undefined;
-  for (let start = 0; start < content.size;) {
-    const window = content.slice(start, MOST_KEPT_BYTES);
-    // Whole lines, so that a path or a pattern is not cut in two.
-    const length = start + window.length < content.size && window.lastIndexOf(NEWLINE) + 1 || window.length;
-    const text = stage.mask(spellBytes(window.subarray(0, length)));
+  for (const window of lineWindows(content)) {
+    const text = stage.mask(spellBytes(window));
     const room = Math.max(0, MOST_KEPT_BYTES - head.length);
     head += text.slice(0, room);
     if (text.length > room) sum = checksum(text.slice(room), sum);
-    start += length;
   }
   return sum ? `${head}\n… and more, with checksum ${sum.join("-")}\n` : head;
 }

@@ -1,3 +1,4 @@
+import { isTable } from "../base/data.ts";
 import { z } from "../deps/zod.ts";
 import { complaint, type Dialect, envName, label, seconds, table, TOML, TYPESCRIPT, word } from "../input/schema.ts";
 import { probeSchema, rulesSchema } from "../safety/schema.ts";
@@ -67,7 +68,12 @@ function checkSteps(steps: readonly Step[], context: z.RefinementCtx): void {
 
 function planShape(dialect: Dialect): Record<keyof Plan, z.ZodType> {
   return {
-    steps: z.array(stepSchema(dialect)).superRefine(checkSteps, { when: ({ issues }) => issues.length === 0 }),
+    steps: z.array(stepSchema(dialect), {
+      error: ({ input }) =>
+        dialect === TOML && (input === undefined || isTable(input))
+          ? complaint(input ? "is one table, not a list" : "is missing", "start each step with a line [[steps]]")
+          : undefined,
+    }).superRefine(checkSteps, { when: ({ issues }) => issues.length === 0 }),
     cleanupPaths: z.array(word).optional(),
     agentProbes: z.array(probeSchema(dialect)).optional(),
     stubs: stubsSchema(dialect),
@@ -77,10 +83,18 @@ function planShape(dialect: Dialect): Record<keyof Plan, z.ZodType> {
 /** A TOML test: what TypeScript says in `TEST` and in its plan, in one table. */
 export type TomlTest = TestMeta & Plan & { name?: string };
 
+function tomlShape(): Record<string, z.ZodType> {
+  return { name: word.optional(), ...metaShape(TOML), ...planShape(TOML) };
+}
+
+/** The keys at the top of a TOML test. */
+export function tomlTestKeys(): string[] {
+  return Object.keys(tomlShape()).map(TOML.key);
+}
+
 /** The schema of a TOML test. */
 export function tomlTestSchema(): z.ZodType<TomlTest, unknown> {
-  const shape = { name: word.optional(), ...metaShape(TOML), ...planShape(TOML) };
-  return table(TOML, shape) as unknown as z.ZodType<TomlTest, unknown>;
+  return table(TOML, tomlShape()) as unknown as z.ZodType<TomlTest, unknown>;
 }
 
 /** The schema of a `TEST` export. */

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { dirname, join } from "node:path";
 import { diffText } from "../base/diff.ts";
+import { reasonOf, Refusal } from "../base/errors.ts";
 import { displayPath, replaceFile, unlessMissing } from "../base/files.ts";
 import type { Content } from "../process/capture.ts";
 import { type Mismatch, tooLarge } from "./matcher.ts";
@@ -36,6 +37,17 @@ export function spellBytes(bytes: Uint8Array): string {
   return parts.join("") + escapeText(decoder.decode(bytes.subarray(start)));
 }
 
+function accessing<T>(verb: string, shown: string, operation: () => T): T {
+  try {
+    return operation();
+  } catch (error) {
+    throw new Refusal(
+      `cannot ${verb} the snapshot ${shown}: ${reasonOf(error)}`,
+      "check that path and its permissions",
+    );
+  }
+}
+
 /** Compares content with the snapshot of the current step, or with `--update` writes it. */
 export async function checkSnapshot(stage: Stage, content: Content, part: string): Promise<Mismatch | undefined> {
   const oversized = tooLarge(content, part, "a snapshot");
@@ -44,10 +56,12 @@ export async function checkSnapshot(stage: Stage, content: Content, part: string
   const path = join(dirname(job.file), `${job.name}.step${record.stepNumber}.${part}.snap`);
   const shown = displayPath(path, host.setup.repoRoot);
   const actual = stage.mask(spellBytes(content.slice(0, content.size)));
-  const stored = unlessMissing(() => new TextDecoder().decode(Deno.readFileSync(path)).replaceAll("\r\n", "\n"));
+  const bytes = accessing("read", shown, () => unlessMissing(() => Deno.readFileSync(path)));
+  // A BOM or a CR in the file comes from an editor or a checkout: those of the output are spelled out.
+  const stored = bytes && new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
   if (stored === actual) return undefined;
   if (host.setup.updateSnapshots) {
-    replaceFile(path, actual);
+    accessing("write", shown, () => replaceFile(path, actual));
     record.note(`wrote snapshot ${shown}`);
     record.snapshotsWritten.push(path);
     return undefined;

@@ -37,6 +37,9 @@ function conflictIn(step: Partial<CmdStep> & Expectations, dialect: Dialect): st
     const misplaced = EXPECTATIONS.find((name) => step[name] !== undefined);
     if (misplaced) return complaint(`a background step cannot have ${key(misplaced)}`, "move it to the stop step");
     if (step.faults) return complaint("a background step cannot have faults", "sweep a command that runs to its end");
+    if (step.timeoutSeconds !== undefined && step.ready === undefined) {
+      return complaint(`has ${key("timeoutSeconds")}, but no ready to wait for`, "add ready, or remove the timeout");
+    }
   } else if (step.ready !== undefined) return complaint("has ready, but no background", `add background = "an_id"`);
   if (!step.faults) {
     const stray = (["accept", "afterFault"] as const).find((name) => step[name] !== undefined);

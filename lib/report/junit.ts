@@ -12,7 +12,7 @@ function escape(text: string): string {
 
 function element(name: string, attributes: Record<string, string | number>, content?: string): string {
   const pairs = Object.entries(attributes).map(([key, value]) =>
-    ` ${key}="${escape(String(value)).replaceAll("\n", "&#10;")}"`
+    ` ${key}="${escape(String(value)).replaceAll("\n", "&#10;").replaceAll("\t", "&#9;")}"`
   );
   return `<${name}${pairs.join("")}${content === undefined ? "/>" : `>${content}</${name}>`}`;
 }

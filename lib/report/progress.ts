@@ -21,7 +21,7 @@ export function progressReporter(): Reporter {
   const tick = (): void => {
     for (const [name, test] of running) {
       if (now() < test.nextBeat) continue;
-      test.nextBeat += HEARTBEAT_SECONDS;
+      test.nextBeat = now() + HEARTBEAT_SECONDS;
       const age = Math.round(now() - test.since);
       stderr.line(
         printable(`HEARTBEAT ${name} (${age}s)${test.activity && `: ${test.activity}`}`).replaceAll("\n", " "),
@@ -31,7 +31,7 @@ export function progressReporter(): Reporter {
     const names = [...running].map(([name, { activity }]) =>
       activity.startsWith("sweep") ? `${name} (${activity})` : name
     );
-    showLive(printable(`[${done}/${total}] ${failed} failed; running: ${names.join(", ")}`));
+    showLive(printable(`[${done}/${total}] ${failed} failed; running: ${names.join(", ")}`).replace(/\s/g, " "));
   };
 
   return (event) => {

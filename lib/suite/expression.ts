@@ -1,15 +1,22 @@
 import { UsageError } from "../base/errors.ts";
 
-/** Says whether an expression holds, given which of its words do. */
-export type Expression = (holds: (word: string) => boolean) => boolean;
+type Condition = (isTrue: (word: string) => boolean) => boolean;
 
+/** A parsed `-k` or `-m`. */
+export interface Expression {
+  words: string[];
+  /** Whether it holds, given which of its words do. */
+  holds: Condition;
+}
+
+const DEEPEST_NESTING = 200;
 const KEYWORDS = ["and", "or", "not", "(", ")"];
 
 /** Parses words joined by `and`, `or`, `not` and parentheses, as pytest's `-k` and `-m` take them. */
 export function parseExpression(text: string, flag: string): Expression {
   const tokens: string[] = text.match(/[()]|[^\s()]+/g) ?? [];
-  if (tokens.length === 0) return () => true;
-  let position = 0;
+  if (tokens.length === 0) return { words: [], holds: () => true };
+  let [position, depth] = [0, 0];
   const accept = (token: string): boolean => tokens[position] === token && ++position > 0;
   const refuse = (expected: string): never => {
     const found = position < tokens.length ? `"${tokens[position]}"` : "the end";
@@ -18,29 +25,38 @@ export function parseExpression(text: string, flag: string): Expression {
       `join words with and, or, not and parentheses, as in ${flag} "push and not slow"`,
     );
   };
-  const chain = (operator: string, operand: () => Expression): Expression[] => {
+  const chain = (operator: string, operand: () => Condition): Condition[] => {
     const operands = [operand()];
     while (accept(operator)) operands.push(operand());
     return operands;
   };
 
-  function disjunction(): Expression {
+  function disjunction(): Condition {
     const options = chain("or", conjunction);
     return (holds) => options.some((option) => option(holds));
   }
 
-  function conjunction(): Expression {
+  function conjunction(): Condition {
     const demands = chain("and", operand);
     return (holds) => demands.every((demand) => demand(holds));
   }
 
-  function operand(): Expression {
+  function nested(parse: () => Condition): Condition {
+    if (++depth > DEEPEST_NESTING) {
+      throw new UsageError(`${flag}: nested deeper than the limit of ${DEEPEST_NESTING} levels`, "simplify it");
+    }
+    const inner = parse();
+    depth--;
+    return inner;
+  }
+
+  function operand(): Condition {
     if (accept("not")) {
-      const negated = operand();
+      const negated = nested(operand);
       return (holds) => !negated(holds);
     }
     if (accept("(")) {
-      const inner = disjunction();
+      const inner = nested(disjunction);
       return accept(")") ? inner : refuse('")"');
     }
     const word = tokens[position];
@@ -49,6 +65,7 @@ export function parseExpression(text: string, flag: string): Expression {
     return (holds) => holds(word);
   }
 
-  const expression = disjunction();
-  return position < tokens.length ? refuse('"and" or "or"') : expression;
+  const holds = disjunction();
+  if (position < tokens.length) refuse('"and" or "or"');
+  return { words: [...new Set(tokens)].filter((token) => !KEYWORDS.includes(token)), holds };
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { Refusal } from "../base/errors.ts";
-import { attempt, displayPath, replaceFile, unlessMissing } from "../base/files.ts";
+import { reasonOf, Refusal } from "../base/errors.ts";
+import { attempt, displayPath, entryAt, replaceFile } from "../base/files.ts";
 import { stateDir } from "../config/state_dir.ts";
 import type { Project } from "../config/types.ts";
 import { z } from "../deps/zod.ts";
@@ -19,10 +19,9 @@ function suiteKey({ configPath, repoRoot }: Project): string {
 
 function readState(project: Project): State {
   const path = statePath(project);
-  const text = unlessMissing(() => Deno.readTextFileSync(path));
-  if (text === undefined) return { version: 1, suites: {} };
+  if (!entryAt(path)) return { version: 1, suites: {} };
   const schema = z.object({ version: z.literal(1), suites: z.record(z.string(), z.array(z.string())) });
-  const state = schema.safeParse(attempt(() => JSON.parse(text))).data;
+  const state = schema.safeParse(attempt(() => JSON.parse(Deno.readTextFileSync(path)))).data;
   if (state) return state;
   throw new Refusal(`${path} is damaged, or was written by a newer badguys`, "run once without --last-failed");
 }
@@ -44,5 +43,10 @@ export function saveLastFailed(project: Project, results: readonly TestResult[])
   }
   if (readable && failed.size === 0 && before.length === 0) return;
   state.suites[suiteKey(project)] = [...failed];
-  replaceFile(statePath(project), `${JSON.stringify(state, null, 2)}\n`);
+  const path = statePath(project);
+  try {
+    replaceFile(path, `${JSON.stringify(state, null, 2)}\n`);
+  } catch (error) {
+    throw new Refusal(`cannot record the failures in ${path}: ${reasonOf(error)}`, "remove it, or make it writable");
+  }
 }

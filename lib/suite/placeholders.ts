@@ -9,13 +9,33 @@ export const BUILT_IN_PLACEHOLDERS = ["scratch", "repo_root", "test_dir", "issue
 const PLACEHOLDER = /\{\{\{\{|\{\{\s*([A-Za-z_][\w-]*)\s*\}\}/g;
 const WHOLE_PLACEHOLDER = /^\{\{\s*([A-Za-z_][\w-]*)\s*\}\}$/;
 /** Keys whose value is not text, so that a placeholder alone keeps its variable's type. */
-const TYPED_KEYS = new Set(
-  "expect_rc rc times mode timeout_seconds wait_seconds actionable skip request reply where".split(" "),
-);
+const TYPED_KEYS = new Set([
+  ...["expect_rc", "rc", "times", "mode", "timeout_seconds", "wait_seconds"],
+  ...["actionable", "snapshot", "skip", "exclusive", "makes_commit", "is_guard"],
+]);
+/** Keys of a step or a probe that hold JSON, in which every value keeps its type and no list is spliced. */
+const JSON_KEYS = ["request", "reply", "where"];
+/** Tables whose keys the author chooses, so that they mean nothing here. */
+const FREE_TABLES = ["env", "requires_env"];
 const ABSENT_BECAUSE: Readonly<Record<string, string>> = {
   issue_id: "set suite.issue_id in the config",
   target: `add targets = "all" to the test, or move it under parity/`,
 };
+
+function isInJson(path: readonly string[]): boolean {
+  return path.some((key, index) => JSON_KEYS.includes(key) && /^\d+$/.test(path[index - 1]));
+}
+
+function keepsType(path: readonly string[]): boolean {
+  const [key, parent] = path.filter((part) => !/^\d+$/.test(part)).reverse();
+  return isInJson(path) || (TYPED_KEYS.has(key) && !FREE_TABLES.includes(parent));
+}
+
+/** A single value as text. A list or a table stays as it is. */
+function spelled(value: unknown): unknown {
+  if (value instanceof Date) return value.toISOString();
+  return typeof value === "object" ? value : String(value);
+}
 
 /** Fills in the placeholders of one TOML test. */
 class Expansion {
@@ -28,7 +48,7 @@ class Expansion {
     }
     const known = Object.keys(this.values);
     const near = nearest(name, known);
-    const hint = near ? `did you mean {{${near}}}?` : `use one of ${known.join(", ")}, or define it in every case;`;
+    const hint = near ? `did you mean {{${near}}}?` : `use one of ${known.join(", ")}, or define it in every case.`;
     throw refusalAt(this.source, path, `unknown placeholder {{${name}}}`, `${hint} For a literal {{, write {{{{`);
   }
 
@@ -37,26 +57,26 @@ class Expansion {
     const whole = text.match(WHOLE_PLACEHOLDER)?.[1];
     if (whole !== undefined) {
       const value = this.#valueOf(whole, path);
-      if (path.some((key) => TYPED_KEYS.has(key))) return value;
-      if (Array.isArray(value)) return value.map(String);
+      if (keepsType(path)) return value;
+      if (Array.isArray(value)) return value.map(spelled);
       if (isTable(value)) return value;
     }
     return text.replace(PLACEHOLDER, (_, name?: string) => {
       if (name === undefined) return "{{";
-      const value = this.#valueOf(name, path);
-      if (typeof value === "object") {
+      const value = spelled(this.#valueOf(name, path));
+      if (typeof value !== "string") {
         throw refusalAt(this.source, path, `{{${name}}} is a list or a table`, "make it a whole element of its own");
       }
       // A path must match as it is. A case's variable may well be a pattern itself.
       const isLiteral = path.at(-1) === "matches" && (BUILT_IN_PLACEHOLDERS as readonly string[]).includes(name);
-      return isLiteral ? escapeRegExp(String(value)) : String(value);
+      return isLiteral ? escapeRegExp(value) : value;
     });
   }
 
   value(value: unknown, path: string[]): unknown {
     if (typeof value === "string") return this.#text(value, path);
     if (Array.isArray(value)) {
-      const isJson = path.includes("request") || path.includes("reply");
+      const isJson = isInJson(path);
       return value.flatMap((inner, index) => {
         const expanded = this.value(inner, [...path, String(index)]);
         // A list in place of one element is spliced in, as `{{runner}}` is.

@@ -6,6 +6,7 @@ import { count, escapeRegExp } from "../base/text.ts";
 import type { Project } from "../config/types.ts";
 import type { Expression } from "./expression.ts";
 import { readLastFailed } from "./last_failed.ts";
+import { shuffled } from "./shuffle.ts";
 import type { Variant } from "./variants.ts";
 
 /** Ways to run fewer tests. None of them drops the guard test. */
@@ -102,8 +103,8 @@ function narrowingFilters(
   const paths = narrowing.paths.map((path) => resolveTestPath(path, all, narrowing.cwd, project));
   return [
     ({ file }) => paths.length === 0 || paths.some((path) => isWithin(file, path)),
-    ({ name }) => keywords?.((word) => name.toLowerCase().includes(word.toLowerCase())) ?? true,
-    ({ meta }) => tags?.((tag) => meta.tags?.includes(tag) ?? false) ?? true,
+    ({ name }) => keywords?.holds((word) => name.toLowerCase().includes(word.toLowerCase())) ?? true,
+    ({ meta }) => tags?.holds((tag) => meta.tags?.includes(tag) ?? false) ?? true,
     ({ target }) => targets.length === 0 || target === undefined || targets.includes(target.name),
     ({ meta }) => !(narrowing.noCommitTests && meta.makesCommit),
   ];
@@ -113,32 +114,20 @@ function unitsOf(variants: readonly Variant[]): Unit[] {
   return [...Map.groupBy(variants, (test) => test.meta.compare ? `${test.stem}/${test.caseName}` : test.name).values()];
 }
 
-/** Fisher-Yates with mulberry32, so that a seed gives the same order everywhere. */
-function shuffled<T>(items: readonly T[], seed: number): T[] {
-  const result = [...items];
-  let state = seed;
-  for (let index = result.length - 1; index > 0; index--) {
-    state = state + 0x6d2b79f5 | 0;
-    let bits = Math.imul(state ^ state >>> 15, 1 | state);
-    bits = bits + Math.imul(bits ^ bits >>> 7, 61 | bits) ^ bits;
-    const other = ((bits ^ bits >>> 14) >>> 0) % (index + 1);
-    [result[index], result[other]] = [result[other], result[index]];
-  }
-  return result;
-}
-
 function onlyLastFailed(
-  units: Unit[],
+  matching: readonly Variant[],
   all: readonly Variant[],
   project: Project,
   note: (text: string) => void,
-): Unit[] {
+): (unit: Unit) => boolean {
   const failed = readLastFailed(project);
-  if (all.some(({ name }) => failed.has(name))) {
-    return units.filter((unit) => unit.some(({ name }) => failed.has(name)));
+  const hasFailure = (tests: readonly Variant[]): boolean => tests.some(({ name }) => failed.has(name));
+  if (hasFailure(matching)) return hasFailure;
+  if (hasFailure(all)) {
+    throw new Refusal("no tests selected: none of those that match failed last time", "run without --last-failed");
   }
   note("no failures are on record, so --last-failed leaves no test out");
-  return units;
+  return () => true;
 }
 
 /** Applies include, exclude, the guard rule and then the narrowing. */
@@ -152,8 +141,12 @@ export function select(
   const guardName = findGuard(all, filtered, project);
   const filters = narrowingFilters(all, project, narrowing);
   const matching = filtered.filter((test) => filters.every((keeps) => keeps(test)));
+  const known = [...new Set(all.flatMap(({ meta }) => meta.tags ?? []))];
+  // A slip in `not slow` would otherwise run the slow tests without a word.
+  for (const tag of narrowing.tags?.words.filter((word) => !known.includes(word)) ?? []) {
+    note(`no test has the tag "${tag}"${known.length > 0 ? `; ${suggest(tag, known)}` : ""}`);
+  }
   if (matching.length === 0) {
-    const known = [...new Set(all.flatMap(({ meta }) => meta.tags ?? []))];
     const tags = narrowing.tags ? `; the suite's tags are: ${known.join(", ") || "(none)"}` : "";
     throw new Refusal(
       `no tests selected, of ${count(all.length, "test")}`,
@@ -165,11 +158,8 @@ export function select(
   // Before anything that differs between the machines of a matrix, so that they all cut the same list.
   if (shard) units = units.filter((_, index) => index % shard.total === shard.index - 1);
   if (shard && units.length === 0) note(`shard ${shard.index}/${shard.total} has no tests of its own`);
-  if (narrowing.lastFailed) units = onlyLastFailed(units, all, project, note);
+  if (narrowing.lastFailed) units = units.filter(onlyLastFailed(matching, all, project, note));
   const guards = unitsOf(filtered.filter(({ stem }) => stem === guardName));
-  if (!shard && guards.length + units.length === 0) {
-    throw new Refusal("no tests selected: none of those that match failed last time", "run without --last-failed");
-  }
   return { guards, units: shuffleSeed === undefined ? units : shuffled(units, shuffleSeed) };
 }
 

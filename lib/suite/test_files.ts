@@ -5,8 +5,13 @@ import type { Project } from "../config/types.ts";
 
 const TEST_FILE = /^test_.*\.(?:ts|js|toml)$/;
 /** Names that were surely meant as a test's: another case, a dash, the suffix style, or a neighbouring extension. */
-const NEAR_MISS =
-  /^(?:\s*tests?[-_. ].*|test[A-Z0-9].*|.*[-_.](?:test|spec))\.(?:[cm]?[tj]sx?|to?ml|ya?ml)(?:\.txt|\s+)?$/i;
+const NEAR_STEMS = [/^\s*tests?(?:[-_. ]|$)|[-_.](?:test|spec)$/i, /^[Tt]est[A-Z0-9]/];
+const NEAR_EXTENSION = /\.(?:[cm]?[tj]sx?|to?ml|ya?ml)(?:\.txt|\s+)?$/i;
+
+function isNearMiss(name: string): boolean {
+  const stem = name.replace(NEAR_EXTENSION, "");
+  return stem !== name && NEAR_STEMS.some((form) => form.test(stem));
+}
 
 /** The files under the tests folder, as absolute paths in code-point order. */
 export interface TestFiles {
@@ -14,16 +19,19 @@ export interface TestFiles {
   nearMisses: string[];
 }
 
-function walk(folder: string, found: TestFiles, visited: Set<string>): void {
+/** Linked folders go into `links`, so that a folder with two paths is always listed under the same one. */
+function walk(folder: string, found: TestFiles, visited: Set<string>, links: string[]): void {
   const real = Deno.realPathSync(folder);
   if (visited.has(real)) return;
   visited.add(real);
-  for (const { name, isDirectory, isSymlink } of entriesOf(folder)) {
+  const entries = entriesOf(folder).sort((left, right) => compareCodePoints(left.name, right.name));
+  for (const { name, isDirectory, isSymlink } of entries) {
     const path = `${folder}/${name}`;
-    if (name.startsWith(".") || name === "node_modules") continue;
-    if (isDirectory || (isSymlink && isFolder(path))) walk(path, found, visited);
-    else if (TEST_FILE.test(name) && !name.endsWith(".d.ts")) found.tests.push(path);
-    else if (NEAR_MISS.test(name)) found.nearMisses.push(path);
+    if (name.startsWith(".") || name === "node_modules" || name.endsWith(".d.ts")) continue;
+    if (isDirectory) walk(path, found, visited, links);
+    else if (isSymlink && isFolder(path)) links.push(path);
+    else if (TEST_FILE.test(name)) found.tests.push(path);
+    else if (isNearMiss(name)) found.nearMisses.push(path);
   }
 }
 
@@ -38,7 +46,8 @@ export function findTestFiles({ testsDir, repoRoot }: Project): TestFiles {
   }
   const found: TestFiles = { tests: [], nearMisses: [] };
   try {
-    walk(testsDir, found, new Set());
+    const [folders, visited] = [[testsDir], new Set<string>()];
+    for (const folder of folders) walk(folder, found, visited, folders);
   } catch (error) {
     throw new Refusal(`cannot list the tests in ${shown}: ${reasonOf(error)}`, "make it and its subfolders readable");
   }

@@ -1,22 +1,61 @@
 import { dirname } from "node:path";
 import { isTable } from "../base/data.ts";
 import { displayPath } from "../base/files.ts";
+import { suggest } from "../base/suggest.ts";
 import type { Project } from "../config/types.ts";
 import { readTomlFile } from "../input/toml_file.ts";
 import { refusalAt, type Source, validate } from "../input/validate.ts";
 import { runnerCommand } from "../plan/job.ts";
-import { type TomlTest, tomlTestSchema } from "../plan/schema.ts";
+import { type TomlTest, tomlTestKeys, tomlTestSchema } from "../plan/schema.ts";
 import type { Plan, TestMeta } from "../plan/types.ts";
 import { BUILT_IN_PLACEHOLDERS, expandPlaceholders } from "./placeholders.ts";
 import { folderTags, stemOf, type Variant, variantsOf } from "./variants.ts";
 
 /** These decide which variants there are, so they are read before any placeholder has a value. */
-const VARIANT_KEYS = ["name", "cases", "targets", "requires", "compare", "ignore", "tolerance"];
+export const VARIANT_KEYS: readonly string[] = [
+  "name",
+  "cases",
+  "targets",
+  "requires",
+  "compare",
+  "ignore",
+  "tolerance",
+];
 
+/** A test and a step both have these. */
+const SHARED_KEYS = ["name", "timeout_seconds"];
+
+let testKeys: string[] | undefined;
 let schema: ReturnType<typeof tomlTestSchema> | undefined;
 
 function check(data: unknown, source: Source): TomlTest {
-  return validate(schema ??= tomlTestSchema(), data, source);
+  const test = validate(schema ??= tomlTestSchema(), data, source);
+  const stubs = Object.keys(test.stubs ?? {});
+  for (const [index, step] of test.steps.entries()) {
+    if (!("called" in step) || stubs.includes(step.called)) continue;
+    const fix = stubs.length > 0 ? suggest(step.called, stubs) : `add stubs.${step.called} = {} above the first step`;
+    throw refusalAt(source, ["steps", String(index), "called"], `there is no stub named "${step.called}"`, fix);
+  }
+  return test;
+}
+
+/** In TOML a key belongs to the header above it. In a case, a misplaced `makes_commit` would go unnoticed. */
+function checkPlacement(
+  { steps, cases }: Record<string, unknown>,
+  source: Required<Pick<Source, "label" | "toml">>,
+): void {
+  const refuseStrays = (table: unknown, path: string[], belongs: (key: string) => boolean): void => {
+    const keys = isTable(table) ? Object.keys(table) : [];
+    const stray = keys.find((key) => (testKeys ??= tomlTestKeys()).includes(key) && !belongs(key));
+    if (stray === undefined) return;
+    throw refusalAt(source, path, `"${stray}" is a key of the whole test`, "move it above the first [header]", stray);
+  };
+  for (const [index, step] of Array.isArray(steps) ? steps.entries() : []) {
+    refuseStrays(step, ["steps", String(index)], (key) => SHARED_KEYS.includes(key));
+  }
+  for (const [name, vars] of isTable(cases) ? Object.entries(cases) : []) {
+    refuseStrays(vars, ["cases", name], (key) => new RegExp(`\\{\\{\\s*${key}\\s*\\}\\}`).test(source.toml));
+  }
 }
 
 function split({ name: _, steps, cleanupPaths, agentProbes, ...meta }: TomlTest): { meta: TestMeta; plan: Plan } {
@@ -65,6 +104,7 @@ export function loadTomlTest(file: string, project: Project): Variant[] {
   const label = displayPath(file, project.repoRoot);
   const { data, text } = readTomlFile(file, label);
   const source = { label, toml: text };
+  checkPlacement(data, source);
   const hasPlaceholders = text.includes("{{");
   const head = Object.fromEntries(Object.entries(data).filter(([key]) => VARIANT_KEYS.includes(key)));
   const test = check(hasPlaceholders ? { ...head, steps: [] } : data, source);
