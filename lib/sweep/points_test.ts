@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "npm:fast-check@5.0.1";
+import * as fc from "npm:fast-check@5.0.1";
 import { pointId, pointsOf, sampleEvenly, surveyRuns } from "./points.ts";
 
 Deno.test("a sample uses its whole allowance, repeats nothing, and leaves out no list", () => {

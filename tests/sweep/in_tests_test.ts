@@ -1,0 +1,77 @@
+import assert from "node:assert/strict";
+import { assertFailed, assertHas, assertPassed } from "../support/assertions.ts";
+import { suite, TempProject, tsTest } from "../support/project.ts";
+import { ON_LINUX } from "./support.ts";
+
+const sorting = (extra: string) =>
+  `[[steps]]
+write = "f"
+content = "b\\na\\n"
+
+[[steps]]
+argv = ["sort", "-o", "f", "f"]
+faults = ["disk"]
+${extra}
+`;
+
+Deno.test("faults in tests", ON_LINUX, async (t) => {
+  using project = new TempProject(suite('suite.workdir = "scratch"', {
+    "test_finding.toml": sorting(""),
+    "test_accepted.toml": sorting('accept = ["data_loss"]\n[[steps]]\nfile = "f"\ncontent.equals = "a\\nb\\n"'),
+    "test_invariant.toml": sorting('accept = ["data_loss"]\n[[steps.after_fault]]\nfile = "f"\ncontent = "a"'),
+    "test_wrong_invariant.toml": sorting('[[steps.after_fault]]\npath_exists = "never"'),
+    "test_in_repo.toml": 'workdir = "repo"\n[[steps]]\nargv = ["true"]\nfaults = ["stdout"]\n',
+    "test_no_points.toml": '[[steps]]\nargv = ["true"]\nfaults = ["disk"]\n',
+    ...tsTest(
+      "test_code",
+      `run: (ctx) => [
+        { argv: ["sh", "-c", "for n in $(seq 600); do echo $n > $TMPDIR/beat; sleep 0.05; done"], background: "noise" },
+        { argv: ["sh", "-c", "sleep 0.2 && echo a > g"], faults: ["disk", "spawn"], accept: ["litter"],
+          afterFault: [{ name: "has text", fn() { if (!Deno.readTextFileSync(ctx.scratch + "/g")) throw Error("empty"); } }] },
+      ]`,
+    ),
+  }));
+  const report = await project.report(["--junit", "report.xml"]);
+
+  await t.step("a finding is a failure of kind fault, in every report", () => {
+    assertFailed(
+      report.test("test_finding"),
+      "fault",
+      "data_loss: when write 1 to f failed",
+      "--only data_loss:disk:write:f:1",
+    );
+    assertHas(project.read("report.xml"), '<failure type="fault" message="data_loss: when write 1 to f');
+  });
+  await t.step("accept waives a kind, and later steps see only the clean run", () => {
+    assertPassed(report.test("test_accepted"));
+    assertHas(report.test("test_accepted").notes!.join("\n"), "swept 2 points", "accepted 1 data_loss finding");
+  });
+  await t.step("after_fault steps are checked after each fault, and after none", () => {
+    assertFailed(report.test("test_invariant"), "fault", "after_fault: when write 1 to f", 'does not contain "a"');
+    assertFailed(report.test("test_wrong_invariant"), "fault", "the clean run must pass", "never does not exist");
+  });
+  await t.step("functions work there, and a background command is neither faulted nor a leak", () => {
+    assertFailed(report.test("test_code"), "fault", "has text", "empty");
+    assertHas(report.test("test_code").notes!.join("\n"), "swept 3 points");
+    assert.ok(report.test("test_code").problems.every(({ message }) => message.startsWith("after_fault")));
+  });
+  await t.step("what cannot be swept fails", () => {
+    assertFailed(report.test("test_in_repo"), "error", "must work in scratch");
+    assertFailed(report.test("test_no_points"), "fault", "no points to sweep");
+  });
+  await t.step("--only replays one point", async () => {
+    const replayed = (await project.report(["-k", "finding", "--only", "data_loss:disk:write:f:1"])).test(
+      "test_finding",
+    );
+    assertFailed(replayed, "fault", "left f empty");
+    assert.deepEqual(replayed.notes, ["swept 1 point"]);
+  });
+  await t.step("without the kernel guard it fails by name", async () => {
+    project.write({ "badguys/config.toml": 'suite.workdir = "scratch"\nsafety.mode = "portable"' });
+    assertFailed(
+      (await project.report(["-k", "accepted"])).test("test_accepted"),
+      "fault",
+      "the disk fault needs the kernel guard",
+    );
+  });
+});

@@ -1,0 +1,96 @@
+import assert from "node:assert/strict";
+import { assertExit, assertHas } from "../support/assertions.ts";
+import { TempProject } from "../support/project.ts";
+import { has, ON_LINUX, sweepIn } from "./support.ts";
+
+const FIXTURE = { "fx/f": "b\na\n" };
+
+Deno.test("sort -o loses its input on a full disk, and the finding replays", ON_LINUX, async () => {
+  using project = new TempProject(FIXTURE);
+  const swept = await sweepIn(project, [], "sort", "-o", "f", "f");
+  const { id, message } = swept.findings.find(({ kind }) => kind === "data_loss")!;
+  assertHas(
+    message,
+    "when write 1 to f failed with ENOSPC, sort exited 2 and left f empty (was 4 bytes)",
+    `--only ${id}`,
+  );
+  const replayed = await sweepIn(project, ["--only", id], "sort", "-o", "f", "f");
+  assert.deepEqual([replayed.points, replayed.findings.map((finding) => finding.id)], [1, [id]]);
+  assert.deepEqual([project.read("fx/f"), [...Deno.readDirSync(project.root)].length], ["b\na\n", 1]);
+  const accepted = await project.run([
+    "sweep",
+    "--fixture",
+    "fx",
+    "--faults",
+    "disk",
+    "--accept",
+    "data_loss",
+    "--",
+    "sort",
+    "-o",
+    "f",
+    "f",
+  ]);
+  assertExit(accepted, 0, "accepted 1 data_loss finding", "0 findings");
+});
+
+Deno.test("sed -i loses nothing, but litters when signalled, under a name that varies", ON_LINUX, async () => {
+  using project = new TempProject(FIXTURE);
+  const swept = await sweepIn(project, [], "sed", "-i", "s/a/b/", "f");
+  assert.deepEqual(swept.found, ["signal:litter"]);
+  assert.equal(swept.findings.length, 1, "one cause is one finding");
+  assert.ok(swept.findings[0].alike.length > 0);
+  const replayed = await sweepIn(project, ["--only", swept.findings[0].id], "sed", "-i", "s/a/b/", "f");
+  assert.deepEqual(replayed.found, ["signal:litter"]);
+});
+
+Deno.test("gzip loses nothing", { ignore: ON_LINUX.ignore || !has("gzip") }, async () => {
+  using project = new TempProject(FIXTURE);
+  const swept = await sweepIn(project, ["--faults", "disk,signal"], "gzip", "f");
+  assert.ok(swept.points >= 4);
+  assert.ok(!swept.found.some((pair) => pair.endsWith("data_loss")), swept.stdout);
+});
+
+Deno.test("git commit's timestamps and object names cause no false finding", ON_LINUX, async () => {
+  using project = new TempProject({ "fx/a": "one\n" });
+  await project.git("-C", "fx", "init", "-q");
+  await project.git("-C", "fx", "add", "a");
+  const swept = await sweepIn(project, ["--faults", "disk"], "git", "commit", "-qm", "first");
+  assert.ok(swept.points >= 10);
+  for (const { kind, message } of swept.findings) {
+    assertHas(`${kind} ${message}`, /^litter .*(tmp_obj|COMMIT_EDITMSG|logs\/|\.lock)/);
+  }
+});
+
+const CALLS = `import os
+def keep_going(call, *args):
+    try: return call(*args)
+    except OSError as error: print(call.__name__, error.errno)
+source = os.open("f", os.O_RDONLY)
+def fresh(name): return os.open(name, os.O_WRONLY)
+keep_going(os.write, fresh("write"), b"x")
+keep_going(os.pwrite, fresh("pwrite"), b"x", 0)
+keep_going(os.writev, fresh("writev"), [b"x"])
+keep_going(os.pwritev, fresh("pwritev"), [b"x"], 0)
+keep_going(os.copy_file_range, source, fresh("copy_file_range"), 1, 0)
+keep_going(os.sendfile, fresh("sendfile"), source, 0, 1)
+keep_going(os.fsync, fresh("f"))
+keep_going(os.fdatasync, fresh("f"))
+keep_going(os.rename, "old", "renamed")
+keep_going(os.open, "made", os.O_CREAT)
+keep_going(os.mkdir, "folder")
+keep_going(os.symlink, "f", "link")
+`;
+
+Deno.test("disk reaches each way of writing", { ignore: ON_LINUX.ignore || !has("python3") }, async () => {
+  const written = ["write", "pwrite", "writev", "pwritev", "copy_file_range", "sendfile"];
+  using project = new TempProject({ ...FIXTURE, "fx/calls.py": CALLS, "fx/old": "" });
+  project.write(Object.fromEntries(written.map((name) => [`fx/${name}`, ""])));
+  const swept = await sweepIn(project, ["--faults", "disk"], "python3", "calls.py");
+  const expected = [
+    ...written.map((name) => `write:${name}:1`),
+    ...["sync:f:1", "sync:f:2", "rename:renamed:1", "create:made:1", "create:folder:1", "create:link:1"],
+  ];
+  const ids = swept.findings.flatMap(({ id, alike }) => [id, ...alike]);
+  assert.deepEqual(ids.sort(), expected.map((point) => `silent_failure:disk:${point}`).sort());
+});

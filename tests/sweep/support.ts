@@ -1,0 +1,36 @@
+import assert from "node:assert/strict";
+import type { Ran, TempProject } from "../support/project.ts";
+
+export interface Swept extends Ran {
+  success: boolean;
+  error?: string;
+  points: number;
+  findings: { id: string; kind: string; fault: string; message: string; alike: string[] }[];
+  notes: string[];
+  /** The distinct `fault:kind` pairs, sorted. */
+  found: string[];
+}
+
+/** A leak is still caught with this little grace, and the tests stay quick. */
+export const QUICK = { "badguys/config.toml": "suite.kill_grace_seconds = 0.5\n" };
+
+/** Sweeps a command with the project's `fx` folder for a fixture. */
+export async function sweepIn(project: TempProject, flags: string[], ...command: string[]): Promise<Swept> {
+  const ran = await project.run(["sweep", "--fixture", "fx", "--format", "json", ...flags, "--", ...command]);
+  assert.ok(ran.stdout.startsWith("{"), ran.output);
+  const report = JSON.parse(ran.stdout) as Swept;
+  assert.equal(ran.code, report.success ? 0 : 1);
+  return {
+    ...ran,
+    ...report,
+    found: [...new Set(report.findings.map(({ fault, kind }) => `${fault}:${kind}`))].sort(),
+  };
+}
+
+/** Whether a program is on this machine. */
+export function has(program: string): boolean {
+  return new Deno.Command("sh", { args: ["-c", 'command -v "$0"', program] }).outputSync().success;
+}
+
+/** Most faults need Linux. */
+export const ON_LINUX = { ignore: Deno.build.os !== "linux" };
