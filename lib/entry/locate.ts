@@ -1,14 +1,11 @@
 import { fileURLToPath } from "node:url";
 
-/** The programs of badguys besides its CLI. In a bundle they are JavaScript files beside this code. */
-type Entry = "lane" | "sentinel" | "shim";
-
 /** The permissions of the CLI and its lanes. There is no network among them. */
 export const PERMISSIONS: readonly string[] = ["read", "write", "run", "env", "sys", "ffi"].map((name) =>
   `--allow-${name}`
 );
 
-/** As the first argument of the compiled binary, this makes it run one of the entries. */
+/** As the first argument of the bundled CLI, this makes it run a lane or a shim's check. */
 export const ENTRY_FLAG = "--internal-entry";
 
 const isSource = import.meta.url.endsWith(".ts");
@@ -17,25 +14,27 @@ function pathOf(relative: string): string {
   return fileURLToPath(new URL(relative, import.meta.url));
 }
 
-/** The module of an entry. */
-export function entryUrl(entry: Entry): URL {
+/** The module of the sentinel thread. */
+export function entryUrl(entry: "sentinel"): URL {
   return new URL(`./${entry}.${isSource ? "ts" : "js"}`, import.meta.url);
 }
 
+/** Never the config of whatever folder it starts in, and nothing from the network. */
 function denoRun(file: string): string[] {
-  // Never the config of whatever folder it starts in, and nothing from the network.
-  const modules = isSource ? ["--config", pathOf("../../deno.json"), "--frozen"] : ["--no-config", "--no-lock"];
+  const modules = isSource
+    ? ["--config", pathOf("../../deno.json"), "--frozen"]
+    : ["--no-config", "--no-lock", "--node-modules-dir=manual", "--import-map", pathOf("./import_map.json")];
   return [Deno.execPath(), "run", "--quiet", "--no-prompt", "--no-remote", ...modules, ...PERMISSIONS, file];
 }
 
-/** The command that starts an entry, in this form of install. */
-export function entryCommand(entry: Exclude<Entry, "sentinel">): string[] {
-  return Deno.build.standalone ? [Deno.execPath(), ENTRY_FLAG, entry] : denoRun(fileURLToPath(entryUrl(entry)));
-}
-
-/** The command that starts the CLI itself. */
+/** The command that starts the CLI itself, in this form of install. */
 export function cliCommand(): string[] {
   return Deno.build.standalone ? [Deno.execPath()] : denoRun(pathOf(isSource ? "../../cli.ts" : "./cli.js"));
+}
+
+/** The command that starts one of the other programs. From source, a file of its own spares Deno reading the rest. */
+export function entryCommand(entry: "lane" | "shim"): string[] {
+  return isSource && !Deno.build.standalone ? denoRun(pathOf(`./${entry}.ts`)) : [...cliCommand(), ENTRY_FLAG, entry];
 }
 
 /** The arguments that an entry was given. */

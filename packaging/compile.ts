@@ -1,0 +1,19 @@
+// Makes the single binary. Arguments, such as --target or --output, go to `deno compile`.
+import { join } from "node:path";
+import { PERMISSIONS } from "../lib/entry/locate.ts";
+import { bundle } from "./bundle.ts";
+import { deno, ROOT } from "./deno.ts";
+
+const build = join(ROOT, "build");
+const program = join(build, "bundle");
+await bundle(program);
+await deno(
+  "compile",
+  ...["--no-config", "--no-lock", "--no-prompt", ...PERMISSIONS],
+  ...["--import-map", join(program, "import_map.json")],
+  // Nothing imports these: the first is a worker, and the others are for test files.
+  ...["sentinel.js", "mod.js", "testutil.js"].flatMap((file) => ["--include", join(program, file)]),
+  ...Deno.args.some((arg) => /^(?:-o|--output)\b/.test(arg)) ? [] : ["--output", join(build, "badguys")],
+  ...Deno.args,
+  join(program, "cli.js"),
+);

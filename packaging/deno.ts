@@ -1,0 +1,16 @@
+import { fileURLToPath } from "node:url";
+
+/** The root of the checkout. */
+export const ROOT: string = fileURLToPath(new URL("..", import.meta.url)).replace(/\/$/, "");
+
+/** Runs this same Deno in the checkout. If it fails, so does the script. */
+export async function deno(...args: string[]): Promise<void> {
+  const { success } = await new Deno.Command(Deno.execPath(), { args, cwd: ROOT, stdin: "null" }).spawn().status;
+  if (!success) fail(`deno ${args[0]} failed; its reason is above`);
+}
+
+/** Ends the script with a message. */
+export function fail(message: string): never {
+  console.error(`FAIL: ${message}`);
+  Deno.exit(1);
+}

@@ -1,0 +1,39 @@
+// Installs a `badguys` command. Unlike that of `deno install`, it also works where Deno came through npx.
+import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { messageOf } from "../lib/base/errors.ts";
+import { entryAt, isFile } from "../lib/base/files.ts";
+import { shellLine, shellWord } from "../lib/base/text.ts";
+import { PERMISSIONS } from "../lib/entry/locate.ts";
+import { bundle } from "./bundle.ts";
+import { fail } from "./deno.ts";
+
+const SIGNATURE = "# Written by the installer of badguys.";
+
+async function install(args: string[]): Promise<void> {
+  const { root: typed } = parseArgs({ args, options: { root: { type: "string" } } }).values;
+  const home = join(Deno.env.get("HOME") ?? "", ".deno");
+  const root = resolve(Deno.env.get("INIT_CWD") ?? ".", typed ?? Deno.env.get("DENO_INSTALL_ROOT") ?? home);
+  const [bin, program] = [join(root, "bin"), join(root, "lib", "badguys")];
+  const launcher = join(bin, "badguys");
+  const isOurs = entryAt(launcher)?.isFile && Deno.readTextFileSync(launcher).includes(SIGNATURE);
+  if (entryAt(launcher) && !isOurs) fail(`${launcher} is another program\nfix: move it away, or choose another --root`);
+  if (entryAt(program) && !isFile(join(program, "cli.js"))) fail(`${program} is in the way\nfix: move it away`);
+
+  await bundle(program);
+  const flags = ["run", "--quiet", "--no-prompt", "--no-config", "--no-lock", ...PERMISSIONS, join(program, "cli.js")];
+  const script = `#!/bin/sh
+${SIGNATURE}
+deno=${shellWord(Deno.execPath())}
+[ -x "$deno" ] || deno=deno
+exec "$deno" ${shellLine(flags)} "$@"
+`;
+  Deno.mkdirSync(bin, { recursive: true });
+  Deno.writeTextFileSync(launcher, script, { mode: 0o755 });
+  console.log(`Installed ${launcher}`);
+  if (!Deno.env.get("PATH")?.split(":").includes(bin)) {
+    console.log(`Add it to PATH: export PATH=${shellWord(bin)}:$PATH`);
+  }
+}
+
+await install(Deno.args).catch((error) => fail(`${messageOf(error)}\nfix: deno task install [--root WRITABLE_FOLDER]`));
