@@ -1,0 +1,89 @@
+// Runs the same work in badguys and its peers, and prints ratios. Name measures to run only those.
+// By default it times the bundle, which is what every installed form runs; with --source, the checkout's cli.ts.
+import { join } from "node:path";
+import { removeTree } from "../lib/base/files.ts";
+import { PERMISSIONS } from "../lib/entry/locate.ts";
+import { bundle } from "../packaging/bundle.ts";
+import { fail, ROOT } from "../packaging/deno.ts";
+import { peakMegabytes, race, runOnce, works } from "./measure.ts";
+import { PEERS } from "./peers.ts";
+import { Workloads } from "./workloads.ts";
+
+const CAREFUL_SCRIPT = `trap 'rm -f t' EXIT; trap 'exit 143' TERM
+sleep 0.02 || exit 1
+for round in 1 2 3; do sort f > t && mv t f || exit 1; done`;
+
+function row(measure: string, figure: string, detail = ""): void {
+  console.log(`${measure.padEnd(58)}${figure.padStart(8)}  ${detail}`.trimEnd());
+}
+
+function ratio(measure: string, [ours, theirs]: number[]): void {
+  row(measure, `${(ours / theirs).toFixed(2)}x`, `${ours.toFixed(3)} s against ${theirs.toFixed(3)} s`);
+}
+
+async function memory(measure: string, ...args: Parameters<typeof peakMegabytes>): Promise<void> {
+  if (!await works(["/usr/bin/time", "-f", "%M", "true"])) return row(measure, "SKIP", "needs GNU time");
+  row(measure, `${Math.round(await peakMegabytes(...args))} MB`);
+}
+
+const MEASURES: Readonly<Record<string, (work: Workloads) => Promise<void>>> = {
+  async peers(work) {
+    for (const { name, tests, needs, prepare } of PEERS) {
+      const measure = `${tests} TOML tests, default jobs, against ${name}`;
+      const peer = await prepare(work.newFolder(), tests);
+      if (peer) ratio(measure, await race(name === PEERS[0].name ? 7 : 1, work.failing("toml", tests), peer));
+      else row(measure, "SKIP", `needs ${needs}`);
+    }
+  },
+  async floor(work) {
+    const times = await race(7, work.failing("ts", 1000, "--jobs", "1"), work.floor());
+    ratio("1000 TypeScript tests, --jobs 1, against the floor", times);
+  },
+  async startup(work) {
+    const [toml, ts, empty] = await race(21, work.failing("toml", 1), work.failing("ts", 1), work.empty());
+    ratio("One TOML test against an empty deno run", [toml, empty]);
+    ratio("One TypeScript test against an empty deno run", [ts, empty]);
+  },
+  async scale(work) {
+    for (const [language, name] of [["toml", "TOML"], ["ts", "TypeScript"]] as const) {
+      const large = work.failing(language, 10_000);
+      ratio(`10,000 ${name} tests against 1000: time`, await race(1, large, work.failing(language, 1000)));
+      await memory(`10,000 ${name} tests: the largest process`, large);
+    }
+  },
+  async guard(work) {
+    const script = "i=0; while [ $i -lt 1000 ]; do /bin/true; i=$((i + 1)); done";
+    const times = await race(7, work.shellStep(script, "kernel"), work.shellStep(script, "portable"));
+    ratio("1000 processes in a step, kernel guard against portable", times);
+  },
+  async output(work) {
+    const half = "yes 'a line of ordinary output' | head -c 150000000";
+    const step = work.shellStep(`${half}; echo needle; ${half}`, "kernel", 'stdout = "needle"');
+    await memory("A step that prints 300 MB: the largest process", step);
+  },
+  async sweep(work) {
+    const { swept, alone } = work.sweep(CAREFUL_SCRIPT, "--jobs", "1");
+    const points = Number((await runOnce(swept)).output.match(/(\d+) points/)![1]);
+    const [whole, startup, own] = await race(5, swept, work.failing("toml", 1), alone);
+    ratio(`A sweep's time for each of ${points} points, --jobs 1, against the command`, [
+      (whole - startup) / points,
+      own,
+    ]);
+  },
+};
+
+const names = Deno.args.filter((arg) => arg !== "--source");
+const unknown = names.find((name) => !Object.hasOwn(MEASURES, name));
+if (unknown) fail(`no measure "${unknown}"\nfix: name any of ${Object.keys(MEASURES).join(", ")}`);
+
+const root = Deno.makeTempDirSync({ prefix: "badguys-bench-" });
+try {
+  const fromSource = Deno.args.includes("--source");
+  if (!fromSource) await bundle(join(root, "bundle"));
+  const program = fromSource ? [join(ROOT, "cli.ts")] : ["--no-config", "--no-lock", join(root, "bundle", "cli.js")];
+  const work = new Workloads(root, [Deno.execPath(), "run", "--no-prompt", ...PERMISSIONS, ...program]);
+  console.log(`Deno ${Deno.version.deno}, ${Deno.build.target}, ${navigator.hardwareConcurrency} cores`);
+  for (const name of names.length > 0 ? names : Object.keys(MEASURES)) await MEASURES[name](work);
+} finally {
+  removeTree(root);
+}
