@@ -70,5 +70,9 @@ export async function main(args: readonly string[]): Promise<number> {
   } catch (error) {
     code = signal.aborted && error === signal.reason ? 1 : report(error);
   }
+  if (stdout.failure) {
+    const lost = new Refusal(`cannot write to stdout: ${stdout.failure}`, "send the output somewhere with room");
+    code = Math.max(code, report(lost));
+  }
   return interruptedExitCode(signal) ?? code;
 }
