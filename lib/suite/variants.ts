@@ -54,6 +54,7 @@ function targetNames(file: string, meta: TestMeta, project: Project): readonly s
   if (wanted === undefined || wanted === "all" || known.length === 0) return wanted && known;
   const unknown = wanted.find((name) => !known.includes(name));
   if (unknown !== undefined) refuse(`targets: the config has no target "${unknown}"`, suggest(unknown, known));
+  if (meta.compare && new Set(wanted).size === 1) refuse("has compare, but names only one target", "name another");
   return known.filter((name) => wanted.includes(name));
 }
 
