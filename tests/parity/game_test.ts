@@ -1,0 +1,102 @@
+import assert from "node:assert/strict";
+import { assertExit, assertFailed, assertHas } from "../support/assertions.ts";
+import { copyOfSuite, plant } from "./support.ts";
+
+const CONFIG = ["--config", "suites/game/config.toml"];
+const ENGINES = ["mutable", "pure"] as const;
+
+const PLAN = {
+  parity: [
+    "scheduled_transmission_spawns_after_interval",
+    "siphon_delays_scheduled_spawn",
+    "calm_program_disables_scheduled_tasks",
+  ],
+  implementation: [
+    "initial_interval_depends_on_stage",
+    "siphon_permanently_reduces_interval",
+    "interval_reduction_persists_through_stages",
+    "siphon_adds_temporary_delay",
+    "transmission_spawns_observable_via_moves",
+    "siphon_spawned_enemy_flag_in_observation",
+    "scheduled_spawned_enemy_flag",
+    "death_from_siphon_enemy_gives_large_negative_reward",
+    "scheduled_enemy_kill_gives_no_reward",
+    "block_count_matches_stage",
+    "exit_position_is_corner",
+    "data_siphons_in_other_two_corners",
+    "question_block_contents_consistent",
+  ],
+};
+
+Deno.test("the game suite passes on both engines, and ends with a table by target", async () => {
+  using project = copyOfSuite("game");
+  const ran = await project.run(CONFIG);
+  assertExit(ran, 0, /\ntarget +passed +failed +skipped\nmutable +(\d+) +0 +0\npure +\1 +0 +0\n\n\d+ passed, 0 f.*\n$/);
+  for (const [folder, names] of Object.entries(PLAN)) {
+    for (const name of names) {
+      assert.ok(project.has(`suites/game/tests/${folder}/test_${name}.ts`), name);
+      assertHas(ran.stdout, ...ENGINES.map((engine) => `--- PASS: test_${name}[${engine}]`));
+    }
+  }
+});
+
+Deno.test("paths, -m, -k and --target select as in pytest", async () => {
+  using project = copyOfSuite("game");
+  const list = async (...args: string[]) => {
+    const ran = await project.run([...CONFIG, "--list-tests", ...args]);
+    assertExit(ran, 0);
+    return ran.stdout.trim().split("\n");
+  };
+  const all = await list();
+  const hidden = all.filter((name) => project.has(`suites/game/tests/implementation/${name.split("[")[0]}.ts`));
+  const open = all.filter((name) => !hidden.includes(name));
+  const on = (engine: string, names: string[]) => names.filter((name) => name.includes(`[${engine}]`));
+  assert.deepEqual((await list("parity/")).sort(), open.toSorted());
+  assert.deepEqual(await list("-m", "implementation"), hidden);
+  assert.deepEqual(await list("-k", "pure"), on("pure", all));
+  assert.deepEqual(await list("suites/game/tests/implementation", "-k", "not pure"), on("mutable", hidden));
+  assert.deepEqual(await list("-m", "not implementation", "--target", "mutable"), on("mutable", open));
+  assertExit(await project.run([...CONFIG, "--target", "pur"]), 1, "no such target", `did you mean "pure"`);
+});
+
+/** Reaching the exit gives 6, not 5: no test expects that number, so only the comparison can tell. */
+const VISIBLE_BUGS = {
+  mutable: ["game.ts", "this.reward += 5;", "this.reward += 6;"],
+  pure: ["rules.ts", "world.stage + 1), 5]", "world.stage + 1), 6]"],
+};
+
+/** The interval may fall to 3, which takes a longer game than any parity test plays. */
+const HIDDEN_BUGS = {
+  mutable: ["game.ts", "SHORTEST_INTERVAL = 4", "SHORTEST_INTERVAL = 3"],
+  pure: ["world.ts", "(stage + siphons), 4)", "(stage + siphons), 3)"],
+};
+
+for (const engine of ENGINES) {
+  Deno.test(`a visible bug in the ${engine} engine fails as parity, with the first differing field`, async () => {
+    using project = copyOfSuite("game");
+    const [file, from, to] = VISIBLE_BUGS[engine];
+    plant(project, `suites/game/engines/${engine}/${file}`, from, to);
+    const report = await project.report([...CONFIG, "parity/test_random_play.ts", "-k", "seed_1"]);
+    assert.equal(report.code, 1);
+    assertFailed(
+      report.test("test_random_play[pure][seed_1]"),
+      "parity",
+      /pure differs from mutable, first in reply\.reward at request \d+ \{"action":"step"/,
+      `reply.reward = 6 (${engine})`,
+      "reply.reward = 5 (",
+    );
+  });
+
+  Deno.test(`a hidden bug in the ${engine} engine is caught by implementation tests alone`, async () => {
+    using project = copyOfSuite("game");
+    const [file, from, to] = HIDDEN_BUGS[engine];
+    plant(project, `suites/game/engines/${engine}/${file}`, from, to);
+    const report = await project.report(CONFIG);
+    const failed = report.tests.filter(({ status }) => status !== "passed");
+    assert.deepEqual(failed.map(({ name }) => name), [
+      `test_initial_interval_depends_on_stage[${engine}]`,
+      `test_siphon_permanently_reduces_interval[${engine}]`,
+    ]);
+    for (const test of failed) assertFailed(test, "assertion");
+  });
+}

@@ -1,0 +1,38 @@
+import assert from "node:assert/strict";
+import { findProgram } from "../../lib/process/find_program.ts";
+import { assertFailed, assertPassed } from "../support/assertions.ts";
+import { copyOfSuite, plant } from "./support.ts";
+
+const CONFIG = ["--config", "suites/shells/config.toml"];
+const lacks = (shell: string) => findProgram(shell, Deno.env.get("PATH") ?? "", "/") === undefined;
+
+Deno.test("bash and dash fail alike", { ignore: lacks("bash") || lacks("dash") }, async (t) => {
+  using project = copyOfSuite("shells");
+  const report = await project.report(CONFIG);
+  assert.equal(report.code, 0, report.output);
+  assert.deepEqual(
+    report.tests.filter(({ status, notes }) => status !== "passed" || notes).map((one) => [one.name, one.skip_reason]),
+    [["test_failed_stage_of_pipe[dash]", "dash lacks the capability arrays"]],
+  );
+
+  await t.step("but for the codes that the suite ignores", async () => {
+    plant(project, "suites/shells/tests/parity/test_codes_differ.toml", `ignore = ["exit_code"]`, "");
+    const strict = await project.report([...CONFIG, "-k", "codes_differ"]);
+    for (const name of ["unset_variable", "bad_redirect", "bad_cd"]) {
+      const test = strict.test(`test_codes_differ[dash][${name}]`);
+      assertFailed(test, "parity", "at step 2 of 2", "exit_code = 1 (bash)", "exit_code = 2 (dash)");
+    }
+  });
+});
+
+Deno.test("a missing shell is skipped visibly, and the other still runs", { ignore: lacks("bash") }, async () => {
+  using project = copyOfSuite("shells");
+  plant(project, "suites/shells/config.toml", `cmd = ["dash"]`, `cmd = ["absent-dash"]`);
+  const report = await project.report(CONFIG);
+  assert.equal(report.code, 0, report.output);
+  for (const test of report.tests) {
+    if (test.name.includes("[bash]")) assertPassed(test);
+    else assert.match(test.skip_reason ?? "", /absent-dash not found|lacks the capability/);
+  }
+  assert.match(report.test("test_exit_trap[bash]").notes?.[0] ?? "", /^not compared/);
+});
