@@ -15,7 +15,7 @@ export type Request =
 export const HELP = `usage: patch_runner [--verbosity=MODE] ISSUE MESSAGE PATCH
        patch_runner [--verbosity=MODE] -l
 
-Tries PATCH in patches/workspaces/issue_ISSUE, and commits it if it applies and the commit hooks agree.
+Tries PATCH in patches/workspaces/issue_ISSUE, and commits it if it applies and the pre-commit hook agrees.
 The patch and its message are archived as a bundle in patches/successful or patches/unsuccessful.
 
   -l                rerun the latest unsuccessful bundle

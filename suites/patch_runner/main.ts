@@ -3,7 +3,7 @@ import { HELP, parseArguments, type Request } from "./arguments.ts";
 import { archive, type Change, draftBundle, latestUnsuccessful, readPatch } from "./bundle.ts";
 import { asFailure, EXIT, Failure } from "./failure.ts";
 import { announce, narrate, print, setVerbosity } from "./output.ts";
-import { enterRepo, land, requireCleanHead } from "./repo.ts";
+import { cleanHead, enterRepo, land, type Repo } from "./repo.ts";
 import { Workspace } from "./workspace.ts";
 
 /** Holds back signals, so that they cannot cut a step in half. The returned function throws if one has come. */
@@ -15,9 +15,10 @@ function deferSignals(): () => void {
   };
 }
 
-async function commitOrArchive(workspace: Workspace, { issue, message, bundle }: Change): Promise<string> {
+async function commitOrArchive(workspace: Workspace, head: string, change: Change): Promise<string> {
+  const { issue, message, bundle } = change;
   try {
-    return await workspace.commit(`Issue ${issue}: ${message}`);
+    return await workspace.commit(head, `Issue ${issue}: ${message}`);
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     const kept = bundle ?? archive(workspace.bundle, issue, "unsuccessful");
@@ -25,26 +26,29 @@ async function commitOrArchive(workspace: Workspace, { issue, message, bundle }:
   }
 }
 
-async function apply(change: Change): Promise<void> {
-  await requireCleanHead();
+async function apply(repo: Repo, change: Change): Promise<void> {
+  const head = await cleanHead();
   const stopIfSignalled = deferSignals();
-  await using workspace = new Workspace(change.issue);
+  using workspace = new Workspace(repo, change.issue);
   draftBundle(workspace.bundle, change);
   narrate(`trying the patch in ${workspace.path}`);
-  const commit = await commitOrArchive(workspace, change);
+  const commit = await commitOrArchive(workspace, head, change);
   stopIfSignalled();
   narrate("moving the branch");
-  await land(commit);
-  const archived = archive(change.bundle ?? workspace.bundle, change.issue, "successful");
-  announce(`committed issue ${change.issue}; archived as ${archived}`);
+  await land(commit, workspace.index);
+  try {
+    const archived = archive(change.bundle ?? workspace.bundle, change.issue, "successful");
+    announce(`committed issue ${change.issue}; archived as ${archived}`);
+  } catch (error) {
+    throw new Failure("system", `committed, but then: ${asFailure(error).message}`, "do not run it again; see git log");
+  }
 }
 
 async function perform(request: Request): Promise<void> {
   if (request.action === "help") return print(HELP);
   // Read first: the path is relative to where the user stands.
   const given = request.action === "apply" ? { ...request, patch: readPatch(request.patchPath) } : undefined;
-  await enterRepo();
-  await apply(given ?? latestUnsuccessful());
+  await apply(await enterRepo(), given ?? latestUnsuccessful());
 }
 
 try {

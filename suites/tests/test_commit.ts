@@ -14,6 +14,5 @@ export const TEST = {
     { argv: ["git", "diff", "--exit-code", "HEAD"] },
     { file: `patches/successful/issue_${ctx.issueId}_1/patch`, content: "+hello" },
     { pathAbsent: `patches/workspaces/issue_${ctx.issueId}` },
-    { pathAbsent: ".git/worktrees" },
   ],
 } satisfies Test;

@@ -1,0 +1,41 @@
+import assert from "node:assert/strict";
+import type { Context, Test } from "badguys";
+import { applyFix, commitAll } from "./steps.ts";
+
+// With a fixed date every run makes the same commit, so that .git can be compared too.
+const DATE = "2020-01-01T00:00:00Z";
+const env = { GIT_AUTHOR_DATE: DATE, GIT_COMMITTER_DATE: DATE };
+
+/** The files agree with HEAD, which is the old commit or the whole new one, and the runner has left nothing else. */
+async function expectAllOrNothing(ctx: Context): Promise<void> {
+  const script = "git status --porcelain --ignored ':!patches/successful' && git log --format=%s && cat *.txt";
+  const { stdout } = await ctx.runner.run(["sh", "-c", script]);
+  const states = ["Start\nhelo\n", `Issue ${ctx.issueId}: Fix the greeting\nStart\ngoodbye\nhello\n`];
+  assert.ok(states.includes(stdout), `the repo is neither unchanged nor fully patched:\n${stdout}`);
+}
+
+export const TEST = {
+  name: "test_sweep",
+  fixture: "project",
+  // It runs the runner once for each point at which it can break. To leave it out: -m "not slow"
+  tags: ["slow"],
+  run(ctx) {
+    if (Deno.build.os !== "linux" || ctx.config.safety.mode === "portable") ctx.skip("faults need the kernel guard");
+    return [
+      { ...commitAll(), env },
+      {
+        argv: applyFix(ctx),
+        env,
+        faults: ["disk", "spawn", "signal", "stdout"],
+        // git leaves .git/objects/*/tmp_obj_* when it cannot write an object. The steps below rule out other litter.
+        accept: ["litter"],
+        afterFault: [
+          { name: "all or nothing", fn: expectAllOrNothing },
+          { argv: ["git", "fsck"] },
+          { argv: ["find", ".git", "-name", "*.lock"], stdout: { equals: "" } },
+          { pathAbsent: `patches/workspaces/issue_${ctx.issueId}` },
+        ],
+      },
+    ];
+  },
+} satisfies Test;
