@@ -1,0 +1,62 @@
+import assert from "node:assert/strict";
+import { assertExit, assertFailed, assertPassed, eventually } from "../support/assertions.ts";
+import { start } from "../support/project.ts";
+import { copyOfSuites, sabotage } from "./copy.ts";
+
+const CONFIG = ["--config", "suites/agents/config.toml"];
+const FLEET = "suites/agents/fleet";
+const GATED = "test_running_daemon";
+
+Deno.test("the agents suite is green, and skips its running-state test with a hint", async () => {
+  using project = copyOfSuites();
+  await project.commitAll();
+  const report = await project.report(CONFIG, { env: { FLEET_TEST_RUNNING_HOME: "" } });
+  assertExit(report, 0);
+  assert.match(report.test(GATED).skip_reason ?? "", /^FLEET_TEST_RUNNING_HOME not set — run `fleet/);
+  report.tests.filter(({ name }) => name !== GATED).forEach(assertPassed);
+  assert.equal(await project.git("status", "--porcelain"), "");
+  assertExit(await project.run(["audit", ...CONFIG, "--", FLEET]), 0, "0 uncovered");
+});
+
+Deno.test("the agents suite catches a fleet that starts agents", async () => {
+  using project = copyOfSuites();
+  sabotage(project, FLEET, `fail 2 "the task is empty`, `: "`);
+  sabotage(project, FLEET, "review) fleet-model", `review) "$0" spawn docs || true; fleet-model`);
+  const report = await project.report([...CONFIG, "-k", "empty_task or model_fails"]);
+  assertFailed(report.test("test_empty_task"), ["assertion", "leak"], "left 1 agent running", "they are gone now");
+  // PATH shims cannot see a program that is started by its path.
+  if (!/portable/.test(report.stderr)) assertFailed(report.test("test_model_fails"), "prohibited", "fleet spawn");
+});
+
+Deno.test("with the operator's daemon running", async (t) => {
+  using project = copyOfSuites();
+  const home = project.path("operator");
+  const fleet = (...args: string[]) => start(["sh", FLEET, "--home", home, ...args], project.root);
+  const runGated = () => project.report([...CONFIG, "-k", GATED], { env: { FLEET_TEST_RUNNING_HOME: home } });
+  const daemon = fleet("daemon");
+  try {
+    await eventually("the daemon is up", () => project.has("operator/daemon"));
+    assertExit(await fleet("add", "mine").finished, 0);
+    assertExit(await fleet("spawn", "mine").finished, 0);
+    const agent = project.read("operator/crews/mine/agent").trim();
+    const assertLeftAlone = async () => {
+      assertExit(await start(["sh", "-c", `kill -0 ${agent} && kill -0 ${daemon.pid}`], project.root).finished, 0);
+      assertExit(await fleet("agents", "mine").finished, 0, `"pid": ${agent}`);
+      assert.deepEqual([...Deno.readDirSync(`${home}/crews`)].map(({ name }) => name), ["mine"]);
+    };
+
+    await t.step("the gated test runs, and leaves the daemon and its agent alone", async () => {
+      assertPassed((await runGated()).test(GATED));
+      await assertLeftAlone();
+    });
+
+    await t.step("its probe stops an agent that the daemon started for the test, and no other", async () => {
+      sabotage(project, `suites/agents/tests/${GATED}.ts`, `, "--paused"`, "");
+      assertFailed((await runGated()).test(GATED), ["assertion", "leak"], "left 1 agent running", "they are gone now");
+      await assertLeftAlone();
+    });
+  } finally {
+    Deno.kill(daemon.pid, "SIGTERM");
+    await daemon.finished;
+  }
+});

@@ -1,0 +1,77 @@
+import assert from "node:assert/strict";
+import { assertExit, assertFailed, assertPassed } from "../support/assertions.ts";
+import { copyOfSuites, sabotage } from "./copy.ts";
+
+Deno.test("the default suite is green, and leaves the repo as it was", async () => {
+  using project = copyOfSuites();
+  await project.commitAll();
+  const head = await project.git("rev-parse", "HEAD");
+  const report = await project.report();
+  assertExit(report, 0);
+  assert.equal(report.tests[0].name, "test_000_smoke");
+  assert.ok(new Set(report.tests.map(({ file }) => file)).size >= 12);
+  report.tests.filter(({ name }) => name !== "test_sweep" || Deno.build.os === "linux").forEach(assertPassed);
+  assert.equal(await project.git("status", "--porcelain"), "");
+  assert.equal(await project.git("rev-parse", "HEAD"), head);
+});
+
+Deno.test("a broken runner gets a report that is enough to act on", async () => {
+  using project = copyOfSuites();
+  sabotage(project, "suites/patch_runner/repo.ts", "if (changes)", "if (false)");
+  const ran = await project.run(["-q", "-k", "dirty"]);
+  assertExit(
+    ran,
+    1,
+    "--- FAIL: test_dirty_repo",
+    /file: +suites\/tests\/test_dirty_repo\.toml/,
+    /step: +3/,
+    /command: .*patch_runner\/main\.ts.* 666 'Fix the greeting' patches\/fix\.patch/,
+    /expected: +exit code 3/,
+    /actual: +exit code 1/,
+    "| error: the patch does not apply",
+    /^ +fix: +\w/m,
+    "1 passed, 1 failed",
+  );
+  assert.match(project.read(ran.stdout.match(/^ +log: +(.+)/m)![1]), /the patch does not apply/);
+  assert.match(ran.stdout, /^ +rerun: .* suites\/tests\/test_dirty_repo\.toml$/m);
+});
+
+Deno.test("the suite sees other kinds of breakage too", async () => {
+  using project = copyOfSuites();
+  sabotage(
+    project,
+    "suites/patch_runner/bundle.ts",
+    `bundlesIn("unsuccessful").at(-1)`,
+    `bundlesIn("unsuccessful")[0]`,
+  );
+  sabotage(project, "suites/patch_runner/bundle.ts", "patch not found", "oops");
+  const report = await project.report(["-k", "rerun_latest or missing_patch"]);
+  assertFailed(report.test("test_rerun_latest"), "assertion", "Issue 9");
+  assertFailed(report.test("test_missing_patch"), "assertion", "patch not found", "oops");
+});
+
+Deno.test("a runner that cannot start fails the guard, and nothing else runs", async () => {
+  using project = copyOfSuites();
+  sabotage(project, "suites/patch_runner/main.ts", "./output.ts", "./gone.ts");
+  const report = await project.report();
+  assertExit(report, 1);
+  assertFailed(report.test("test_000_smoke"), "assertion", "gone.ts");
+  assert.equal(report.tests.filter(({ status }) => status !== "skipped").length, 1);
+});
+
+Deno.test("the sweep is skipped in portable mode", async () => {
+  using project = copyOfSuites();
+  sabotage(project, "suites/config.toml", "[safety]", `[safety]\nmode = "portable"`);
+  assertExit(await project.run(["-k", "sweep"]), 0, "--- SKIP: test_sweep (faults need the kernel guard)");
+});
+
+Deno.test(
+  "the sweep catches a runner that does not undo half a merge",
+  { ignore: Deno.build.os !== "linux" },
+  async () => {
+    using project = copyOfSuites();
+    sabotage(project, "suites/patch_runner/repo.ts", `"-m", "-u"`, `"-m", "-u", "--dry-run"`);
+    const report = await project.report(["-k", "sweep", "--only", "disk:write:.git/index.lock:1"]);
+    assertFailed(report.test("test_sweep"), "fault", "neither unchanged nor fully patched");
+  },
+);
