@@ -28,11 +28,12 @@ function mask(line: string, root: string): string {
 
 /** The first expected line that the output lacks, in order. `...` within a line stands for any text. */
 export function firstMissing(expected: readonly string[], output: string, root: string): string | undefined {
-  const lines = output.split("\n").map((line) => mask(line, root));
+  // A masked path would hide the end of one that the page shortens with `...`.
+  const lines = output.split("\n").map((line) => [line.trim(), mask(line, root)]);
   let next = 0;
   return expected.find((line) => {
     const pattern = new RegExp(`^${mask(line, root).split("...").map(escapeRegExp).join(".*")}$`);
-    next = lines.findIndex((actual, index) => index >= next && pattern.test(actual)) + 1;
+    next = lines.findIndex((forms, index) => index >= next && forms.some((form) => pattern.test(form))) + 1;
     return next === 0;
   });
 }
