@@ -1,10 +1,10 @@
-import { basename } from "node:path";
 import { quote, shellLine } from "../base/text.ts";
 import type { SafetyConfig } from "../config/types.ts";
 import type { SupervisedResult } from "../lane/supervised.ts";
 import { type HelpPage, parseHelpPage } from "./help_page.ts";
+import { innermostCommand } from "./indirection.ts";
 import { Policy } from "./policy.ts";
-import { matchRules, parseRule, programName } from "./rules.ts";
+import { matchRules, parseRule, programName, type Rule } from "./rules.ts";
 
 /** Stands for the path of subcommands in `safety.audit_help`. */
 const SUBCOMMAND = "{{subcommand}}";
@@ -49,21 +49,27 @@ export async function audit(
   safety: SafetyConfig,
   run: (argv: string[]) => Promise<SupervisedResult>,
 ): Promise<Audit> {
-  const policy = new Policy({ ...safety, installed: {}, missing: [] });
   // With an interpreter, the script is the program that rules name.
-  const name = programName(program.findLast((word) => !word.startsWith("-"))!);
-  const ownRules = (texts: string[]): ReturnType<typeof parseRule>[] =>
-    texts.map(parseRule).filter((rule) => rule.program === name);
-  const reviewed = ownRules(safety.reviewed);
-  // A rule with a flag counts: somebody has looked, and found what starts the agent.
-  const rules = [...policy.rulesFor(name), ...ownRules(safety.allow)].map((rule) => ({ ...rule, flags: [] }));
-  const isCovered = (path: readonly string[]): boolean =>
-    matchRules(path, rules) !== undefined || reviewed.some(({ words }) => words.join(" ") === path.join(" "));
+  const [file, ...lead] = innermostCommand(program);
+  const name = programName(file);
+  const rules = new Policy({ ...safety, installed: {}, missing: [] }).rulesFor(name);
+  const ownRules = (texts: readonly string[]): Rule[] => texts.map(parseRule).filter((rule) => rule.program === name);
+  const allowed = ownRules(safety.allow);
+  // An exception, or a rule with a flag, shows that somebody has looked at that subcommand, but not at those below it.
+  const seen = [...rules, ...allowed, ...ownRules(safety.reviewed)];
+  const isCovered = (path: readonly string[]): boolean => {
+    const args = [...lead, ...path];
+    const own = args.filter((word) => !word.startsWith("-")).join(" ");
+    return matchRules(args, rules) !== undefined || seen.some(({ words }) => words.join(" ") === own);
+  };
 
   const result: Audit = { pages: 0, uncovered: [], unreadable: [] };
   const visit = async (path: string[], summary: string, above: readonly string[]): Promise<void> => {
-    const command = [basename(name), ...path].join(" ");
-    const argv = [...program, ...helpArgs(safety.auditHelp, path)];
+    const command = [name, ...lead, ...path].join(" ");
+    const args = helpArgs(safety.auditHelp, path);
+    // `tool start --help` is as prohibited as `tool start`, and a page that a rule covers need not be read.
+    if (path.length > 0 && isCovered(path) && matchRules([...lead, ...args], rules, allowed)) return;
+    const argv = [...program, ...args];
     const unreadable = (reason: string): void => void result.unreadable.push({ command: shellLine(argv), reason });
     if (path.length > DEEPEST || result.pages >= MOST_PAGES) return unreadable("the help pages never end");
     const page = readPage(await run(argv));

@@ -17,7 +17,7 @@ const USAGE = /^\s*usage\b:?/i;
 const NOT_COMMANDS =
   /^(?:(?:global|inherited|optional|positional|additional help|exit) )?(?:usage|flags|options|examples?|alias(?:es)?|arguments|topics|environment(?: variables)?|codes):?$/i;
 /** Two spaces, a name and perhaps aliases, then a summary or nothing. */
-const ROW = /^ {2,4}([A-Za-z][\w:.-]*?):?(?:, [\w-]+)*(?:\s+(\S.*))?$/;
+const ROW = /^ {2,4}(\w[\w:.-]*?):?(?:, [\w-]+)*(?:\s+(\S.*))?$/;
 
 /** Reads a help page in the style of cobra. Descriptions hold lookalike lists, so only what follows `Usage:` counts. */
 export function parseHelpPage(text: string): HelpPage | undefined {

@@ -1,5 +1,6 @@
 import { DEFAULT_PATH } from "../process/find_program.ts";
 import { PROGRAM_OF_PACKAGE } from "./presets.ts";
+import { programName } from "./rules.ts";
 
 /** What an interpreter or a wrapper was asked to run. */
 export interface Inner {
@@ -92,6 +93,12 @@ function firstCommand(script: string): Inner | undefined {
   return words && !words[0].includes("=") ? { kind: "command", argv: words } : undefined;
 }
 
+/** A command without the interpreters and wrappers in front of it. */
+export function innermostCommand(argv: readonly string[]): readonly string[] {
+  const inner = innerCommand(programName(argv[0]), argv.slice(1));
+  return inner ? innermostCommand(inner.argv) : argv;
+}
+
 /** Reads from a program's arguments what it will run. */
 export function innerCommand(name: string, args: readonly string[]): Inner | undefined {
   const grammar = grammarOf(name);
@@ -108,8 +115,8 @@ export function innerCommand(name: string, args: readonly string[]): Inner | und
     if (grammar === GRAMMARS.python && /^-[A-Za-z]*m$/.test(word) && rest.length > 0) {
       return { kind: "package", argv: [rest[0].split(".")[0], ...rest.slice(1)] };
     }
-    if (word.startsWith("-")) {
-      if (valued.includes(word) || (grammar === SHELL && /^-[a-z]+o$/.test(word))) index++;
+    if (word.startsWith("-") || (grammar === SHELL && word.startsWith("+"))) {
+      if (valued.includes(word) || (grammar === SHELL && /^[-+][a-z]+o$/.test(word))) index++;
       if (grammar === SHELL && /^-[a-z]*c/.test(word)) isShellLine = true;
       if (name === "env" && ["-", "-i", "--ignore-environment"].includes(word)) searchPath = DEFAULT_PATH;
     } else if (isShellLine) return firstCommand(word);

@@ -3,7 +3,7 @@ import { attempt, isFile } from "../base/files.ts";
 import { findProgram } from "../process/find_program.ts";
 import { innerCommand, runsOthers } from "./indirection.ts";
 import { type PresetName, PRESETS } from "./presets.ts";
-import { matchRules, parseRule, programName, type Rule } from "./rules.ts";
+import { matchRules, meaningsOf, parseRule, programName, type Rule } from "./rules.ts";
 
 /** What may not run. Plain data, so that it can cross to other threads and processes. */
 export interface PolicySpec {
@@ -42,7 +42,7 @@ export interface Verdict {
 }
 
 /** One file behind many commands: being the file of a prohibited one says nothing about it. */
-const MULTIPLEXERS = /^(?:busybox|toybox|coreutils|snap|mise|asdf|rustup|ccache|docker|.*-(?:shim|proxy))$/;
+const MULTIPLEXERS = /^(?:busybox|toybox|coreutils|snap|mise|asdf|rustup|ccache|docker|systemctl|.*-(?:shim|proxy))$/;
 
 function identityOf(path: string): string | undefined {
   const info = attempt(() => Deno.statSync(path));
@@ -53,6 +53,10 @@ function ruleTexts(rules: Pick<PolicySpec, "presets" | "prohibit">): string[] {
   return [...rules.prohibit, ...rules.presets.flatMap((preset) => PRESETS[preset])];
 }
 
+function programFiles(rules: Pick<PolicySpec, "presets" | "prohibit">): string[] {
+  return [...new Set(ruleTexts(rules).map((rule) => basename(rule.trim().split(/\s/)[0])))];
+}
+
 /** Completes a list of rules with what is installed on this machine. */
 export function surveyPolicy(
   rules: Pick<PolicySpec, "presets" | "prohibit" | "allow">,
@@ -60,7 +64,7 @@ export function surveyPolicy(
 ): PolicySpec {
   const installed: Record<string, string> = {};
   const missing: string[] = [];
-  for (const program of new Set(ruleTexts(rules).map((rule) => basename(rule.trim().split(/\s/)[0])))) {
+  for (const program of programFiles(rules)) {
     const path = findProgram(program, searchPath, "/");
     if (!path) missing.push(program);
     else if (!MULTIPLEXERS.test(basename(Deno.realPathSync(path)))) installed[identityOf(path)!] = programName(program);
@@ -77,8 +81,8 @@ export function localViewpoint(cwd: string, searchPath: string): Viewpoint {
   };
 }
 
-function byProgram(texts: readonly string[]): Map<string, Rule[]> {
-  return Map.groupBy(texts.map(parseRule), (rule) => rule.program);
+function byProgram(rules: readonly Rule[]): Map<string, Rule[]> {
+  return Map.groupBy(rules, (rule) => rule.program);
 }
 
 /** Decides whether a command may run. The call site, the kernel guard and the shims all ask this one class. */
@@ -88,8 +92,8 @@ export class Policy {
   readonly #hasInstalled: boolean;
 
   constructor(readonly spec: PolicySpec) {
-    this.#prohibited = byProgram(ruleTexts(spec));
-    this.#allowed = byProgram(spec.allow);
+    this.#prohibited = byProgram(ruleTexts(spec).flatMap(meaningsOf));
+    this.#allowed = byProgram(spec.allow.map(parseRule));
     this.#hasInstalled = Object.keys(spec.installed).length > 0;
   }
 
@@ -98,9 +102,9 @@ export class Policy {
     return this.#prohibited.get(program) ?? [];
   }
 
-  /** The programs that have any. */
+  /** The programs that have any, spelt as in the rules. */
   get programs(): string[] {
-    return [...this.#prohibited.keys()];
+    return programFiles(this.spec);
   }
 
   /** Judges a command line as a process with this viewpoint would start it. */

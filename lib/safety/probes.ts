@@ -38,6 +38,10 @@ export function probeDeadline(probe: AgentProbe): number {
   return (probe.waitSeconds ?? DEFAULT_WAIT_SECONDS) + 4 * COMMAND_TIMEOUT_SECONDS;
 }
 
+function isComparable(one: unknown, other: unknown): boolean {
+  return one === null || other === null || typeof one === typeof other;
+}
+
 /** The agents in a status command's result, or the reason why it cannot be trusted. */
 function readAgents({ code, signal, stdout, stderr }: RunResult, where: AgentProbe["where"]): string[] | string {
   if (code !== 0) return signal ? `it was killed by ${signal}` : `it exited with code ${code}`;
@@ -45,8 +49,11 @@ function readAgents({ code, signal, stdout, stderr }: RunResult, where: AgentPro
   const parsed: unknown = attempt(() => JSON.parse(text));
   let agents: string[];
   if (Array.isArray(parsed)) {
-    const absent = Object.keys(where ?? {}).find((key) => !parsed.some((entry) => isTable(entry) && key in entry));
-    if (parsed.length > 0 && absent) return `no entry has the field "${absent}" that \`where\` asks for`;
+    // A field that was renamed, or is now a string, would match nothing and so hide every agent.
+    const absent = Object.entries(where ?? {}).find(([key, wanted]) =>
+      !parsed.some((entry) => isTable(entry) && key in entry && isComparable(entry[key], wanted))
+    );
+    if (parsed.length > 0 && absent) return `no entry has a field "${absent[0]}" like the one that \`where\` asks for`;
     agents = parsed.filter((entry) => !where || hasSubset(entry, where)).map((entry) => quote(entry));
   } else if (where || /^(?:\{|\[\s*(?:[{"]|$))/.test(text)) return "its output is not a JSON array";
   else agents = text.split("\n").map((line) => line.trim()).filter(Boolean);

@@ -27,6 +27,17 @@ export function parseRule(text: string): Rule {
   return { text, program: programName(program), words: rest.filter((w) => !isFlag(w)), flags: rest.filter(isFlag) };
 }
 
+/** A rule in each of its meanings: `prod` in `kubectl --context prod` is a subcommand, or else the flag's value. */
+export function meaningsOf(text: string): Rule[] {
+  const [program, ...rest] = text.trim().split(/\s+/);
+  let lines = [program];
+  rest.forEach((word, index) => {
+    const mayBeValue = index > 0 && !isFlag(word) && isFlag(rest[index - 1]) && !rest[index - 1].includes("=");
+    lines = lines.flatMap((line) => mayBeValue ? [`${line} ${word}`, `${line}=${word}`] : `${line} ${word}`);
+  });
+  return lines.map((line) => ({ ...parseRule(line), text }));
+}
+
 function flagsIn(args: readonly string[]): string[] {
   const end = args.indexOf("--");
   return args.slice(0, end < 0 ? undefined : end).filter(isFlag);
@@ -48,10 +59,12 @@ interface Reading {
   rules: Rule[];
 }
 
-function advance({ depth, rules }: Reading, word: string): Reading {
+/** An exception takes no prefix: allowing `gt upgrade` must not allow `gt up`. */
+function advance({ depth, rules }: Reading, word: string, exceptions: readonly Rule[]): Reading {
   const fits = (rule: Rule): boolean =>
     depth >= rule.words.length || rule.words[depth] === word ||
-    (ACCEPTS_PREFIXES.has(rule.program) && word !== "" && rule.words[depth].startsWith(word));
+    (ACCEPTS_PREFIXES.has(rule.program) && word !== "" && rule.words[depth].startsWith(word) &&
+      !exceptions.includes(rule));
   return { depth: depth + 1, rules: rules.filter(fits) };
 }
 
@@ -81,10 +94,11 @@ export function matchRules(
       mayBeValue = !flagsEnded && !word.includes("=");
       continue;
     }
-    const next = readings.map((reading) => reading.depth >= deepest ? reading : advance(reading, word));
+    const next = readings.map((reading) => reading.depth >= deepest ? reading : advance(reading, word, exceptions));
     const distinct = new Map<string, Reading>();
     for (const reading of mayBeValue ? [...next, ...readings] : next) {
-      if (reading.rules.length > 0) distinct.set([reading.depth, ...reading.rules.map((r) => r.text)].join(), reading);
+      const key = [reading.depth, ...reading.rules.map((rule) => candidates.indexOf(rule))].join();
+      if (reading.rules.length > 0) distinct.set(key, reading);
     }
     readings = [...distinct.values()];
     mayBeValue = false;

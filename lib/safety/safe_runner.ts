@@ -61,7 +61,8 @@ export class SafeRunner implements Runner, Disposable {
 
   /** Runs a command. Rejects with ProhibitedCommandError, before anything starts, if a rule forbids it. */
   run(argv: readonly string[], options: RunOptions = {}): Promise<RunResult> {
-    return runChecked(this.#launcher, argv, { timeoutSeconds: this.#timeoutSeconds, ...options });
+    const timeoutSeconds = options.timeoutSeconds ?? this.#timeoutSeconds;
+    return runChecked(this.#launcher, argv, { ...options, timeoutSeconds });
   }
 
   [Symbol.dispose](): void {

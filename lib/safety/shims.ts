@@ -48,7 +48,9 @@ set -f
 IFS=:
 for folder in $PATH; do
   real="\${folder:-.}"/${shellWord(name)}
-  if [ "$folder" != ${shellWord(shimDir)} ] && [ -f "$real" ] && [ -x "$real" ]; then exec "$real" "$@"; fi
+  if [ -f "$real" ] && [ -x "$real" ] && ! [ "$real" -ef ${
+    shellWord(`${shimDir}/${name}`)
+  } ]; then exec "$real" "$@"; fi
 done
 echo ${shellWord(`${name}: not found`)} >&2
 exit 127
@@ -61,7 +63,7 @@ exit 127
  */
 export function writeShims(policy: Policy, shimDir: string, checker?: readonly string[]): void {
   Deno.mkdirSync(shimDir);
-  for (const name of new Set([...policy.spec.missing, ...checker ? policy.programs : []])) {
+  for (const name of checker ? policy.programs : policy.spec.missing) {
     const check = checker
       ? `case "$*" in ${suspectPattern(policy, programName(name))})
   ${shellLine([...checker, name])} "$@" </dev/null >&2 || exit 126 ;;
