@@ -61,6 +61,8 @@ export class Lane {
   #stderr = "";
   #stuckWith?: string[];
   #hasExited = false;
+  /** From then on its pid may be a stranger's. */
+  #isBuried = false;
   #listener: JobListener = {};
   #resolve?: (message: LaneMessage | undefined) => void;
   #cancelDeadline?: () => void;
@@ -109,7 +111,10 @@ export class Lane {
 
   #setDeadline(seconds: number): void {
     this.#cancelDeadline?.();
-    this.#cancelDeadline = after(seconds + SLACK_SECONDS, () => this.#killAsStuck());
+    // In two parts: after a Ctrl-Z the first is overdue, and the lane's answer may be waiting unread.
+    this.#cancelDeadline = after(seconds + SLACK_SECONDS - 0.2, () => {
+      this.#cancelDeadline = after(0.2, () => this.#killAsStuck());
+    });
   }
 
   #killAsStuck(): void {
@@ -129,6 +134,7 @@ export class Lane {
     this.#resolve?.(undefined);
     const strays = isLost ? this.#stuckWith ?? this.#strays.describe() : [];
     if (isLost) await endProcesses(() => this.#strays.find(), this.#killGraceSeconds);
+    this.#isBuried = true;
     if (!await finishesWithin(0.2, stderr)) await this.#stderrReader.cancel();
     return {
       wasStuck: this.#stuckWith !== undefined,
@@ -179,12 +185,14 @@ export class Lane {
   /** Asks it to cut its job short, with cleanup. One that does not react is killed. */
   interrupt(): void {
     if (this.#hasExited || !this.#resolve) return;
+    this.#cancelStop?.();
     this.#cancelStop = after(STOP_SECONDS, () => this.#killAsStuck());
     signal(this.#child.pid, "SIGTERM");
   }
 
   /** SIGKILL for it and all below it, before returning. */
   kill(): void {
+    if (this.#isBuried) return;
     this.#strays.find();
     if (!this.#hasExited) signal(this.#child.pid, "SIGKILL");
     killProcesses(() => this.#strays.find());

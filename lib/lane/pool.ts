@@ -1,22 +1,15 @@
-import { reasonOf, Refusal } from "../base/errors.ts";
+import { Refusal } from "../base/errors.ts";
 import { attempt, removeTree } from "../base/files.ts";
 import type { RunSetup } from "../plan/job.ts";
 import { isLoss, Lane } from "./lane.ts";
 import type { LaneRole } from "./protocol.ts";
+import { makeRunDir } from "./run_dir.ts";
 
 const openPools = new Set<LanePool>();
 
 /** SIGKILL for every lane and all below it, and away with their folders. For the way out that cannot wait. */
 export function killAllLanes(): void {
   for (const pool of openPools) pool.kill();
-}
-
-function makeRunDir(): string {
-  try {
-    return Deno.realPathSync(Deno.makeTempDirSync({ prefix: "badguys-" }));
-  } catch (error) {
-    throw new Refusal(`cannot create a temporary folder: ${reasonOf(error)}`, "point TMPDIR at a writable folder");
-  }
 }
 
 /** The lanes of one run. It starts them as they are needed, and replaces those that are used up. */

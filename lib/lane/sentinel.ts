@@ -10,7 +10,7 @@ import { type HeldCall, Listener } from "../process/linux/seccomp.ts";
 import { ExecGuard } from "../safety/exec_guard.ts";
 import { Policy, type PolicySpec } from "../safety/policy.ts";
 import { laneFamily } from "./family.ts";
-import { journalIn } from "./protocol.ts";
+import { journalIn, type LaneSetup } from "./protocol.ts";
 
 const WATCH_INTERVAL_MS = 100;
 
@@ -22,11 +22,11 @@ export const CELL = {
   stopping: 1,
 } as const;
 
+type LaneFolders = Pick<LaneSetup, "laneDir" | "coordinatorPid" | "keepScratch">;
+
 /** What the sentinel is told. */
-export interface WatchOrders {
-  laneDir: string;
+export interface WatchOrders extends LaneFolders {
   policy: PolicySpec;
-  coordinatorPid: number;
   killGraceSeconds: number;
   cleanupSeconds: number;
   cells: Int32Array;
@@ -48,19 +48,18 @@ function decide(call: HeldCall, guard: ExecGuard, inject: Injector | undefined):
 }
 
 /** Removes a lane's folder. If the coordinator is gone, the last lane also removes the run's. */
-export function removeLaneDir(laneDir: string, coordinatorPid: number): void {
+export function removeLaneDir({ laneDir, coordinatorPid, keepScratch }: LaneFolders): void {
   attempt(() => removeTree(laneDir));
-  if (libc.getppid() !== coordinatorPid) attempt(() => Deno.removeSync(dirname(laneDir)));
+  if (libc.getppid() === coordinatorPid) return;
+  const runDir = dirname(laneDir);
+  // Another lane may still need its test's folder, for a cleanup or a probe.
+  if (entriesOf(runDir).some(({ name }) => name.startsWith("lane"))) return;
+  attempt(() => keepScratch ? Deno.removeSync(runDir) : removeTree(runDir));
 }
 
-function abandon({ laneDir, coordinatorPid }: WatchOrders, family: Family): void {
+function abandon(orders: WatchOrders, family: Family): void {
   killProcesses(() => pidsOf(family));
-  // The run is over, so the folders of its tests are nobody's.
-  const runDir = dirname(laneDir);
-  for (const { name } of entriesOf(runDir)) {
-    if (!name.startsWith("lane")) attempt(() => removeTree(`${runDir}/${name}`));
-  }
-  removeLaneDir(laneDir, coordinatorPid);
+  removeLaneDir(orders);
   signal(Deno.pid, "SIGKILL");
 }
 

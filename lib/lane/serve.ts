@@ -67,6 +67,7 @@ async function openHost(
     laneDir,
     policy: policy.spec,
     coordinatorPid: setup.coordinatorPid,
+    keepScratch: setup.keepScratch,
     killGraceSeconds: config.suite.killGraceSeconds,
     cleanupSeconds: config.suite.cleanupTimeoutSeconds + 30,
     cells,
@@ -137,6 +138,6 @@ export async function serve(sweep?: SweepSupport): Promise<never> {
   killProcesses(() => pidsOf(host.family));
   // Twice, since an ended process counts as an orphan only when it is seen again.
   for (const _ of [1, 2]) host.family.reap();
-  removeLaneDir(setup.laneDir, setup.coordinatorPid);
+  removeLaneDir(setup);
   Deno.exit(0);
 }

@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { type ProcessInfo, withDescendants } from "../process/family.ts";
 import { allProcesses, commandOf, hasProcfs, readProcFile } from "../process/linux/procfs.ts";
 import { becomeSubreaper, peekAtChildren, reapChild } from "../process/linux/subreaper.ts";
@@ -26,10 +27,13 @@ export class Strays {
 
   #belongs(row: ProcessInfo | PsRow): boolean {
     if (this.#known.has(row.pid) || [row.parent, row.group, row.session].includes(this.lanePid)) return true;
-    if (isAdopting) return row.parent === Deno.pid && !ownChildren.has(row.pid);
+    if (isAdopting && (row.parent !== Deno.pid || ownChildren.has(row.pid))) return false;
     const mark = `${LANE_VARIABLE}=${this.laneDir}`;
     if ("text" in row) return `${row.text} `.includes(` ${mark} `);
-    return readProcFile(`/proc/${row.pid}/environ`)?.split("\0").includes(mark) ?? false;
+    const env = readProcFile(`/proc/${row.pid}/environ`)?.split("\0") ?? [];
+    // Two lanes may be lost at once. An orphan with the other's mark is for that one to report and end.
+    const isOfRun = (entry: string): boolean => entry.startsWith(`${LANE_VARIABLE}=${dirname(this.laneDir)}/`);
+    return env.includes(mark) || (isAdopting && !env.some(isOfRun));
   }
 
   /** Those that run now. They are remembered, since their link to the lane dies with it. */

@@ -5,12 +5,17 @@ import { ARCH, type HeldCall, type Watchlist } from "./seccomp.ts";
 const X32 = 0x40000000;
 const CURRENT_FOLDER = -100; // AT_FDCWD
 
-/** `execve` and `execveat`, in pairs, for each kind of program that this machine can run. */
-export const EXEC_CALLS: Watchlist = new Map<number, number[]>(
-  Deno.build.arch === "aarch64"
-    ? [[ARCH.aarch64, [221, 281]], [ARCH.arm, [11, 387]]]
-    : [[ARCH.x86_64, [59, 322, X32 | 520, X32 | 545]], [ARCH.i386, [11, 358]]],
-);
+/** `execve` and `execveat`, in pairs, for each kind of program that a machine can run. */
+export function execCallsOn(machine: typeof Deno.build.arch): Watchlist {
+  return new Map<number, number[]>(
+    machine === "aarch64"
+      ? [[ARCH.aarch64, [221, 281]], [ARCH.arm, [11, 387]]]
+      : [[ARCH.x86_64, [59, 322, X32 | 520, X32 | 545]], [ARCH.i386, [11, 358]]],
+  );
+}
+
+/** Those of this machine. */
+export const EXEC_CALLS: Watchlist = execCallsOn(Deno.build.arch);
 
 /** A program that a process is about to become. */
 export interface ExecCall {

@@ -22,9 +22,10 @@ export class UnreadableMemory extends Error {
 
 /** Reads the arguments of a held system call from the memory of its process. */
 export class RemoteMemory {
+  /** Instances share one buffer. This one's page is in it. */
+  static #owner?: RemoteMemory;
   #loaded = -1n;
 
-  /** Instances share one buffer, so use one at a time. */
   constructor(private readonly pid: number, private readonly pointerSize: 4 | 8 = 8) {}
 
   /** Whether this machine allows such reads at all. */
@@ -36,7 +37,9 @@ export class RemoteMemory {
   /** Loads the page that holds an address, and returns the offset in it. The next page may not be mapped. */
   #load(address: bigint): number {
     const start = address - address % PAGE;
-    if (start !== this.#loaded) {
+    if (start !== this.#loaded || RemoteMemory.#owner !== this) {
+      RemoteMemory.#owner = this;
+      this.#loaded = -1n;
       remote[0] = start;
       remote[1] = PAGE;
       if (linux.process_vm_readv(this.pid, local, 1n, remote, 1n, 0n) < 0) throw new UnreadableMemory(errno());

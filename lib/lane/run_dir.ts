@@ -1,0 +1,36 @@
+import { reasonOf, Refusal } from "../base/errors.ts";
+import { removeTree } from "../base/files.ts";
+import { cString, libc } from "../process/libc.ts";
+
+const MAY_EXECUTE = 1; // X_OK
+
+function create(): string {
+  try {
+    return Deno.realPathSync(Deno.makeTempDirSync({ prefix: "badguys-" }));
+  } catch (error) {
+    const isOffLimits = error instanceof Deno.errors.NotCapable;
+    throw new Refusal(
+      `cannot create a temporary folder: ${isOffLimits ? "Deno keeps out of /dev, /proc and /sys" : reasonOf(error)}`,
+      `point TMPDIR at a writable folder${isOffLimits ? " outside them" : ""}`,
+    );
+  }
+}
+
+/** Why a shell would pass over the stubs and shims in this folder, and run the real programs. */
+function flawOf(folder: string): string | undefined {
+  if (folder.includes(":")) return "its path has a colon, so it cannot be on PATH";
+  const trial = `${folder}/trial`;
+  Deno.writeTextFileSync(trial, "", { mode: 0o755 });
+  const canRun = libc.access(cString(trial), MAY_EXECUTE) === 0;
+  Deno.removeSync(trial);
+  return canRun ? undefined : "it is mounted noexec";
+}
+
+/** Makes the folder that holds a run's lanes and tests. */
+export function makeRunDir(): string {
+  const folder = create();
+  const flaw = flawOf(folder);
+  if (flaw === undefined) return folder;
+  removeTree(folder);
+  throw new Refusal(`stubs and shims cannot work in ${folder}: ${flaw}`, "point TMPDIR at another folder");
+}

@@ -1,0 +1,39 @@
+import assert from "node:assert/strict";
+import { execCallsOn } from "./exec_call.ts";
+import { ARCH, compileFilter } from "./seccomp.ts";
+
+const ACTIONS: Record<number, string> = { 0x7fff0000: "allow", 0x7fc00000: "hold", 0x80000000: "kill" };
+
+/** Runs classic BPF as the kernel would, on a `seccomp_data` with the number at byte 0 and the architecture at 4. */
+function interpret(program: ReturnType<typeof compileFilter>, arch: number, number: number): string {
+  let register: number | undefined;
+  for (let at = 0; at < program.length; at++) {
+    const [code, ifTrue, ifFalse, operand] = program[at];
+    assert.ok(ifTrue < 256 && ifFalse < 256, "a jump has one byte");
+    if (code === 0x06) return ACTIONS[operand];
+    if (code === 0x20) register = { 0: number, 4: arch }[operand] ?? assert.fail(`load from ${operand}`);
+    else if (code === 0x15) at += register === operand ? ifTrue : ifFalse;
+    else assert.fail(`instruction ${code}`);
+  }
+  assert.fail("it ran off the end");
+}
+
+const X32 = 0x40000000;
+const NUMBERS = Array.from({ length: 600 }, (_, number) => [number, X32 | number]).flat();
+const HELD: Record<typeof Deno.build.arch, Partial<Record<string, number[]>>> = {
+  x86_64: { x86_64: [59, 322, X32 | 520, X32 | 545], i386: [11, 358] },
+  aarch64: { aarch64: [221, 281], arm: [11, 387] },
+};
+
+for (const machine of ["x86_64", "aarch64"] as const) {
+  Deno.test(`the filter for ${machine} holds each exec and nothing else, and kills foreign programs`, () => {
+    const program = compileFilter(execCallsOn(machine));
+    for (const [name, arch] of Object.entries(ARCH)) {
+      const held = HELD[machine][name];
+      for (const number of NUMBERS) {
+        const expected = !held ? "kill" : held.includes(number) ? "hold" : "allow";
+        assert.equal(interpret(program, arch, number), expected, `call ${number} of ${name}`);
+      }
+    }
+  });
+}
