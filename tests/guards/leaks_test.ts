@@ -1,0 +1,117 @@
+import assert from "node:assert/strict";
+import { assertFailed, assertPassed } from "../support/assertions.ts";
+import { start, suite, TempProject, tsTest } from "../support/project.ts";
+import { configFor, DAEMONIZE, hasPrograms, IS_LINUX, pathOf, shellTest, Sleeper, testInBothModes } from "./support.ts";
+
+const HAS_PERL = hasPrograms("perl");
+
+testInBothModes("what a test leaves behind is named and ended", async (mode, t) => {
+  const cases: Record<string, { kinds: string[]; test(sleep: Sleeper): string; ignore?: boolean }> = {
+    redirected: { kinds: ["leak"], test: (s) => shellTest(`${s.command} >/dev/null 2>&1 & ${s.untilAsleep}`) },
+    holds_stdout: { kinds: ["leak"], test: (s) => shellTest(`${s.command} & ${s.untilAsleep}`) },
+    daemon: { kinds: ["leak"], test: (s) => shellTest(`daemonize ${s.command}; ${s.untilAsleep}`), ignore: !HAS_PERL },
+    daemon_without_env: {
+      kinds: ["leak"],
+      test: (s) => shellTest(`env -i "$(command -v daemonize)" ${s.command}; ${s.untilAsleep}`),
+      ignore: !HAS_PERL || !IS_LINUX,
+    },
+    stopped: { kinds: ["leak"], test: (s) => shellTest(`${s.command} >&- 2>&- & ${s.untilAsleep}; kill -STOP $!`) },
+    leak_ignores_sigterm: {
+      kinds: ["leak"],
+      test: (s) => shellTest(`trap '' TERM; ${s.command} >&- 2>&- & ${s.untilAsleep}`),
+    },
+    fails_and_leaks: {
+      kinds: ["assertion", "leak"],
+      test: (s) => shellTest(`${s.command} >&- 2>&- & ${s.untilAsleep}; exit 3`),
+    },
+    ignores_sigterm: {
+      kinds: ["timeout"],
+      test: (s) => shellTest(`trap '' TERM; ${s.command}`, "timeout_seconds = 0.4"),
+    },
+    grandchild: { kinds: ["timeout"], test: (s) => shellTest(`sh -c '${s.command}; :'; :`, "timeout_seconds = 0.4") },
+    test_timeout: { kinds: ["timeout"], test: (s) => shellTest(`${s.command} & wait`, "", "timeout_seconds = 0.4") },
+  };
+  const all = Object.entries(cases).map(([name, one]) => ({ name, ...one, sleeper: new Sleeper() }));
+  const files = all.filter(({ ignore }) => !ignore).flatMap(({ name, test, sleeper }) => [
+    [`test_${name}.toml`, test(sleeper)],
+    [`test_${name}_neighbour.toml`, shellTest("sleep 0.05")],
+  ]);
+  using project = new TempProject({ "bin/daemonize": DAEMONIZE, ...suite(configFor(mode), Object.fromEntries(files)) });
+  const report = await project.report([], { env: pathOf(project) });
+  for (const { name, kinds, sleeper, ignore } of all) {
+    await t.step({
+      name,
+      ignore,
+      fn() {
+        const named = kinds.includes("leak") ? new RegExp(`pid \\d+: ${sleeper.command}`) : "timed out after 0.4s";
+        assertFailed(report.test(`test_${name}`), kinds, named);
+        assertPassed(report.test(`test_${name}_neighbour`));
+        assert.deepEqual(sleeper.pids, []);
+      },
+    });
+  }
+});
+
+testInBothModes("test code's own processes are ended too, even if its lane is lost", async (mode) => {
+  const [bare, exits, loops, twin] = [new Sleeper(), new Sleeper(), new Sleeper(), new Sleeper()];
+  const leave = (s: Sleeper) =>
+    `new Deno.Command("sh", { args: ["-c", ${
+      JSON.stringify(`${s.command} >&- 2>&- & ${s.untilAsleep}`)
+    }] }).outputSync();`;
+  using project = new TempProject(suite(configFor(mode), {
+    ...tsTest("test_bare", `run() { ${leave(bare)} return []; }`),
+    ...tsTest("test_exits", `run() { ${leave(exits)} Deno.exit(0); }`),
+    ...tsTest("test_a_loops", `timeoutSeconds: 0.2, run() { ${leave(loops)} for (;;); }`),
+    "test_twin.toml": shellTest(`${twin.command} >&- 2>&- &`),
+  }));
+  const bystander = start(["sh", "-c", `exec ${twin.command}`], project.root);
+  try {
+    const report = await project.report([], { env: pathOf(project) });
+    assertFailed(report.test("test_bare"), "leak", bare.command);
+    assertFailed(report.test("test_exits"), ["error", "leak"], exits.command);
+    assertFailed(report.test("test_a_loops"), ["timeout", "leak"], loops.command);
+    assertFailed(report.test("test_twin"), "leak", "1 process left");
+    assert.deepEqual([bare, exits, loops, twin].flatMap(({ pids }) => pids), [bystander.pid]);
+  } finally {
+    Deno.kill(bystander.pid, "SIGKILL");
+    await bystander.finished;
+  }
+});
+
+testInBothModes("what is no leak passes", async (mode, t) => {
+  const [ofSuite, ofTest, below] = [new Sleeper(), new Sleeper(), new Sleeper()];
+  const tests = {
+    ends_in_grace: shellTest("sleep 0.3 >&- 2>&- &"),
+    expected_by_suite: shellTest(`${ofSuite.command} >&- 2>&- &`),
+    expected_by_test: shellTest(`${ofTest.command} >&- 2>&- &`, "", `expected_daemons = ["${ofTest.command}"]`),
+    child_of_expected_script: shellTest(`keeper >&- 2>&- & ${below.untilAsleep}`, "", `expected_daemons = ["keeper"]`),
+    orphan_is_collected: shellTest("pid=$(sleep 0.1 >&- & echo $!); while kill -0 $pid; do sleep 0.02; done"),
+    signals_its_group: shellTest("trap '' TERM; kill 0"),
+    git_maintenance_is_off: shellTest(
+      "git config gc.auto; git config maintenance.auto",
+      `stdout.equals = "0\\nfalse\\n"`,
+    ),
+  };
+  const safety = `leak_grace_seconds = 30\nexpected_daemons = ["${ofSuite.command}"]`;
+  using project = new TempProject({
+    "bin/keeper": `#!/bin/sh\n${below.command}\ntrue\n`,
+    ...suite(
+      configFor(mode, safety, "timeout_seconds = 30"),
+      Object.fromEntries(Object.entries(tests).map(([name, text]) => [`test_${name}.toml`, text])),
+    ),
+  });
+  const report = await project.report([], { env: pathOf(project) });
+  for (const name of Object.keys(tests)) await t.step(name, () => assertPassed(report.test(`test_${name}`)));
+  assert.deepEqual([ofSuite, ofTest, below].flatMap(({ pids }) => pids), []);
+});
+
+testInBothModes("a timeout sends SIGTERM first, and waits for the grace period", async (mode) => {
+  const sleeper = new Sleeper();
+  using project = new TempProject();
+  const line = `trap 'sleep 0.2; : >${project.path("tidied")}; exit' TERM; ${sleeper.command} & wait`;
+  project.write(suite(configFor(mode, "", "kill_grace_seconds = 30"), {
+    "test_slow.toml": shellTest(line, "timeout_seconds = 1"),
+  }));
+  assertFailed((await project.report([], { env: pathOf(project) })).test("test_slow"), "timeout");
+  assert.ok(project.has("tidied"));
+});

@@ -1,0 +1,72 @@
+import assert from "node:assert/strict";
+import { assertExit, assertFailed, assertPassed } from "../support/assertions.ts";
+import { ROOT, start, suite, TempProject, tsTest } from "../support/project.ts";
+import { commandTest, configFor, denoDir, FAKE_GT, pathOf, shellTest, Sleeper, testInBothModes } from "./support.ts";
+
+const IMPORT = `import { assertNoAgent, gastownRig } from ${JSON.stringify(`${ROOT}/testutil/mod.ts`)};`;
+
+testInBothModes("agent probes run at teardown, however the test ends", async (mode, t) => {
+  const watch = (rig: string) => `ctx.watchAgents(gastownRig("${rig}"));`;
+  const live: Record<string, [kinds: string[], fields: string]> = {
+    watched: [["leak"], `run(ctx) { ${watch("watched")} return []; }`],
+    listed: [["leak"], `run: () => ({ steps: [], agentProbes: [gastownRig("listed")] })`],
+    asserted: [["leak"], `async run(ctx) { await assertNoAgent(ctx.runner, gastownRig("asserted")); return []; }`],
+    throws: [["error", "leak"], `run(ctx) { ${watch("throws")} throw new Error("early"); }`],
+    skips: [["leak"], `run(ctx) { ${watch("skips")} ctx.skip("not today"); }`],
+    hangs: [["timeout", "leak"], `timeoutSeconds: 1, run(ctx) { ${watch("hangs")} return new Promise(() => {}); }`],
+    exits: [["error", "leak"], `run(ctx) { ${watch("exits")} Deno.exit(0); }`],
+  };
+  const tests = Object.entries(live).map(([rig, [, fields]]) => tsTest(`test_${rig}`, fields, IMPORT));
+  const inScratch = `[[agent_probes]]\nstatus = ["cat", "agents"]\nstop = ["cp", "/dev/null", "agents"]`;
+  using project = new TempProject({
+    "bin/gt": FAKE_GT,
+    ...Object.fromEntries([...Object.keys(live), "operators"].map((rig) => [`home/${rig}`, "furiosa\n"])),
+    ...suite(configFor(mode), {
+      ...Object.assign({}, ...tests),
+      ...tsTest("test_quiet", `run(ctx) { ${watch("quiet")} return []; }`, IMPORT),
+      ...tsTest("test_broken", `run(ctx) { ${watch("broken")} return []; }`, IMPORT),
+      ...tsTest("test_operators", `run(ctx) { ${watch("operators")} return []; }`, IMPORT),
+      ...tsTest(
+        "test_typo",
+        `run(ctx) { ctx.watchAgents({ status: ["true"], stop: ["true"], wher: {} }); return []; }`,
+      ),
+      "test_toml.toml": shellTest("echo nux >agents", "", inScratch),
+    }),
+  });
+  const DENO_DIR = await denoDir();
+  const env = { ...pathOf(project), HOME: project.path("home"), DENO_DIR, GASTOWN_TEST_RUNNING_RIG: "operators" };
+  const report = await project.report([], { env });
+  for (const [rig, [kinds]] of Object.entries(live)) {
+    await t.step(rig, () => {
+      assertFailed(report.test(`test_${rig}`), kinds, "1 agent running", "furiosa", "they are gone now");
+      assert.ok(project.has(`home/${rig}.stopped`));
+    });
+  }
+  assertPassed(report.test("test_quiet"));
+  assertFailed(report.test("test_broken"), "error", "cannot tell", "cannot list polecats");
+  assertFailed(report.test("test_operators"), "error", "the operator's own rig");
+  assertFailed(report.test("test_typo"), "error", "wher", "where");
+  assertFailed(report.test("test_toml"), "leak", "nux", "they are gone now");
+  assert.deepEqual(["quiet", "broken", "operators"].filter((rig) => project.has(`home/${rig}.stopped`)), []);
+});
+
+Deno.test("a running-state test is skipped without its variable, and leaves the operator's process alone", async () => {
+  const gate = `requires_env = { OPERATOR_PID = "start it and set this variable" }`;
+  using project = new TempProject(suite(configFor("auto"), {
+    "test_running.toml": shellTest(`kill -0 "$OPERATOR_PID"`, "", gate),
+    "test_ungated.toml": shellTest(`test -z "$OPERATOR_PID"`),
+    "test_has_command.toml": commandTest(["true"], "", `requires_commands = ["sh"]`),
+    "test_lacks_command.toml": commandTest(["false"], "", `requires_commands = ["no-such-decoy"]`),
+  }));
+  const skipped = "--- SKIP: test_running (OPERATOR_PID not set — start it and set this variable)";
+  const lacking = "--- SKIP: test_lacks_command (no-such-decoy not found on PATH)";
+  assertExit(await project.run(), 0, skipped, lacking, "2 passed, 0 failed, 2 skipped");
+  assertExit(await project.run([], { env: { OPERATOR_PID: "" } }), 0, skipped);
+  const operator = start(new Sleeper().command.split(" "), project.root);
+  try {
+    assertExit(await project.run([], { env: { OPERATOR_PID: String(operator.pid) } }), 0, "3 passed");
+  } finally {
+    Deno.kill(operator.pid, "SIGUSR1");
+  }
+  assert.equal((await operator.finished).signal, "SIGUSR1");
+});
