@@ -79,7 +79,10 @@ export async function stopBackground(stage: Stage, step: StopStep): Promise<void
 
 /** Ends the background commands that no step stopped. One that failed by itself meanwhile fails the test. */
 export async function endBackground(stage: Stage): Promise<void> {
-  await Promise.all([...stage.background].map(async ([id, command]) => {
+  const left = [...stage.background];
+  // Teardown can come round again, and must not take what it ended for a crash.
+  stage.background.clear();
+  await Promise.all(left.map(async ([id, command]) => {
     if (command.exit && command.exit.code !== 0 && !stage.isAborted) {
       stage.record.add({
         kind: "assertion",

@@ -5,8 +5,9 @@ import { safeJson } from "./json.ts";
 import { stdout } from "./output.ts";
 import { describeProblem, type Invocation, rerunCommand } from "./wording.ts";
 
+/** A `#` would start a directive, and a last `{` a subtest. */
 function description(text: string): string {
-  return printable(text).replaceAll("\n", " ").replace(/[\\#]/g, "\\$&");
+  return printable(text).replaceAll("\n", " ").replace(/\{\s*$/, "{…").replace(/[\\#]/g, "\\$&");
 }
 
 /** Values are JSON strings: they are valid YAML, and being one line each, no output can pass for a test point. */
