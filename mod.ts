@@ -1,5 +1,5 @@
 /**
- * The types for writing badguys tests. A test file needs none of them to run.
+ * The types for writing badguys tests, and the parts of the bug-fix loop. Importing it needs no permission.
  *
  * @module
  */
@@ -15,3 +15,6 @@ export type {
   Test,
 } from "./lib/plan/types.ts";
 export type { AgentProbe } from "./lib/safety/probes.ts";
+export { BugFinder, BugFixCoordinator, CommitManager, ContinuousBugFixer } from "./lib/bugfix/api.ts";
+export { BugFixError, CommitError, ConfigurationError, TestExecutionError } from "./lib/bugfix/errors.ts";
+export type { BugInfo } from "./lib/bugfix/types.ts";

@@ -1,0 +1,100 @@
+import { reasonOf } from "../base/errors.ts";
+import { hostEnv } from "../base/host_env.ts";
+import { BugFixError } from "./errors.ts";
+
+/** The variables that point git elsewhere, or change how it reads paths. Identity and config are the user's to set. */
+const MISLEADING =
+  /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|(?:ALTERNATE_)?OBJECT_DIRECTOR\w+|\w+_PATHSPECS)$/;
+
+/** Bookkeeping starts no hook and no daemon. */
+const QUIETLY = ["core.fsmonitor=false", "core.hooksPath=/dev/null", "core.splitIndex=false", "submodule.recurse=false"]
+  .flatMap((setting) => ["-c", setting]);
+
+/** Where HEAD is. */
+export interface Head {
+  /** Such as `refs/heads/main`; absent when detached. */
+  ref?: string;
+  commit: string;
+}
+
+/** Git in the top folder of one work tree, with its own index or a private one. */
+export class Git {
+  constructor(readonly top: string, private readonly indexFile?: string) {}
+
+  /** The environment in which git sees this work tree and this index. */
+  get env(): Record<string, string> {
+    const kept = Object.entries(hostEnv()).filter(([name]) => !MISLEADING.test(name));
+    return { ...Object.fromEntries(kept), ...this.indexFile && { GIT_INDEX_FILE: this.indexFile } };
+  }
+
+  async #spawn(args: readonly string[], paths: readonly string[]): Promise<Deno.CommandOutput> {
+    const child = new Deno.Command("git", {
+      args: ["--literal-pathspecs", ...QUIETLY, ...args],
+      cwd: this.top,
+      env: this.env,
+      clearEnv: true,
+      // Out of the terminal's reach: Ctrl-C must not cut a rollback in half.
+      detached: true,
+      stdin: "piped",
+      stdout: "piped",
+      stderr: "piped",
+    }).spawn();
+    // If git does not read it all, its exit code says why.
+    const fed = new Blob(paths.map((path) => `${path}\0`)).stream().pipeTo(child.stdin).catch(() => {});
+    return (await Promise.all([child.output(), fed]))[0];
+  }
+
+  /** Runs a command that must succeed, with `paths` on its stdin, and returns its output less the last newline. */
+  async run(args: readonly string[], paths: readonly string[] = []): Promise<string> {
+    const { success, stdout, stderr } = await this.#spawn(args, paths).catch((error) => {
+      throw new BugFixError(`git cannot start: ${reasonOf(error)}`, "install git, and put it on PATH");
+    });
+    const decoder = new TextDecoder();
+    if (success) return decoder.decode(stdout).replace(/\n$/, "");
+    throw new BugFixError(
+      `git ${args[0]} failed: ${decoder.decode(stderr).trim()}`,
+      "mend what git names, and check `git status` before the next run",
+    );
+  }
+
+  /** The output of a command whose failure just means "no". */
+  ask(args: readonly string[]): Promise<string | undefined> {
+    return this.run(args).catch(() => undefined);
+  }
+
+  /** The entries that a command prints under `-z`. */
+  async list(command: string, ...args: string[]): Promise<string[]> {
+    return (await this.run([command, "-z", ...args])).split("\0").filter(Boolean);
+  }
+
+  /** Puts these paths into the index as they are on disk, or takes them out if they are gone. */
+  async stage(paths: readonly string[]): Promise<void> {
+    if (paths.length > 0) await this.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], paths);
+  }
+
+  /** The paths at which two trees differ. */
+  changedPaths(from: string, to: string): Promise<string[]> {
+    return from === to ? Promise.resolve([]) : this.list("diff-tree", "-r", "--name-only", "--no-renames", from, to);
+  }
+
+  /** Writes the difference of two trees as a patch for `git apply`. */
+  async savePatch(from: string, to: string, path: string): Promise<void> {
+    await this.run(["diff-tree", "-r", "-p", "--binary", "--no-renames", `--output=${path}`, from, to]);
+  }
+
+  /** Where HEAD is now. Its commit is empty on a branch that has none. */
+  async head(): Promise<Head> {
+    const [commit = "", name] = (await this.ask(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]) ?? "")
+      .split("\n");
+    return { commit, ref: name === "HEAD" ? undefined : name };
+  }
+
+  /** Puts HEAD back, leaving the index and the files alone. Returns where it was, if that was elsewhere. */
+  async restoreHead({ ref, commit }: Head): Promise<Head | undefined> {
+    const found = await this.head();
+    if (found.ref === ref && found.commit === commit) return undefined;
+    await this.run(["update-ref", "--no-deref", "-m", "badguys: undo an unverified commit", ref ?? "HEAD", commit]);
+    if (ref) await this.run(["symbolic-ref", "HEAD", ref]);
+    return found;
+  }
+}

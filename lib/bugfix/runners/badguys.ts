@@ -1,0 +1,53 @@
+import { join } from "node:path";
+import { attempt, removeTree } from "../../base/files.ts";
+import { hostEnv } from "../../base/host_env.ts";
+import { z } from "../../deps/zod.ts";
+import { cliCommand } from "../../entry/locate.ts";
+import type { TestCase } from "../test_case.ts";
+import type { Runner } from "./runner.ts";
+
+const reportSchema = z.object({
+  schema_version: z.literal(1),
+  error: z.string().optional(),
+  tests: z.array(z.object({
+    name: z.string(),
+    file: z.string(),
+    status: z.enum(["passed", "failed", "skipped"]),
+    problems: z.array(z.object({ kind: z.string(), message: z.string() })),
+  })),
+});
+
+/** A supervised command's stdout is cut to its end, and the report is needed whole. */
+const STDOUT_TO_FILE = ["/bin/sh", "-c", 'exec "$@" >"$0"'];
+
+/** Runs the project's own suite. That takes the suite's lock and raises the guards by itself. */
+export function badguysRunner(testPath: string, testCmd: readonly string[]): Runner {
+  return {
+    name: "badguys",
+    testPath,
+    async run(trial) {
+      const { project: { configPath, testsDir }, tempDir, unguarded } = trial.bench;
+      const path = join(tempDir, "report.json");
+      removeTree(path);
+      const result = await trial.execute(unguarded, [
+        ...[...STDOUT_TO_FILE, path],
+        ...testCmd.length > 0 ? testCmd : [...cliCommand(), "run", ...configPath ? ["--config", configPath] : []],
+        ...["--format", "json", "--no-commit-tests", ...testPath === testsDir ? [] : [testPath]],
+      ], { ...hostEnv() });
+      const report = reportSchema.safeParse(attempt(() => JSON.parse(Deno.readTextFileSync(path)))).data;
+      const cases = report?.tests.map(({ name, file, status, problems }): TestCase => ({
+        name,
+        file,
+        status,
+        message: problems.map(({ message }) => message.split("\n")[0]).join("; "),
+        traceback: problems.map(({ kind, message }) => `${kind}: ${message}`).join("\n\n"),
+      }));
+      // A failing guard test also ends the run with an error, and is a bug like any other.
+      if (report?.error && !cases?.some(({ status }) => status === "failed")) {
+        const [cause, fix = "run the suite by hand"] = report.error.split(/\nfix: (?![^]*\nfix: )/);
+        throw trial.error(`the suite did not run: ${cause}`, fix);
+      }
+      return trial.accept(result, cases);
+    },
+  };
+}

@@ -1,0 +1,43 @@
+/** One test in a report. */
+export interface TestCase {
+  name: string;
+  /** Relative to the repo root; empty if the report does not tell. */
+  file: string;
+  line?: number;
+  status: "passed" | "failed" | "skipped";
+  message: string;
+  traceback: string;
+  /** It stands for a whole file that could not be loaded, and is gone from the report once that can. */
+  isWholeFile?: boolean;
+  /** It failed only because one of its steps did. */
+  isEcho?: boolean;
+}
+
+/** The tests of one run, by their id. */
+export type TestRun = ReadonlyMap<string, TestCase>;
+
+/** What tells a test from the others, from run to run. */
+export function idOf({ file, name }: TestCase): string {
+  return `${file}\0${name}`;
+}
+
+/** A list of tests as a run. Those of one name are numbered, so that none hides another. */
+export function runOf(cases: readonly TestCase[]): TestRun {
+  const run = new Map<string, TestCase>();
+  for (const original of cases) {
+    let test = original;
+    for (let number = 2; run.has(idOf(test)); number++) test = { ...original, name: `${original.name} #${number}` };
+    run.set(idOf(test), test);
+  }
+  return run;
+}
+
+/** The failures that are bugs of their own. */
+export function failuresOf(run: TestRun): TestCase[] {
+  return [...run.values()].filter(({ status, isEcho }) => status === "failed" && !isEcho);
+}
+
+/** Whether `test` is a step or subtest of `parent`. */
+export function isStepOf(test: TestCase, parent: TestCase): boolean {
+  return test.file === parent.file && test.name.startsWith(`${parent.name} > `);
+}

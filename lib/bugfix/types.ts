@@ -1,0 +1,83 @@
+import type { BugFixConfig } from "../config/types.ts";
+
+/** One failing test. Paths are relative to the project root. */
+export interface BugInfo {
+  /** The innermost source file in the traceback; the test's own file if there is none. */
+  filePath: string;
+  errorMessage: string;
+  testName: string;
+  /** Empty if the report does not tell. */
+  testFile: string;
+  /** The line in `filePath`, from 1. */
+  lineNumber: number | null;
+  traceback: string | null;
+}
+
+/** What became of one bug. */
+export interface FixResult {
+  success: boolean;
+  /** `cured` is a bug that the fix of another one mended. */
+  status: "fixed" | "cured" | "failed" | "skipped";
+  error?: string;
+  /** What the fix changed. */
+  files?: string[];
+  commitHash?: string;
+  commitMessage?: string;
+  /** Where the attempt was saved, if it was not committed. */
+  patch?: string;
+  log?: string;
+}
+
+/** Bugs by their outcome. */
+export interface Counts {
+  bugsFound: number;
+  bugsFixed: number;
+  bugsFailed: number;
+  bugsSkipped: number;
+}
+
+/** One run of the tests, and the attempts that followed it. */
+export interface IterationResult extends Counts {
+  iteration: number;
+  bugs: (BugInfo & { fixResult: FixResult })[];
+}
+
+/** The result of the loop. Its totals count each bug once, by its last outcome. */
+export interface ExecutionResult extends Counts {
+  success: boolean;
+  error?: string;
+  errorType?: string;
+  iterations: number;
+  results: IterationResult[];
+  summary: {
+    totalBugsFound: number;
+    totalBugsFixed: number;
+    totalBugsFailed: number;
+    fixRate: number;
+    iterationsRun: number;
+  };
+}
+
+/** The result of one attempt outside the loop. */
+export interface AttemptResult {
+  success: boolean;
+  result: FixResult;
+  error: string | null;
+}
+
+/** The result of a commit outside the loop. */
+export interface CommitResult {
+  success: boolean;
+  commitHash: string | null;
+  branch: string | null;
+  message: string;
+  error: string | null;
+}
+
+/** Settings that beat those of `[continuous_bug_fix]`. */
+export type Settings = Partial<BugFixConfig>;
+
+/** The settings of one run of the loop, and a signal that stops it as Ctrl-C would. */
+export interface ExecuteOptions extends Pick<Settings, "testPath" | "maxIterations" | "commitStrategy" | "autoCommit"> {
+  signal?: AbortSignal;
+}

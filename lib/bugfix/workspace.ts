@@ -1,0 +1,110 @@
+import { join, relative, resolve } from "node:path";
+import { entryAt } from "../base/files.ts";
+import { stateDir } from "../config/state_dir.ts";
+import { Git, type Head } from "./git.ts";
+
+/** Caches that tools leave behind even where nobody has told git to ignore them. */
+const CACHE = /(?:^|\/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis)\/|\.py[co]$|(?:^|\/)\.coverage$/;
+
+/** A state of the repository that can be gone back to. `index` and `files` are git trees. */
+export interface Checkpoint {
+  head: Head;
+  index: string;
+  files: string;
+}
+
+/**
+ * Snapshots of the work tree, kept as git trees through a private index.
+ * Going back changes only paths that a snapshot holds, and ignored files are never in one.
+ */
+export class Workspace {
+  /** Files, and folders with a final slash. They are remembered, since a fixer may rewrite the ignore rules. */
+  readonly #spared = new Set<string>();
+
+  private constructor(readonly git: Git, private readonly shadow: Git) {}
+
+  /** `tempDir` must last as long as the result is used. */
+  static async open(git: Git, repoRoot: string, tempDir: string): Promise<Workspace> {
+    const [own, copy] = [resolve(git.top, await git.run(["rev-parse", "--git-path", "index"])), join(tempDir, "index")];
+    const written = entryAt(own)?.mtime;
+    if (written) {
+      Deno.copyFileSync(own, copy);
+      // Git rereads the files that are as new as the index, so the copy must be no newer.
+      Deno.utimeSync(copy, written, written);
+    }
+    const workspace = new Workspace(git, new Git(git.top, copy));
+    workspace.#spared.add(`${relative(git.top, stateDir(repoRoot))}/`);
+    for (const path of await workspace.#untracked()) if (CACHE.test(path)) workspace.#spared.add(path);
+    await workspace.#spareIgnored();
+    return workspace;
+  }
+
+  async #status(git: Git, ...flags: string[]): Promise<string[]> {
+    return await git.list("status", "--porcelain", "--no-renames", "-uall", "--ignore-submodules=none", ...flags);
+  }
+
+  async #spareIgnored(): Promise<void> {
+    for (const entry of await this.#status(this.shadow, "--ignored=matching")) {
+      if (entry.startsWith("!! ")) this.#spared.add(entry.slice(3));
+    }
+  }
+
+  #isSpared(path: string): boolean {
+    const folders = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
+    return [path, ...folders].some((entry) => this.#spared.has(entry));
+  }
+
+  async #untracked(): Promise<string[]> {
+    return (await this.shadow.list("ls-files", "--others", "--exclude-standard")).filter((path) =>
+      !this.#isSpared(path)
+    );
+  }
+
+  /** The lines of `git status --short`, less caches. */
+  async uncommitted(): Promise<string[]> {
+    return (await this.#status(this.git)).filter((line) => !(line.startsWith("??") && this.#isSpared(line.slice(3))));
+  }
+
+  /** After a snapshot, what it could not hold: changes inside submodules, and new repositories. */
+  async beyondSnapshot(): Promise<string[]> {
+    const submodules = await this.shadow.list("diff-files", "--name-only", "--ignore-submodules=none");
+    return [...submodules, ...(await this.#untracked()).filter((path) => path.endsWith("/"))];
+  }
+
+  /** The files as they are now. */
+  async snapshot(keeps: (newPath: string) => boolean = () => true): Promise<string> {
+    await this.shadow.run(["add", "--update"]);
+    await this.shadow.stage((await this.#untracked()).filter((path) => !path.endsWith("/") && keeps(path)));
+    return await this.shadow.run(["write-tree"]);
+  }
+
+  /** The same without new caches. */
+  snapshotOfFix(): Promise<string> {
+    return this.snapshot((path) => !CACHE.test(path));
+  }
+
+  /** The whole state as it is now. */
+  async checkpoint(): Promise<Checkpoint> {
+    await this.#spareIgnored();
+    return { head: await this.git.head(), index: await this.git.run(["write-tree"]), files: await this.snapshot() };
+  }
+
+  /** Undoes commits, a change of branch and staging, but keeps the files. Returns where HEAD was, if it had moved. */
+  async restoreGit({ head, index }: Checkpoint): Promise<Head | undefined> {
+    const moved = await this.git.restoreHead(head);
+    if (await this.git.ask(["write-tree"]) !== index) await this.git.run(["read-tree", "--reset", index]);
+    return moved;
+  }
+
+  /** Makes the files those of a snapshot. What that undoes is first saved, at the paths that it returns. */
+  async restoreFiles(tree: string, newPatchPath: () => string): Promise<string[]> {
+    const patches: string[] = [];
+    // Restoring the ignore rules can bring more files to light.
+    for (let found; patches.length < 5 && (found = await this.snapshot()) !== tree;) {
+      patches.push(newPatchPath());
+      await this.git.savePatch(tree, found, patches.at(-1)!);
+      await this.shadow.run(["read-tree", "--reset", "-u", tree]);
+    }
+    return patches;
+  }
+}
