@@ -74,7 +74,9 @@ export function parseCommandLine<const Flags extends Record<string, Flag>>(
     }
     const flag = known[name];
     if (!flag.value && value !== undefined) throw new UsageError(`${rawName} takes no value`, seeHelp);
-    if (flag.value && (value === undefined || (!inlineValue && /^-[-a-z]/i.test(value)))) {
+    // An empty path, as an unset shell variable gives, would mean the current folder.
+    const isAbsent = value === undefined || (value === "" && flag.value === "PATH");
+    if (flag.value && (isAbsent || (!inlineValue && /^-[-a-z]/i.test(value!)))) {
       throw new UsageError(`${rawName} needs a value`, `write ${rawName} ${flag.value}`);
     }
     flags[name] = flag.repeatable ? [...flags[name] as string[], value!] : value ?? true;

@@ -20,7 +20,7 @@ export interface ProjectLocation {
 function locateConfig({ cwd, configPath, optional }: ProjectLocation, repoRoot: string): string | undefined {
   if (configPath !== undefined) {
     const candidates = [...new Set([resolve(cwd, configPath), resolve(repoRoot, configPath)])];
-    const found = candidates.find((path) => entryAt(path));
+    const found = candidates.find((path) => attempt(() => entryAt(path)));
     if (found) return found;
     throw new Refusal(`config not found: ${configPath}`, `check --config; tried ${candidates.join(" and ")}`);
   }

@@ -12,7 +12,21 @@ const issueId = z.union([z.string(), z.int().nonnegative()]).transform(String).r
   complaint("is not an issue id", `use letters, digits, _, . and -, such as "666"`),
 );
 
-const suite = table(TOML, {
+/** The table that each key belongs in. A key under the wrong heading, or under none, is a common slip. */
+const homes = new Map<string, string>();
+
+function homeOf(key: string): string | undefined {
+  return homes.has(key) ? `move ${key} under [${homes.get(key)}]` : undefined;
+}
+
+function section<Shape extends z.ZodRawShape>(name: string, shape: Shape): ReturnType<typeof table<Shape>> {
+  const keys = Object.keys(shape).map(TOML.key);
+  for (const key of keys) homes.set(key, name);
+  // `runner` under [suite] is more likely short for runner_cmd than a key of another table.
+  return table(TOML, shape, (key) => keys.some((own) => own.includes(key)) ? undefined : homeOf(key));
+}
+
+const suite = section("suite", {
   runnerCmd: argv.default(["python3", "scripts/am_patch.py"]),
   runnerVerbosity: verbosity.optional(),
   issueId: issueId.optional(),
@@ -36,7 +50,7 @@ const suite = table(TOML, {
   redact: z.array(pattern).default([]),
 });
 
-const safety = table(TOML, {
+const safety = section("safety", {
   presets: presetsSchema,
   prohibit: rulesSchema,
   allow: rulesSchema,
@@ -57,7 +71,7 @@ const target = table(TOML, {
   ).optional(),
 });
 
-const continuousBugFix = table(TOML, {
+const continuousBugFix = section("continuous_bug_fix", {
   fixerCmd: argv.optional(),
   fixerTimeoutSeconds: seconds.default(900),
   testTimeoutSeconds: seconds.default(1800),
@@ -74,22 +88,22 @@ const continuousBugFix = table(TOML, {
 /** The config file. An empty one is valid. */
 export const configSchema: z.ZodType<Config, unknown> = table(TOML, {
   suite: suite.prefault({}),
-  lock: table(TOML, {
+  lock: section("lock", {
     path: word.default(".badguys/lock"),
     ttlSeconds: z.number().nonnegative().default(3600),
     onConflict: z.enum(["fail", "steal"]).default("fail"),
   }).prefault({}),
-  guard: table(TOML, {
+  guard: section("guard", {
     guardTestName: word.optional(),
     requireGuardTest: z.boolean().optional(),
     abortOnGuardFail: z.boolean().default(true),
   }).prefault({}),
-  filters: table(TOML, { include: words, exclude: words }).prefault({}),
-  env: table(TOML, {
+  filters: section("filters", { include: words, exclude: words }).prefault({}),
+  env: section("env", {
     pass: z.array(envName).default([]),
     set: z.record(envName, argument).default({}),
   }).prefault({}),
   safety: safety.prefault({}),
   targets: z.record(label, target).default({}),
   continuousBugFix: continuousBugFix.prefault({}),
-});
+}, homeOf);

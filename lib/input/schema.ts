@@ -22,20 +22,25 @@ export function complaint(what: string, fix: string): string {
   return what + FIX_SEPARATOR + fix;
 }
 
-function unknownKeys(keys: readonly string[], known: readonly string[]): string {
+/** Knows the fix for a key that is valid, but somewhere else. */
+export type Signpost = (key: string) => string | undefined;
+
+function unknownKeys(keys: readonly string[], known: readonly string[], signpost?: Signpost): string {
   const names = keys.map((key) => `"${key}"`).join(", ");
-  const fixes = new Set(keys.map((key) => suggest(key, known)));
-  return complaint(`unknown key${keys.length > 1 ? "s" : ""} ${names}`, [...fixes].join(" "));
+  const fixes = new Set(keys.map((key) => signpost?.(key) ?? suggest(key, known)));
+  return complaint(`unknown key${keys.length > 1 ? "s" : ""} ${names}`, [...fixes].join("; ").replaceAll("?;", "?"));
 }
 
 /** A table that refuses unknown keys, naming the nearest valid one. */
 export function table<Shape extends z.ZodRawShape>(
   dialect: Dialect,
   shape: Shape,
+  signpost?: Signpost,
 ): z.ZodType<z.output<z.ZodObject<Shape>>, unknown> {
   const names = new Map(Object.keys(shape).map((name) => [dialect.key(name), name]));
   const spelled = z.strictObject(Object.fromEntries([...names].map(([key, name]) => [key, shape[name]])), {
-    error: (issue) => issue.code === "unrecognized_keys" ? unknownKeys(issue.keys, [...names.keys()]) : undefined,
+    error: (issue) =>
+      issue.code === "unrecognized_keys" ? unknownKeys(issue.keys, [...names.keys()], signpost) : undefined,
   });
   const renamed = dialect === TYPESCRIPT ? spelled : spelled.transform((value) => {
     const result: Record<string, unknown> = {};

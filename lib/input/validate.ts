@@ -33,8 +33,10 @@ function isWrongType(issue: Issue): boolean {
 function narrow(issue: Issue): Issue[] {
   if (issue.code === "invalid_key") return issue.issues.map((inner) => ({ ...inner, path: issue.path }));
   if (issue.code !== "invalid_union") return [issue];
-  const weight = (issues: Issue[]): number =>
-    issues.reduce((sum, inner) => sum + (inner.code === "unrecognized_keys" ? 2 * inner.keys.length : 1), 0);
+  // An unknown key is a lesser miss for the alternative that has one like it.
+  const weightOf = (inner: Issue): number =>
+    inner.code === "unrecognized_keys" ? inner.keys.length * (inner.message.includes("did you mean") ? 0.5 : 2) : 1;
+  const weight = (issues: Issue[]): number => issues.reduce((sum, inner) => sum + weightOf(inner), 0);
   const closest = issue.errors.map((issues) => issues.flatMap(narrow))
     .filter((issues) => !issues.some((inner) => isWrongType(inner) || isWholeUnion(inner)))
     .sort((left, right) => weight(left) - weight(right))[0];
@@ -63,23 +65,29 @@ function expectation(issue: Issue): string {
   }
 }
 
+/** The fix for a value that is nearly right. */
+function respelling(issue: Issue, value: unknown): string | undefined {
+  if (typeof value !== "string") return undefined;
+  if (issue.code === "invalid_value") return suggest(value, issue.values.map(String));
+  if (issue.code !== "invalid_type") return undefined;
+  if (issue.expected === "array") return `make it a list: ${quote([value], 80)}`;
+  const bare = { number: /^\d+(?:\.\d+)?$/, boolean: /^(?:true|false)$/ }[issue.expected as string];
+  return bare?.test(value) ? `remove the quotes: ${value}` : undefined;
+}
+
 function explain(issue: Issue, value: unknown): [what: string, fix: string] {
   const [what, fix] = issue.message.split(FIX_SEPARATOR);
   if (fix !== undefined) return [what, fix];
   const expected = expectation(issue);
   if (value === undefined) return ["is missing", `add it, as ${expected}`];
-  const choices = issue.code === "invalid_value" && typeof value === "string" ? issue.values.map(String) : undefined;
-  return [
-    `expected ${expected}, got ${quote(value, 80)}`,
-    choices ? suggest(String(value), choices) : `write ${expected}`,
-  ];
+  return [`expected ${expected}, got ${quote(value, 80)}`, respelling(issue, value) ?? `write ${expected}`];
 }
 
 /** The line of a key in TOML text, found by walking down its path. Undefined when the layout hides it. */
 function lineOf(text: string, path: readonly string[]): number | undefined {
   let offset = 0;
   for (const [index, key] of path.entries()) {
-    const isIndex = /^\d+$/.test(key);
+    const isIndex = index > 0 && /^\d+$/.test(key);
     const name = escapeRegExp(isIndex ? path[index - 1] : key);
     const finder = isIndex ? `^[ \\t]*\\[\\[[\\w.]*${name}\\]\\]` : `^[^#\\n]*?(?<![\\w-])"?${name}"?[ \\t]*[=.\\]]`;
     const matches = [...text.slice(offset).matchAll(new RegExp(finder, "gm"))];

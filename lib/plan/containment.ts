@@ -1,6 +1,7 @@
 import { format } from "node:util";
 import { attempt } from "../base/files.ts";
 import { after } from "../base/time.ts";
+import { watchTimers } from "./timer_watch.ts";
 
 const CONSOLE_METHODS = ["log", "info", "debug", "warn", "error"] as const;
 const SETTLE_SECONDS = 0.05;
@@ -41,6 +42,7 @@ export interface Surroundings {
 /** Gives test code the lane's process for a while, and takes back what it changed. */
 export class Containment {
   readonly #timers = new Set<ReturnType<typeof setTimeout>>();
+  readonly #hasLiveTimer = watchTimers();
   readonly #umask = Deno.umask();
   readonly #onError: (event: Event) => void;
 
@@ -86,6 +88,6 @@ export class Containment {
     removeEventListener("unhandledrejection", this.#onError);
     Deno.umask(this.#umask);
     Deno.chdir("/");
-    return isIdle;
+    return !this.#hasLiveTimer() && isIdle;
   }
 }

@@ -13,6 +13,7 @@ function runnerFor(stage: Stage): Runner {
   return {
     async run(argv, options = {}) {
       guardHiddenState(stage, options?.stdin);
+      stage.record.unset.check(argv);
       const result = await runChecked(stage.launcher, argv, options, (command) => observeCommand(stage, command));
       // The plan's code must not go on with the result of a command that was ended under it.
       if (stage.isAborted && stage.phase !== "cleanup") await new Promise(() => {});
@@ -60,7 +61,7 @@ export function createContext(stage: Stage): Context {
   const { job, record } = stage;
   const { setup } = stage.host;
   let config: Context["config"] | undefined;
-  return {
+  return record.unset.watch({
     repoRoot: setup.repoRoot,
     scratch: stage.scratch,
     runId: setup.runId,
@@ -82,5 +83,5 @@ export function createContext(stage: Stage): Context {
     },
     watchAgents: (probe) => watchAgents(stage, checkProbe(probe)),
     session: () => new TargetSession(stage),
-  };
+  });
 }

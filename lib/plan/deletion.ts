@@ -5,11 +5,13 @@ import type { Problem } from "../base/problem.ts";
 import { gitTopLevel } from "../config/repo_root.ts";
 import { askGit } from "../process/git.ts";
 import type { RunSetup } from "./job.ts";
+import { isOurLog } from "./test_log.ts";
 
 /** The only places in which cleanup may delete. */
 export interface Territory {
   repoRoot: string;
   testFolder: string;
+  logFolder: string;
   /** What the run itself needs, such as its lock and its logs. */
   reserved: readonly string[];
 }
@@ -21,7 +23,13 @@ function symlinkOnTheWay(folder: string, root: string): string | undefined {
   return undefined;
 }
 
-function trackedReason(path: string, repoRoot: string): string | undefined {
+/** What the run needs at or below a path, if anything. */
+function neededAt(path: string, { logFolder, reserved }: Territory): string | undefined {
+  return dirname(path) === logFolder && isOurLog(path) ? path : reserved.find((kept) => isWithin(kept, path));
+}
+
+/** Why git stands in the way of deleting a path in the repo, if it does. */
+export function trackedReason(path: string, repoRoot: string): string | undefined {
   // From its own folder, so that a submodule answers for its files; and from the root, in case a stray .git hides them.
   for (const folder of new Set([dirname(path), repoRoot])) {
     if (gitTopLevel(folder) === undefined) continue;
@@ -33,7 +41,8 @@ function trackedReason(path: string, repoRoot: string): string | undefined {
 }
 
 /** Why a path may not be deleted, if so. */
-function objection(path: string, { repoRoot, testFolder, reserved }: Territory): string | undefined {
+function objection(path: string, territory: Territory): string | undefined {
+  const { repoRoot, testFolder } = territory;
   const isOwn = isWithin(path, testFolder);
   if (isWithin(repoRoot, path)) return path === repoRoot ? "it is the repo root" : "the repo lies inside it";
   if (!isOwn && !isWithin(path, repoRoot)) return "it is outside the repo and the test's own folders";
@@ -41,7 +50,7 @@ function objection(path: string, { repoRoot, testFolder, reserved }: Territory):
   if (link) return `the way to it leads through the symlink ${displayPath(link, repoRoot)}`;
   if (isOwn) return undefined;
   if (relative(repoRoot, path).toLowerCase().split("/").includes(".git")) return "it belongs to .git";
-  const needed = reserved.find((kept) => isWithin(kept, path));
+  const needed = neededAt(path, territory);
   if (needed) return `badguys needs ${displayPath(needed, repoRoot)}`;
   if (!entryAt(path)) return undefined;
   // Where names ignore case, git would not know the file under this spelling.
@@ -83,20 +92,22 @@ export function cleanIssueArtifacts({ config, repoRoot }: RunSetup, territory: T
   const { issueId } = config.suite;
   if (issueId === undefined) return [];
   const patches = resolve(repoRoot, config.suite.patchesDir);
-  const within = (folder: string, wanted: (name: string) => boolean): string[] =>
-    entriesOf(`${patches}/${folder}`).filter(({ name }) => wanted(name)).map(({ name }) =>
-      `${patches}/${folder}/${name}`
-    );
-  if (!entryAt(patches)) return [];
+  const fix = "point suite.patches_dir at a folder of the repo that holds only generated files";
+  const unreadable: Problem[] = [];
+  const within = (name: string, wanted: (name: string) => boolean): string[] => {
+    const folder = resolve(patches, name);
+    try {
+      return entriesOf(folder).filter(({ name }) => wanted(name)).map(({ name }) => `${folder}/${name}`);
+    } catch (error) {
+      unreadable.push(refusal(`${folder}/*`, reasonOf(error), territory, "make that a readable folder"));
+      return [];
+    }
+  };
   const paths = [
     ...within("workspaces", (name) => name === `issue_${issueId}`),
-    // Like a shell's `*`, which spares a `.gitkeep`.
-    ...within("logs", (name) => !name.startsWith(".")),
+    // Like a shell's `*`, which spares a `.gitkeep`. The run's own logs may be kept there too.
+    ...within("logs", (name) => !name.startsWith(".")).filter((path) => !neededAt(path, territory)),
     ...["successful", "unsuccessful"].flatMap((folder) => within(folder, (name) => belongsToIssue(name, issueId))),
   ];
-  return deletePaths(
-    paths,
-    territory,
-    "point suite.patches_dir at a folder of the repo that holds only generated files",
-  );
+  return [...unreadable, ...deletePaths(paths, territory, fix)];
 }

@@ -70,6 +70,7 @@ export class Execution {
     if (this.#containment) await this.#releaseCode(this.#containment);
     record.add(...host.journal.take());
     deleteFiles(stage);
+    if (stage.log.problem) record.add(stage.log.problem);
     return record.outcome();
   }
 
@@ -99,6 +100,7 @@ export class Execution {
     const { host, job } = this;
     const stage = this.#stage;
     createTestFolder(job.folder);
+    if (stage.log.problem) return;
     if (host.setup.config.suite.issueId !== undefined) {
       stage.record.add(...cleanIssueArtifacts(host.setup, stage.territory));
       if (stage.record.problems.length > 0) return;
@@ -114,7 +116,7 @@ export class Execution {
   async #askCode(): Promise<[Plan, Context]> {
     const stage = this.#stage;
     const { job } = this;
-    const { loadTest, createContext, planOf } = codeSupport!;
+    const { loadTest, createContext, planFrom } = codeSupport!;
     this.#containment = new Containment({
       env: stage.env,
       cwd: stage.workdir,
@@ -125,7 +127,9 @@ export class Execution {
     const context = createContext(stage);
     // From the module, since only JSON could have come through the coordinator.
     if (job.caseName !== undefined) context.vars = { ...test.cases?.[job.caseName] };
-    return [await planOf(test, context), context];
+    const returned: unknown = await test.run(context);
+    stage.record.unset.check(returned);
+    return [planFrom(returned), context];
   }
 
   /** Registers what a plan leaves for teardown, before any step can fail. */

@@ -9,9 +9,19 @@ import { mismatch } from "./matcher.ts";
 import type { Stage } from "./stage.ts";
 import type { FileStep, WriteStep } from "./types.ts";
 
+/** Looks at a path. If the system will not say, the step fails rather than guess. */
+function inspect<T>(path: string, look: (path: string) => T): T {
+  try {
+    return look(path);
+  } catch (error) {
+    const summary = `cannot check ${path}: ${reasonOf(error)}`;
+    throw new TestFailure({ kind: "error", summary, fix: "correct the path, or make it and its folders readable" });
+  }
+}
+
 /** What stands in place of a missing path: it usually shows the slip at once. */
 function describeAbsence(path: string): string {
-  if (entryAt(path)) return isFolder(path) ? "a folder" : "a broken symlink or a special file";
+  if (inspect(path, entryAt)) return isFolder(path) ? "a folder" : "a broken symlink or a special file";
   let folder = dirname(path);
   while (!isFolder(folder)) folder = dirname(folder);
   const names = (attempt(() => entriesOf(folder)) ?? []).map(({ name }) => name).sort();
@@ -30,7 +40,7 @@ export function expectPath(stage: Stage, path: string): void {
 /** Runs a `pathAbsent` step. */
 export function expectNoPath(stage: Stage, path: string): void {
   const absolute = stage.resolve(path);
-  const entry = entryAt(absolute);
+  const entry = inspect(absolute, entryAt);
   if (!entry) return;
   const found = entry.isDirectory ? "a folder" : entry.isSymlink ? "a symlink" : `a file of ${entry.size} bytes`;
   throw new TestFailure(mismatch(`${path} exists`, `nothing at ${absolute}`, found));
@@ -54,7 +64,7 @@ export async function expectContent(stage: Stage, { file, content: matcher }: Fi
   if (!isFile(path)) {
     throw new TestFailure(mismatch(`there is no file ${file}`, `a file at ${path}`, describeAbsence(path)));
   }
-  using content = new FileContent(path);
+  using content = inspect(path, () => new FileContent(path));
   const found = await checkContent(stage, matcher, content, "content", `the file ${file}`);
   if (found) throw new TestFailure(found);
 }

@@ -26,13 +26,13 @@ export interface LoadOutcome {
   problems: Problem[];
 }
 
-async function declarationOf(file: string, repoRoot: string): Promise<Declaration> {
+async function declarationOf(file: string, stage: Stage): Promise<Declaration> {
   try {
-    const { name: _name, run: _run, cases, ...meta } = await loadTest(file, repoRoot);
+    const { name: _name, run: _run, cases, ...meta } = await loadTest(file, stage.host.setup.repoRoot);
     // A case's variables need not be JSON, and only the lane needs them.
     return { meta: { ...meta, cases: cases && Object.fromEntries(Object.keys(cases).map((name) => [name, {}])) } };
   } catch (error) {
-    return { error: problemFrom(error) };
+    return { error: stage.secrets.hideIn(problemFrom(error)) };
   }
 }
 
@@ -46,7 +46,7 @@ export async function loadDeclarations(host: Host, job: LoadJob): Promise<LoadOu
     onPrint: () => {},
     onStrayError: (error) => stage.record.add(problemFrom(error, "top-level code that nothing awaited")),
   });
-  const loading = Promise.all(job.files.map((file) => declarationOf(file, host.setup.repoRoot)));
+  const loading = Promise.all(job.files.map((file) => declarationOf(file, stage)));
   const inTime = await finishesWithin(job.timeoutSeconds, loading);
   if (!inTime) {
     const summary = `its top-level code did not finish within ${job.timeoutSeconds}s`;

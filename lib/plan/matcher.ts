@@ -37,7 +37,15 @@ export function tooLarge(content: Content, subject: string, check: string): Mism
 }
 
 function preview(content: Content): string {
-  return content.size === 0 ? "nothing (it is empty)" : quote(content.text(0, 400));
+  return content.size === 0 ? "nothing (it is empty)" : quote(content.text(0, 1000));
+}
+
+/** The line in which a byte stands. Its cuts are marked, so that a host value that one splits is still hidden. */
+function lineAround(content: Content, index: number): string {
+  const start = Math.max(0, index - 200);
+  const before = `${start > 0 ? "…" : ""}${content.text(start, index - start)}`;
+  const rest = `${content.text(index, 200)}${index + 200 < content.size ? "…" : ""}`;
+  return before.split("\n").at(-1) + rest.split("\n")[0];
 }
 
 function checkSubstrings(checks: MatcherTable, content: Content, subject: string): Mismatch | undefined {
@@ -52,10 +60,8 @@ function checkSubstrings(checks: MatcherTable, content: Content, subject: string
   for (const text of [checks.notContains ?? []].flat()) {
     const index = content.indexOf(text);
     if (index < 0) continue;
-    const start = Math.max(0, index - 200);
-    const before = content.text(start, index - start).split("\n").at(-1);
-    const line = before + content.text(index, 200).split("\n")[0];
-    return mismatch(`${subject} contains ${quote(text)}`, `${subject} without ${quote(text)}`, quote(line, 420));
+    const line = quote(lineAround(content, index), 420);
+    return mismatch(`${subject} contains ${quote(text)}`, `${subject} without ${quote(text)}`, line);
   }
   return undefined;
 }

@@ -4,6 +4,7 @@ import { clip, stripEscapes } from "../base/text.ts";
 import { emptyEstate, type Estate, type Observation, type Outcome, type TranscriptEntry } from "./job.ts";
 import type { Secrets } from "./secrets.ts";
 import type { TestLog } from "./test_log.ts";
+import { UnsetFields } from "./unset.ts";
 
 /** Thrown by `ctx.skip` to leave the test's code. */
 export class Skipped extends Error {}
@@ -16,6 +17,14 @@ function framesOf(error: unknown): string[] {
   const lines = error instanceof Error ? stripEscapes(error.stack ?? "").split("\n") : [];
   return lines.filter((line) => /^\s+at .*file:/.test(line) && !line.includes(OWN_CODE))
     .slice(0, 8).map((line) => line.trim());
+}
+
+/** What lies behind an error that only wraps others. */
+function causesOf(error: unknown): string[] {
+  const causes: unknown[] = error instanceof AggregateError ? error.errors : [];
+  const cause = error instanceof Error ? error.cause : undefined;
+  return [...causes, ...cause === undefined ? [] : [cause]].slice(0, 5)
+    .map((inner) => `caused by: ${clip(stripEscapes(messageOf(inner)), 500)}`);
 }
 
 /** Anything thrown, as the reason for a failure. `origin` names the code that threw it. */
@@ -34,7 +43,7 @@ export function problemFrom(error: unknown, origin = "test code"): Problem {
   return {
     kind: isAssertion ? "assertion" : "error",
     summary: isAssertion ? first : `${origin} threw ${error instanceof Error ? `${error.name}: ` : ""}${first}`,
-    details: [...rest, ...framesOf(error)].join("\n").trim(),
+    details: [...rest, ...causesOf(error), ...framesOf(error)].join("\n").trim(),
     fix: isAssertion
       ? "if the tool is right, change the assertion; otherwise this is a bug in the tool"
       : "mend what the error names, in the test or in the tool",
@@ -48,6 +57,7 @@ export class TestRecord {
   readonly snapshotsWritten: string[] = [];
   /** The parts of the outcome that steps fill in. */
   readonly extras: Pick<Outcome, "skipReason" | "sweep" | "injected"> = {};
+  readonly unset: UnsetFields = new UnsetFields();
   stepNumber = 0;
   readonly #transcript?: TranscriptEntry[];
 
@@ -69,13 +79,14 @@ export class TestRecord {
   note(text: string, detail?: () => string): void {
     this.log.line(text);
     if (!this.#transcript || this.#transcript.length >= 1000) return;
-    this.#transcript.push({ text: this.secrets.hide(clip(text, 2000)), detail: detail && this.secrets.hide(detail()) });
+    const { secrets } = this;
+    this.#transcript.push({ text: clip(secrets.hide(text), 2000), detail: detail && secrets.hideInExcerpt(detail()) });
   }
 
   /** Fails the test. The same problem, once recorded and then also thrown, counts once. */
   add(...problems: Problem[]): void {
     for (const raw of problems) {
-      const problem = this.secrets.hideIn({ step: this.estate.step, ...raw });
+      const problem = this.secrets.hideIn({ step: this.estate.step, ...this.unset.explain(raw) });
       const isKnown = this.problems.some((known) => known.kind === problem.kind && known.summary === problem.summary);
       if (!isKnown && this.problems.length < MOST_PROBLEMS) this.estate.problems.push(problem);
     }

@@ -4,6 +4,8 @@ import { escapeRegExp } from "../base/text.ts";
 
 /** Masking `1` or `yes` wherever it stands would garble a log and protect nothing. */
 const SHORTEST_MASKED = 4;
+/** A plain cut, or the one before the end of some output. */
+const CUT = /(…(?: \(\d+ bytes in all\)\n(?:\| )?)?)/;
 
 /** The values of the host variables that a test can see. They are shown as `${NAME}`. */
 export class Secrets {
@@ -42,15 +44,36 @@ export class Secrets {
     return longest;
   }
 
-  /** A problem without values, also where a quotation was cut short in the middle of one. */
+  /** How many characters at the start of some text could be the end of a value, or its middle. */
+  #openStart(text: string): number {
+    let longest = 0;
+    for (const value of this.#names.keys()) {
+      if (value.includes(text)) return text.length;
+      for (let length = Math.min(value.length - 1, text.length); length > longest; length--) {
+        if (text[length - 1] === value.at(-1) && text.startsWith(value.slice(-length))) longest = length;
+      }
+    }
+    return longest;
+  }
+
+  /** Hides values also where a cut, which `…` marks, goes through one. */
+  hideInExcerpt(text: string): string {
+    if (!this.#finder) return text;
+    const worthHiding = (length: number): number => length < SHORTEST_MASKED ? 0 : length;
+    const parts = this.hide(text).split(CUT);
+    // The cuts themselves are at the odd places.
+    return parts.map((part, index) => {
+      if (index % 2 === 1) return part;
+      const rest = index === 0 ? part : part.slice(worthHiding(this.#openStart(part)));
+      return index === parts.length - 1 ? rest : rest.slice(0, rest.length - worthHiding(this.openEnd(rest)));
+    }).join("");
+  }
+
+  /** A problem without values. */
   hideIn(problem: Problem): Problem {
     if (!this.#finder) return problem;
-    const dropOpenEnd = (part: string): string => {
-      const open = this.openEnd(part);
-      return open < SHORTEST_MASKED ? part : part.slice(0, -open);
-    };
-    const clean = (text: string): string => this.hide(text).replace(/[^…]+(?=…)/g, dropOpenEnd);
-    const fields = Object.entries(problem).map(([key, text]) => [key, text && key !== "kind" ? clean(text) : text]);
+    const fields = Object.entries(problem)
+      .map(([key, text]) => [key, text && key !== "kind" ? this.hideInExcerpt(text) : text]);
     return Object.fromEntries(fields) as Problem;
   }
 }

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Problem } from "../base/problem.ts";
 import { clip, indent, shellLine } from "../base/text.ts";
-import { stateDir } from "../config/state_dir.ts";
+import { centralLogPath, stateDir } from "../config/state_dir.ts";
 import type { Command, CommandSpec } from "../process/command.ts";
 import { changeEnv, evidenceOf, hostValues, Launcher, type RunOptions } from "../safety/launcher.ts";
 import { guardedPath } from "../safety/shims.ts";
@@ -9,6 +9,7 @@ import type { Territory } from "./deletion.ts";
 import { privateEnv, TEST_VARIABLE } from "./environment.ts";
 import type { Host } from "./host.ts";
 import { passedVariables, scratchIn, type TestJob } from "./job.ts";
+import { maskPlaces, redact } from "./masking.ts";
 import { outputCapProblem } from "./problems.ts";
 import { TestRecord } from "./record.ts";
 import { Secrets } from "./secrets.ts";
@@ -44,6 +45,7 @@ export class Stage implements Disposable {
   readonly scratch: string;
   readonly workdir: string;
   readonly env: Record<string, string>;
+  readonly secrets: Secrets;
   readonly log: TestLog;
   readonly record: TestRecord;
   readonly launcher: Launcher;
@@ -59,7 +61,6 @@ export class Stage implements Disposable {
   isAborted = false;
   /** `ending` is the time between a plan that was cut short and its cleanup functions. */
   phase: "plan" | "ending" | "cleanup" = "plan";
-  readonly #secrets: Secrets;
   readonly #abort: () => void;
   #outputLeft: number;
 
@@ -69,12 +70,12 @@ export class Stage implements Disposable {
     this.scratch = scratchIn(job.folder);
     this.workdir = (job.meta.workdir ?? suite.workdir) === "scratch" ? this.scratch : setup.repoRoot;
     this.env = buildEnv(host, job);
-    this.#secrets = new Secrets(passedVariables(job, setup));
+    this.secrets = new Secrets(passedVariables(job, setup));
     this.#outputLeft = suite.maxOutputMb * 1024 * 1024;
     ({ promise: this.aborted, resolve: this.#abort } = Promise.withResolvers<void>());
-    this.log = new TestLog(job.logPath, job.name, this.#secrets);
+    this.log = new TestLog(job.logPath, job.name, this.secrets);
     const saveEstate = (): void => host.progress.estate(this.record.estate);
-    this.record = new TestRecord(this.log, this.#secrets, setup.transcript ?? false, saveEstate);
+    this.record = new TestRecord(this.log, this.secrets, setup.transcript ?? false, saveEstate);
     this.stubs = new Stubs(host.pathAdditions?.stubDir ?? `${host.laneDir}/stubs`);
     this.launcher = new Launcher({
       cwd: this.workdir,
@@ -96,11 +97,17 @@ export class Stage implements Disposable {
 
   /** Where this test's cleanup may delete. */
   get territory(): Territory {
-    const { repoRoot, config } = this.host.setup;
-    const reserved = [stateDir(repoRoot), config.lock.path, config.suite.logsDir].map((path) =>
-      resolve(repoRoot, path)
-    );
-    return { repoRoot, testFolder: this.job.folder, reserved: [...reserved, this.job.file] };
+    const { setup } = this.host;
+    const { repoRoot, config } = setup;
+    const logFolder = resolve(repoRoot, config.suite.logsDir);
+    const reserved = [
+      `${stateDir(repoRoot)}/.gitignore`,
+      resolve(repoRoot, config.lock.path),
+      logFolder,
+      centralLogPath(setup, setup.runId),
+      this.job.file,
+    ];
+    return { repoRoot, testFolder: this.job.folder, logFolder, reserved };
   }
 
   /** A path in a step, made absolute. */
@@ -120,33 +127,18 @@ export class Stage implements Disposable {
 
   /** Text without what differs from run to run, or must not be stored. */
   mask(text: string): string {
-    const { setup, laneDir } = this.host;
-    const { folder } = this.job;
-    const places = [
-      [this.scratch, "<scratch>"],
-      [`${folder}/home`, "<home>"],
-      [`${folder}/tmp`, "<tmp>"],
-      [folder, "<test>"],
-      [laneDir, "<lane>"],
-      [setup.runId, "<run_id>"],
-      ...setup.repoRoot === "/" ? [] : [[setup.repoRoot, "<repo>"]],
-    ];
-    const placed = this.#secrets.hide(places.reduce((result, [path, name]) => result.replaceAll(path, name), text));
-    return setup.config.suite.redact.reduce(
-      (result, source) => result.replace(new RegExp(source, "gm"), (match) => match && "<redacted>"),
-      placed,
-    );
+    return redact(this.secrets.hide(maskPlaces(text, this.host, this.job.folder)), this.host.setup.config.suite.redact);
   }
 
   /** Text without the values of host variables. */
   hide(text: string): string {
-    return this.#secrets.hide(text);
+    return this.secrets.hide(text);
   }
 
   #watch(argv: readonly string[], options: RunOptions): CommandSpec["onOutput"] {
-    this.#secrets.add(options.hostEnv ?? []);
+    this.secrets.add(options.hostEnv ?? []);
     const where = options.cwd === undefined ? "" : ` (in ${options.cwd})`;
-    this.record.note(`$ ${clip(shellLine(argv), 4000)}${where}`);
+    this.record.note(`$ ${clip(this.hide(shellLine(argv)), 4000)}${where}`);
     const sinks = { stdout: this.log.stream(), stderr: this.log.stream() };
     return (stream, chunk) => {
       const keep = this.#spendOutput(chunk.length);

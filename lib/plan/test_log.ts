@@ -1,4 +1,7 @@
-import { writeAll } from "../base/files.ts";
+import { dirname } from "node:path";
+import { reasonOf } from "../base/errors.ts";
+import { attempt, isFile, unlessMissing, writeAll } from "../base/files.ts";
+import type { Problem } from "../base/problem.ts";
 import { stripEscapes } from "../base/text.ts";
 import type { Secrets } from "./secrets.ts";
 
@@ -10,27 +13,65 @@ const encoder = new TextEncoder();
 /** Shared, so that a flood of output does not also flood the heap with buffers. */
 const encoded = new Uint8Array(128 * 1024);
 
+/** Whether a path leads to a log that badguys wrote. */
+export function isOurLog(path: string): boolean {
+  if (!isFile(path)) return false;
+  using file = attempt(() => Deno.openSync(path));
+  const head = new Uint8Array(LOG_SIGNATURE.length);
+  return file?.readSync(head) === head.length && new TextDecoder().decode(head) === LOG_SIGNATURE;
+}
+
+/** Opens a log to add to it. A new one is signed at once: were it left empty, no later run could clear it. */
+export function openLog(path: string, title: string): Deno.FsFile {
+  const open = (): Deno.FsFile => Deno.openSync(path, { append: true, create: true });
+  // A tool that runs `git clean` takes the folder with it.
+  const file = unlessMissing(open) ?? (Deno.mkdirSync(dirname(path), { recursive: true }), open());
+  if (file.seekSync(0, Deno.SeekMode.End) > 0) return file;
+  try {
+    writeAll(file, encoder.encode(`${LOG_SIGNATURE}: ${title}\n`));
+    return file;
+  } catch (error) {
+    file.close();
+    throw error;
+  }
+}
+
 /** A log file: plain text with no colour and no host values, written as things happen. */
 export class TestLog implements Disposable {
+  /** Why it could not be written, if so. Nothing is thrown, since output may arrive at any time. */
+  problem?: Problem;
   #file?: Deno.FsFile;
   #atLineStart = true;
-  #unwritten = "";
 
   /** Without a path, nothing is written. An existing file is added to. */
   constructor(path: string | undefined, title: string | undefined, private readonly secrets: Secrets) {
-    if (path !== undefined) this.#file = Deno.openSync(path, { append: true, create: true });
-    if (title !== undefined) this.#unwritten = `${LOG_SIGNATURE}: ${title}\n`;
+    try {
+      if (path !== undefined) this.#file = openLog(path, title ?? "output");
+    } catch (error) {
+      this.#giveUp(error);
+    }
+  }
+
+  #giveUp(error: unknown): void {
+    this[Symbol.dispose]();
+    const reason = reasonOf(error);
+    const fix = /name too long/i.test(reason)
+      ? "shorten the name of the test, its case or its target: together they name the log file"
+      : "make suite.logs_dir a writable folder on a disk with room";
+    this.problem = { kind: "error", summary: `the test's log cannot be written: ${reason}`, fix };
   }
 
   #write(text: string): void {
-    const all = this.#unwritten + text;
-    if (!this.#file || all === "") return;
-    this.#unwritten = "";
-    this.#atLineStart = all.endsWith("\n");
-    for (let rest = all; rest !== "";) {
-      const { read, written } = encoder.encodeInto(rest, encoded);
-      writeAll(this.#file, encoded.subarray(0, written));
-      rest = rest.slice(read);
+    if (!this.#file || text === "") return;
+    this.#atLineStart = text.endsWith("\n");
+    try {
+      for (let rest = text; rest !== "";) {
+        const { read, written } = encoder.encodeInto(rest, encoded);
+        writeAll(this.#file, encoded.subarray(0, written));
+        rest = rest.slice(read);
+      }
+    } catch (error) {
+      this.#giveUp(error);
     }
   }
 
@@ -58,7 +99,6 @@ export class TestLog implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    this.#write("");
     this.#file?.close();
     this.#file = undefined;
   }

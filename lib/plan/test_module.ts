@@ -7,7 +7,7 @@ import { nearest } from "../base/suggest.ts";
 import { quote, stripEscapes } from "../base/text.ts";
 import { validate } from "../input/validate.ts";
 import { planSchema, testExportSchema } from "./schema.ts";
-import type { Context, Plan, Test } from "./types.ts";
+import type { Plan, Test } from "./types.ts";
 
 const TEST_EXPORT = testExportSchema();
 const PLAN = planSchema();
@@ -53,9 +53,8 @@ export async function loadTest(file: string, repoRoot: string): Promise<Test> {
   return test;
 }
 
-/** Calls a test's `run`, and checks the plan that it returns. */
-export async function planOf(test: Test, context: Context): Promise<Plan> {
-  const returned: unknown = await test.run(context);
+/** Checks what a test's `run` returned. */
+export function planFrom(returned: unknown): Plan {
   if (!Array.isArray(returned) && !isTable(returned)) {
     throw new Refusal(`run() returned ${quote(returned)}, not a plan`, "return { steps: [...] }, or [] for no steps");
   }

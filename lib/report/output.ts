@@ -1,3 +1,4 @@
+import { reasonOf } from "../base/errors.ts";
 import { writeAll } from "../base/files.ts";
 import { sleepSync } from "../base/time.ts";
 
@@ -21,8 +22,10 @@ export function defuseWorkflowCommands(text: string): string {
 
 let liveLine = "";
 
-/** Stdout or stderr. A reader that has gone away is no reason to fail, or to skip cleanup. */
+/** Stdout or stderr. Writing never throws: a reader that has gone away is no reason to skip cleanup. */
 class Stream {
+  /** Why output was lost that somebody was there to read, as on a full disk. */
+  failure?: string;
   readonly isTerminal: boolean;
   readonly paint: Paint;
 
@@ -39,9 +42,12 @@ class Stream {
         try {
           return this.file.writeSync(bytes);
         } catch (error) {
-          if (!(error instanceof Deno.errors.WouldBlock)) return bytes.length;
-          sleepSync(0.005);
-          return 0;
+          if (error instanceof Deno.errors.WouldBlock) {
+            sleepSync(0.005);
+            return 0;
+          }
+          if (!(error instanceof Deno.errors.BrokenPipe) && !this.isTerminal) this.failure ??= reasonOf(error);
+          return bytes.length;
         }
       },
     };

@@ -3,6 +3,7 @@ import { reasonOf, Refusal } from "../base/errors.ts";
 import { attempt, entryAt, unlessMissing, writeAll } from "../base/files.ts";
 import { shellWord } from "../base/text.ts";
 import type { LockConfig } from "../config/types.ts";
+import { trackedReason } from "../plan/deletion.ts";
 import { isRunning } from "../process/ancestry.ts";
 
 /** What a lock file says of its holder. An empty or garbled one says nothing, and ages by its mtime. */
@@ -23,7 +24,9 @@ function readHolder(file: Deno.FsFile): Holder {
   const bytes = new Uint8Array(1024);
   const text = new TextDecoder().decode(bytes.subarray(0, file.readSync(bytes) ?? 0));
   const pid = Number(text.match(/^pid=([1-9]\d{0,8})\s*$/m)?.[1]) || undefined;
-  const started = Number(text.match(/^started=(\d+)\s*$/m)?.[1] ?? (file.statSync().mtime?.getTime() ?? 0) / 1000);
+  const stated = Number(text.match(/^started=(\d+)\s*$/m)?.[1]);
+  // A time that is yet to come would make it young for ever.
+  const started = stated <= Date.now() / 1000 ? stated : (file.statSync().mtime?.getTime() ?? 0) / 1000;
   const isAlive = pid !== undefined && pid !== Deno.pid && isRunning(pid);
   return { pid, ageSeconds: Math.max(0, Date.now() / 1000 - started), isAlive };
 }
@@ -34,7 +37,7 @@ function isStillAt(path: string, file: Deno.FsFile): boolean {
 
 function conflict(path: string, holder: Holder, { onConflict, ttlSeconds }: Omit<LockConfig, "path">): Refusal {
   const who = holder.pid === undefined
-    ? `an unknown holder (the file names no pid${holder.isAlive ? ", but is in use" : ""})`
+    ? `an unknown holder (${holder.isAlive ? "the file is in use" : "the file names no pid"})`
     : `pid ${holder.pid}, which is ${holder.isAlive ? "alive" : "not running"}`;
   const remove = `if no other run is going on, delete it: rm ${shellWord(path)}`;
   const fix = holder.isAlive
@@ -52,6 +55,9 @@ function clearStale(path: string, terms: Omit<LockConfig, "path">): void {
   using file = unlessMissing(() => Deno.openSync(path));
   if (!file) return;
   const holder = readHolder(file);
+  // Any small file reads as a garbled lock, so a slip in lock.path must not cost the one that it names.
+  const tracked = holder.pid === undefined ? trackedReason(path, dirname(path)) : undefined;
+  if (tracked?.startsWith("git tracks")) throw new Error(tracked);
   const isStale = !holder.isAlive && holder.ageSeconds > terms.ttlSeconds;
   if (terms.onConflict !== "steal" || !isStale) throw conflict(path, holder, terms);
   // The system's own lock picks one of several thieves. It also shows a holder whose pid means nothing here.
@@ -91,7 +97,7 @@ export class Lock implements Disposable {
       if (error instanceof Refusal) throw error;
       throw new Refusal(
         `cannot take the lock ${path}: ${reasonOf(error)}`,
-        "point lock.path at a file in a writable folder",
+        "point lock.path at a file of its own, in a writable folder",
       );
     }
   }

@@ -1,8 +1,10 @@
-import { dirname, join, resolve } from "node:path";
+import { dirname, relative, resolve } from "node:path";
 import { reasonOf, Refusal } from "../base/errors.ts";
 import { attempt, displayPath, entriesOf, entryAt, isWithin } from "../base/files.ts";
+import { escapeRegExp } from "../base/text.ts";
+import { centralLogPath } from "../config/state_dir.ts";
 import type { Project } from "../config/types.ts";
-import { LOG_SIGNATURE } from "../plan/test_log.ts";
+import { isOurLog, LOG_SIGNATURE } from "../plan/test_log.ts";
 
 /** Where the logs of one run go. */
 export interface LogPaths {
@@ -10,22 +12,24 @@ export interface LogPaths {
   central: string;
 }
 
-const head = new Uint8Array(LOG_SIGNATURE.length);
-const decoder = new TextDecoder();
-
-function isOurLog(path: string): boolean {
-  using file = Deno.openSync(path);
-  return file.readSync(head) === head.length && decoder.decode(head) === LOG_SIGNATURE;
+/** Tells the entries of the folder that stay: its `.gitignore`, and what the config itself puts there. */
+function keeperOf(folder: string, project: Project): (name: string) => boolean {
+  const placed = [resolve(project.repoRoot, project.config.lock.path), centralLogPath(project, "{run_id}")];
+  const names = placed.filter((path) => isWithin(path, folder)).map((path) => relative(folder, path).split("/")[0]);
+  const sources = [".gitignore", ...names].map((name) => name.split("{run_id}").map(escapeRegExp).join("\\d\\w+"));
+  const kept = new RegExp(`^(?:${sources.join("|")})$`);
+  return (name) => kept.test(name);
 }
 
-function clearFolder(folder: string, { repoRoot, config }: Project): void {
+function clearFolder(folder: string, project: Project): void {
+  const { repoRoot } = project;
   const shown = displayPath(folder, repoRoot);
   const fix = `give suite.logs_dir a folder of its own, such as ".badguys/logs"; nothing was deleted`;
   if (isWithin(repoRoot, attempt(() => Deno.realPathSync(folder)) ?? folder)) {
     throw new Refusal(`suite.logs_dir (${shown}) is the repo root or above it, and is cleared on every run`, fix);
   }
-  const lock = resolve(repoRoot, config.lock.path);
-  const entries = entriesOf(folder).filter(({ name }) => name !== ".gitignore" && join(folder, name) !== lock);
+  const stays = keeperOf(folder, project);
+  const entries = entriesOf(folder).filter(({ name }) => !stays(name));
   const foreign = entries.find(({ name, isFile }) =>
     !isFile || !name.endsWith(".log") || !isOurLog(`${folder}/${name}`)
   );
@@ -42,9 +46,9 @@ function clearFolder(folder: string, { repoRoot, config }: Project): void {
 export function prepareLogs(project: Project, runId: string): LogPaths {
   const { repoRoot, config: { suite } } = project;
   const folder = resolve(repoRoot, suite.logsDir);
-  const central = resolve(repoRoot, suite.centralLogPattern.replaceAll("{run_id}", runId));
+  const central = centralLogPath(project, runId);
   try {
-    if (entryAt(central) && !attempt(() => isOurLog(central))) {
+    if (entryAt(central) && !isOurLog(central)) {
       throw new Refusal(
         `suite.central_log_pattern names ${displayPath(central, repoRoot)}, which badguys did not write`,
         `name a file of its own, such as ".badguys/badguys_{run_id}.log"`,
@@ -56,8 +60,10 @@ export function prepareLogs(project: Project, runId: string): LogPaths {
   } catch (error) {
     if (error instanceof Refusal) throw error;
     throw new Refusal(
-      `cannot prepare the logs: ${reasonOf(error)}`,
-      "check suite.logs_dir and suite.central_log_pattern",
+      `cannot prepare the logs ${displayPath(folder, repoRoot)} and ${displayPath(central, repoRoot)}: ${
+        reasonOf(error)
+      }`,
+      "point suite.logs_dir at a writable folder, and suite.central_log_pattern at a file in one",
     );
   }
   return { folder, central };
