@@ -1,9 +1,22 @@
 import assert from "node:assert/strict";
 import { assertFailed, assertPassed } from "../support/assertions.ts";
 import { start, suite, TempProject, tsTest } from "../support/project.ts";
-import { configFor, DAEMONIZE, hasPrograms, IS_LINUX, pathOf, shellTest, Sleeper, testInBothModes } from "./support.ts";
+import {
+  commandTest,
+  configFor,
+  DAEMONIZE,
+  hasPrograms,
+  IS_LINUX,
+  pathOf,
+  shellTest,
+  Sleeper,
+  testInBothModes,
+} from "./support.ts";
 
 const HAS_PERL = hasPrograms("perl");
+/** For a minute at most, it touches a file and moves on to a new pid. */
+const HOPPER = `close STDOUT; close STDERR; $end = time + 60;
+  while (time < $end) { open F, ">", $ARGV[0] or exit; close F; exit if fork; select undef, undef, undef, 0.001 }`;
 
 testInBothModes("what a test leaves behind is named and ended", async (mode, t) => {
   const cases: Record<string, { kinds: string[]; test(sleep: Sleeper): string; ignore?: boolean }> = {
@@ -76,6 +89,34 @@ testInBothModes("test code's own processes are ended too, even if its lane is lo
     Deno.kill(bystander.pid, "SIGKILL");
     await bystander.finished;
   }
+});
+
+testInBothModes("a process that keeps forking and exiting is a leak, and is ended", async (mode) => {
+  using project = new TempProject();
+  const beat = project.path("beat");
+  project.write(suite(configFor(mode), {
+    "test_hops.toml": commandTest(["perl", "-e", HOPPER, beat]),
+    // Only a process that is gone leaves the file alone.
+    "test_later.toml": shellTest(`rm ${beat} && sleep 0.3 && test ! -e ${beat}`, "", "exclusive = true"),
+  }));
+  const report = await project.report([], { env: pathOf(project) });
+  assertFailed(report.test("test_hops"), "leak", "now ended");
+  assertPassed(report.test("test_later"));
+}, !HAS_PERL || !IS_LINUX);
+
+testInBothModes("collecting orphans never takes a child from busy test code", async (mode) => {
+  const body = `async run() {
+    for (let round = 0; round < 8; round++) {
+      await Promise.all(Array.from({ length: 20 }, async (_, index) => {
+        const child = new Deno.Command("true").spawn();
+        if (index % 5 === 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 25);
+        await child.status;
+      }));
+    }
+    return [];
+  }`;
+  using project = new TempProject(suite(configFor(mode), tsTest("test_busy", body)));
+  assertPassed((await project.report()).test("test_busy"));
 });
 
 testInBothModes("what is no leak passes", async (mode, t) => {

@@ -1,74 +1,10 @@
 import assert from "node:assert/strict";
 import { assertExit, assertFailed, assertPassed } from "../support/assertions.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
+import { type Route, routes } from "./routes.ts";
 import { commandTest, configFor, hasPrograms, pathOf, shellTest, testInBothModes } from "./support.ts";
 
 const RULES = `presets = []\nprohibit = ["decoy launch", "decoy-job.sh", "absent-decoy"]`;
-
-interface Route {
-  /** A line of shell, or else a command step, or else test code. Each ignores whatever goes wrong. */
-  shell?: string;
-  argv?: string[];
-  code?: string;
-  top?: string;
-  needs?: string;
-  /** Only the kernel sees it. */
-  evadesShims?: true;
-}
-
-/** `ID` stands for the route's name, which the decoy gives to its marker. */
-function routes(root: string): Record<string, Route> {
-  const decoy = `${root}/bin/decoy`;
-  const bare = (program: string, method = "outputSync") =>
-    `try { await new Deno.Command("${program}", { args: ["launch", "ID"] }).${method}(); } catch {}`;
-  const python = (program: string) => `python3 -c 'import subprocess; subprocess.run(["${program}", "launch", "ID"])'`;
-  const node = (program: string) => `node -e 'require("child_process").spawnSync("${program}", ["launch", "ID"])'`;
-  const make = (program: string) => `printf 'all:\\n\\t-${program} launch ID\\n' >Makefile; make`;
-  const worker = JSON.stringify(`data:text/javascript,${bare(decoy)} postMessage(0);`);
-  return {
-    step_name: { argv: ["decoy", "launch", "ID"] },
-    step_flags: { argv: ["decoy", "-C", "x", "launch", "ID"] },
-    step_path: { argv: [decoy, "launch", "ID"] },
-    step_symlink: { argv: [`${root}/alias`, "launch", "ID"] },
-    step_hard_link: { argv: [`${root}/twin`, "launch", "ID"] },
-    step_env: { argv: ["env", "-i", decoy, "launch", "ID"] },
-    step_interpreter: { argv: ["sh", "+e", decoy, "launch", "ID"] },
-    step_shell: { argv: ["sh", "-c", `${decoy} launch ID || true`] },
-    step_absent: { argv: ["absent-decoy", "ID"] },
-    runner_caught: { code: `await ctx.runner.run(["decoy", "launch", "ID"]).catch(() => {});` },
-    cleanup_caught: { code: `ctx.cleanup(() => ctx.runner.run(["decoy", "launch", "ID"]).catch(() => {}));` },
-    name: { shell: "decoy launch ID" },
-    extension: { shell: "decoy-job.sh ID" },
-    absent: { shell: "absent-decoy ID" },
-    background: { shell: "(decoy launch ID &) | cat" },
-    xargs: { shell: "echo ID | xargs decoy launch" },
-    make: { shell: make("decoy"), needs: "make" },
-    make_absent: { shell: make("absent-decoy"), needs: "make" },
-    python: { shell: python("decoy"), needs: "python3" },
-    node: { shell: node("decoy"), needs: "node" },
-    bare: { code: bare("decoy") },
-    bare_absent: { code: bare("absent-decoy", "output") },
-    module_level: { top: bare("decoy") },
-    path: { shell: `${decoy} launch ID`, evadesShims: true },
-    relative_path: { shell: `cd ${root}/bin; ./decoy launch ID`, evadesShims: true },
-    symlink: { shell: `ln -s ${decoy} harmless; ./harmless launch ID`, evadesShims: true },
-    hard_link: { shell: `${root}/twin launch ID`, evadesShims: true },
-    env_i: { shell: `env -i PATH=${root}/bin decoy launch ID`, evadesShims: true },
-    interpreter: { shell: `sh ${decoy} launch ID`, evadesShims: true },
-    xargs_path: { shell: `echo ID | xargs ${decoy} launch`, evadesShims: true },
-    make_path: { shell: make(decoy), needs: "make", evadesShims: true },
-    python_path: { shell: python(decoy), needs: "python3", evadesShims: true },
-    node_path: { shell: node(decoy), needs: "node", evadesShims: true },
-    bare_path: { code: bare(decoy, "output"), evadesShims: true },
-    module_level_path: { top: bare(decoy), evadesShims: true },
-    worker: {
-      code: `const worker = new Worker(${worker}, { type: "module" });
-        await new Promise((resolve) => worker.onmessage = resolve);
-        worker.terminate();`,
-      evadesShims: true,
-    },
-  };
-}
 
 function fileOf(name: string, { shell, argv, code = "", top }: Route): [string, string] {
   const toml = argv ? commandTest(argv) : shell && shellTest(`true; ${shell}; true`);
@@ -97,7 +33,7 @@ testInBothModes("a prohibited command never runs, and fails its test", async (mo
   assertExit(report, 1);
   assert.equal(report.output.includes("portable mode"), mode === "portable", report.stderr);
   for (const [name, route] of all) {
-    const isBlindSpot = mode === "portable" && route.evadesShims === true;
+    const isBlindSpot = Boolean(route.evadesAll || (mode === "portable" && route.evadesShims));
     await t.step({
       name: isBlindSpot ? `${name} is a blind spot` : name,
       ignore: !isPossible(route),

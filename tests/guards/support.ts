@@ -34,9 +34,13 @@ export function pathOf(project: TempProject): { PATH: string } {
 }
 
 /** Declares a test once for each mode. */
-export function testInBothModes(name: string, fn: (mode: Mode, t: Deno.TestContext) => Promise<void>): void {
+export function testInBothModes(
+  name: string,
+  fn: (mode: Mode, t: Deno.TestContext) => Promise<void>,
+  cannotRun = false,
+): void {
   for (const mode of ["kernel", "portable"] as const) {
-    const ignore = !HAS_PS || (mode === "kernel" && !HAS_KERNEL_GUARD);
+    const ignore = cannotRun || !HAS_PS || (mode === "kernel" && !HAS_KERNEL_GUARD);
     Deno.test(`${name} (${mode})`, { ignore }, (t) => fn(mode, t));
   }
 }

@@ -31,20 +31,21 @@ export function readLink(path: string): string | undefined {
   return size < 0 ? undefined : decoder.decode(buffer.subarray(0, size));
 }
 
-function listPids(): number[] {
+/** The entries of a folder under /proc that are numbers above 0. */
+function listNumbers(folder: string): number[] {
   const view = new DataView(buffer.buffer);
-  const pids: number[] = [];
-  withOpen("/proc", (descriptor) => {
+  const numbers: number[] = [];
+  withOpen(folder, (descriptor) => {
     let size: number;
     while ((size = linux.syscall(SYSCALL.getdents64, BigInt(descriptor), buffer, BigInt(buffer.length))) > 0) {
       // struct linux_dirent64 has its length at byte 16 and its name from byte 19.
       for (let at = 0; at < size; at += view.getUint16(at + 16, true)) {
-        const pid = Number(decoder.decode(buffer.subarray(at + 19, buffer.indexOf(0, at + 19))));
-        if (pid > 0) pids.push(pid);
+        const number = Number(decoder.decode(buffer.subarray(at + 19, buffer.indexOf(0, at + 19))));
+        if (number > 0) numbers.push(number);
       }
     }
   });
-  return pids;
+  return numbers;
 }
 
 /** One process, if it exists. */
@@ -60,7 +61,16 @@ export function processInfo(pid: number): ProcessInfo | undefined {
 
 /** Every process on the machine. */
 export function allProcesses(): ProcessInfo[] {
-  return listPids().flatMap((pid) => processInfo(pid) ?? []);
+  // Read from the newest, which is the likeliest to be gone soon.
+  return listNumbers("/proc").reverse().flatMap((pid) => processInfo(pid) ?? []).reverse();
+}
+
+/** The processes for which this one holds a pidfd, as Deno does for each child that it has yet to collect. */
+export function watchedPids(): number[] {
+  return listNumbers("/proc/self/fdinfo").flatMap((descriptor) => {
+    const pid = readProcFile(`/proc/self/fdinfo/${descriptor}`)?.match(/^Pid:\s+(\d+)/m)?.[1];
+    return pid === undefined ? [] : Number(pid);
+  });
 }
 
 /** The arguments of a process, or its bare name when it has none to show. */
