@@ -13,7 +13,7 @@ export const TEST = {
     { name: "too early", argv: [...ctx.runnerCmd, "-l"], expectRc: 1, stderr: "does not apply" },
 
     { write: "greeting.txt", content: "helo\n" },
-    { argv: ["git", "commit", "--all", "--message", "Remove the conflict"] },
+    { argv: ["git", "commit", "--quiet", "--all", "--message", "Remove the conflict"] },
     { argv: [...ctx.runnerCmd, "-l"] },
     expectHistory("Issue 1: Fix the greeting", "Remove the conflict", "Start"),
     { argv: ["ls", "patches/unsuccessful"], stdout: { equals: "issue_9_1\n" } },

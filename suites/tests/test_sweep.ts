@@ -2,10 +2,6 @@ import assert from "node:assert/strict";
 import type { Context, Test } from "badguys";
 import { applyFix, commitAll } from "./steps.ts";
 
-// With a fixed date every run makes the same commit, so that .git can be compared too.
-const DATE = "2020-01-01T00:00:00Z";
-const env = { GIT_AUTHOR_DATE: DATE, GIT_COMMITTER_DATE: DATE };
-
 /** The files agree with HEAD, which is the old commit or the whole new one, and the runner has left nothing else. */
 async function expectAllOrNothing(ctx: Context): Promise<void> {
   const script = "git status --porcelain --ignored ':!patches/successful' && git log --format=%s && cat *.txt";
@@ -22,10 +18,9 @@ export const TEST = {
   run(ctx) {
     if (Deno.build.os !== "linux" || ctx.config.safety.mode === "portable") ctx.skip("faults need the kernel guard");
     return [
-      { ...commitAll(), env },
+      commitAll(),
       {
         argv: applyFix(ctx),
-        env,
         faults: ["disk", "spawn", "signal", "stdout"],
         // git leaves .git/objects/*/tmp_obj_* when it cannot write an object. The steps below rule out other litter.
         accept: ["litter"],
