@@ -5,6 +5,15 @@ const LARGEST_FILE_BYTES = 4 * 1024 * 1024;
 const DEEPEST_NESTING = 64;
 const UTF8 = new TextDecoder("utf-8", { fatal: true });
 
+const USUAL_SYNTAX_FIX = "correct that line; text needs quotes, and a backslash needs 'single quotes' or doubling";
+/** What the line of a syntax error may hold that explains it, with the fix. */
+const SYNTAX_FIXES: readonly [sign: RegExp, fix: string][] = [
+  [/[“”‘’\u00a0]/, "retype the curly quotes or non-breaking spaces on that line as plain ones"],
+  [/\r/, "save the file with LF or CRLF line endings"],
+  [/^\s*```/, "remove the ``` lines that were copied along with the text"],
+  [/^(?:<{7}|={7}|>{7})/, "resolve the merge conflict"],
+];
+
 /** A TOML file's data, and its text for finding lines. */
 export interface TomlFile {
   data: Record<string, unknown>;
@@ -12,7 +21,7 @@ export interface TomlFile {
 }
 
 /** Text as an editor shows it: any byte order mark is honoured and dropped, and CRLF reads as LF. */
-export function decodeText(bytes: Uint8Array): string {
+function decodeText(bytes: Uint8Array): string {
   const mark = bytes[0] << 8 | bytes[1];
   const utf16 = mark === 0xfffe ? "utf-16le" : mark === 0xfeff ? "utf-16be" : undefined;
   return (utf16 ? new TextDecoder(utf16, { fatal: true }) : UTF8).decode(bytes).replaceAll("\r\n", "\n");
@@ -54,12 +63,8 @@ export function readTomlFile(path: string, label: string): TomlFile {
     const reason = error.message.split("\n")[0].replace(/^Invalid TOML document: /, "");
     if (reason.includes("excessively nested")) throw tooDeep();
     const source = (text.split("\n")[error.line - 1] ?? "").slice(0, 200);
-    throw new Refusal(
-      `${label}:${error.line}:${error.column}: invalid TOML: ${reason}\n| ${source}`,
-      /[“”‘’\u00a0]/.test(source)
-        ? "retype the curly quotes or non-breaking spaces on that line as plain ones"
-        : `correct that line; text needs quotes, and a backslash needs 'single quotes' or doubling`,
-    );
+    const fix = SYNTAX_FIXES.find(([sign]) => sign.test(source))?.[1] ?? USUAL_SYNTAX_FIX;
+    throw new Refusal(`${label}:${error.line}:${error.column}: invalid TOML: ${reason}\n| ${source}`, fix);
   }
   if (isTooDeep(data, 0)) throw tooDeep();
   return { data, text };

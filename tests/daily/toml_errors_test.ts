@@ -28,6 +28,9 @@ const BAD: Record<string, [string | Uint8Array, ...string[]]> = {
   syntax: [`${STEP}stdout = hello\n`, ":3:10: invalid TOML", "| stdout = hello"],
   repeated_key: [`${STEP}argv = ["false"]\n`, ":3:", "invalid TOML"],
   curly_quotes: [`${STEP}stdout = “hello”\n`, ":3:", "curly quotes"],
+  cr_endings: [STEP.replaceAll("\n", "\r"), ":1:", "LF or CRLF"],
+  pasted_fence: [`\`\`\`toml\n${STEP}\`\`\`\n`, ":1:", "remove the ``` lines"],
+  merge_conflict: [`${STEP}<<<<<<< HEAD\n`, ":3:", "merge conflict"],
   latin1: [new Uint8Array([...new TextEncoder().encode(`${STEP}# caf`), 0xe9, 10]), ":3: not valid UTF-8"],
   placeholder: [`${STEP}cwd = "{{scrach}}"\n`, ":3: step 1: cwd: unknown placeholder", "did you mean {{scratch}}?"],
   go_template: [`${STEP}stdout = "{{end}}"\n`, "unknown placeholder {{end}}", "write {{{{"],
@@ -47,7 +50,7 @@ const BAD: Record<string, [string | Uint8Array, ...string[]]> = {
   background_timeout: [`${STEP}background = "a"\ntimeout_seconds = 1\n`, "no ready to wait for"],
   ready_alone: [`${STEP}ready = "up"\n`, "has ready, but no background"],
   ready_typo: [
-    `${STEP}background = "a"\nready = { stdout = "x", pth = "x" }\n`,
+    `${STEP}background = "a"\nready.pth = "x"\n`,
     `unknown key "pth"`,
     `did you mean "path"?`,
   ],
