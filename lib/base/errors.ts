@@ -19,6 +19,10 @@ export function messageOf(error: unknown): string {
 
 /** The operating system's reason alone, without the call and path that Deno appends. */
 export function reasonOf(error: unknown): string {
+  // Deno's own words advise --allow-all, which badguys never runs with.
+  if (error instanceof Deno.errors.NotCapable && error.message.includes("all access")) {
+    return "Deno lets badguys open nothing under /proc, /sys or /dev";
+  }
   return messageOf(error).replace(/^Failed to spawn '.*?': /, "").replace(/ \(os error \d+\).*$/s, "");
 }
 

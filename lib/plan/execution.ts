@@ -116,7 +116,7 @@ export class Execution {
   async #askCode(): Promise<[Plan, Context]> {
     const stage = this.#stage;
     const { job } = this;
-    const { loadTest, createContext, planFrom } = codeSupport!;
+    const { loadTest, createContext, planFrom, cleanupPathsIn } = codeSupport!;
     this.#containment = new Containment({
       env: stage.env,
       cwd: stage.workdir,
@@ -129,7 +129,12 @@ export class Execution {
     if (job.caseName !== undefined) context.vars = { ...test.cases?.[job.caseName] };
     const returned: unknown = await test.run(context);
     stage.record.unset.check(returned);
-    return [planFrom(returned), context];
+    try {
+      return [planFrom(returned), context];
+    } catch (error) {
+      if (!stage.isAborted) this.#adopt({ cleanupPaths: cleanupPathsIn(returned) });
+      throw error;
+    }
   }
 
   /** Registers what a plan leaves for teardown, before any step can fail. */

@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
 import { reasonOf } from "../base/errors.ts";
-import { attempt, entriesOf, entryAt, isFile, isFolder } from "../base/files.ts";
+import { attempt, entriesOf, entryAt, isFile, isFolder, unlessMissing } from "../base/files.ts";
 import { TestFailure } from "../base/problem.ts";
 import { clip } from "../base/text.ts";
 import { FileContent } from "../process/capture.ts";
@@ -15,7 +15,10 @@ function inspect<T>(path: string, look: (path: string) => T): T {
     return look(path);
   } catch (error) {
     const summary = `cannot check ${path}: ${reasonOf(error)}`;
-    throw new TestFailure({ kind: "error", summary, fix: "correct the path, or make it and its folders readable" });
+    const fix = error instanceof Deno.errors.NotCapable
+      ? "use a command step, such as test -e PATH or cat PATH"
+      : "correct the path, or make it and its folders readable";
+    throw new TestFailure({ kind: "error", summary, fix });
   }
 }
 
@@ -33,7 +36,7 @@ function describeAbsence(path: string): string {
 /** Runs a `pathExists` step. */
 export function expectPath(stage: Stage, path: string): void {
   const absolute = stage.resolve(path);
-  if (attempt(() => Deno.statSync(absolute))) return;
+  if (inspect(absolute, () => unlessMissing(() => Deno.statSync(absolute)))) return;
   throw new TestFailure(mismatch(`${path} does not exist`, `something at ${absolute}`, describeAbsence(absolute)));
 }
 

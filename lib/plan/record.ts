@@ -15,8 +15,8 @@ const MOST_PROBLEMS = 50;
 /** The frames of a stack that are the test's, not badguys's or the runtime's. */
 function framesOf(error: unknown): string[] {
   const lines = error instanceof Error ? stripEscapes(error.stack ?? "").split("\n") : [];
-  return lines.filter((line) => /^\s+at .*file:/.test(line) && !line.includes(OWN_CODE))
-    .slice(0, 8).map((line) => line.trim());
+  const frames = lines.filter((line) => /^\s+at .*file:/.test(line) && !line.includes(OWN_CODE));
+  return [...new Set(frames)].slice(0, 8).map((line) => line.trim());
 }
 
 /** What lies behind an error that only wraps others. */

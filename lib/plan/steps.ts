@@ -1,3 +1,4 @@
+import { isTable } from "../base/data.ts";
 import { TestFailure } from "../base/problem.ts";
 import { shellLine } from "../base/text.ts";
 import { startBackground, stopBackground } from "./background.ts";
@@ -6,7 +7,7 @@ import { expectContent, expectNoPath, expectPath, writeFile } from "./file_steps
 import { observeCommand } from "./observe.ts";
 import { guardHiddenState, sendRequest } from "./session.ts";
 import type { Stage } from "./stage.ts";
-import type { CmdStep, Context, Step } from "./types.ts";
+import type { CmdStep, Context, FuncStep, Step } from "./types.ts";
 
 function requestSweep(stage: Stage, { argv, faults, accept = [] }: CmdStep): void {
   if (!faults) return;
@@ -33,16 +34,30 @@ async function runCommand(stage: Stage, step: CmdStep): Promise<void> {
   stage.launcher.release(command);
 }
 
+/** Whether a function handed back work, which nothing would ever do. */
+function isUndoneWork(value: unknown): boolean {
+  const isStep = (one: unknown): boolean =>
+    isTable(one) && (Array.isArray(one.argv) || Array.isArray(one.steps) || "pathExists" in one || "pathAbsent" in one);
+  return [value].flat().some(isStep) || /Generator]$/.test(Object.prototype.toString.call(value));
+}
+
+async function runFunction(stage: Stage, step: FuncStep, context: Context): Promise<void> {
+  stage.record.note(`step ${stage.record.estate.step}`);
+  // If the function never returns, the coordinator must be able to name it.
+  stage.record.saveEstate();
+  if (!isUndoneWork(await step.fn(context))) return;
+  throw new TestFailure({
+    kind: "error",
+    summary: "the function returned steps or a generator, which would never run",
+    fix: "put steps in the plan, or await ctx.runner.run(argv) in the function; return nothing",
+  });
+}
+
 function runStep(stage: Stage, step: Step, context: Context | undefined): unknown {
   if ("argv" in step) return runCommand(stage, step);
   if ("stop" in step) return stopBackground(stage, step);
   if ("request" in step) return sendRequest(stage, step);
-  if ("fn" in step) {
-    stage.record.note(`step ${stage.record.estate.step}`);
-    // If the function never returns, the coordinator must be able to name it.
-    stage.record.saveEstate();
-    return step.fn(context!);
-  }
+  if ("fn" in step) return runFunction(stage, step, context!);
   const { name: _, ...fields } = step;
   stage.record.note(Object.entries(fields)[0].join(" "));
   if ("pathExists" in step) return expectPath(stage, step.pathExists);

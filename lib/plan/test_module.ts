@@ -5,12 +5,14 @@ import { messageOf, Refusal } from "../base/errors.ts";
 import { displayPath } from "../base/files.ts";
 import { nearest } from "../base/suggest.ts";
 import { quote, stripEscapes } from "../base/text.ts";
+import { word } from "../input/schema.ts";
 import { validate } from "../input/validate.ts";
 import { planSchema, testExportSchema } from "./schema.ts";
 import type { Plan, Test } from "./types.ts";
 
 const TEST_EXPORT = testExportSchema();
 const PLAN = planSchema();
+const CLEANUP_PATHS = word.array();
 const loaded = new Map<string, Test>();
 
 /** How many test files this lane holds. Modules cannot be unloaded. */
@@ -51,6 +53,11 @@ export async function loadTest(file: string, repoRoot: string): Promise<Test> {
   }
   loaded.set(file, test);
   return test;
+}
+
+/** The cleanup paths in what `run` returned, if they are valid: it may have made them, whatever else is wrong. */
+export function cleanupPathsIn(returned: unknown): string[] {
+  return isTable(returned) && CLEANUP_PATHS.safeParse(returned.cleanupPaths).data || [];
 }
 
 /** Checks what a test's `run` returned. */

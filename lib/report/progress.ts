@@ -43,8 +43,9 @@ export function progressReporter(): Reporter {
     } else if (event.type === "activity") {
       const test = running.get(event.name);
       if (test) test.activity = event.text;
+    } else if (event.type === "test_ran") {
+      running.delete(event.name);
     } else if (event.type === "test_finished") {
-      running.delete(event.result.name);
       done++;
       if (event.result.status === "failed") failed++;
     } else if (event.type === "run_finished") {

@@ -36,6 +36,8 @@ export type RunEvent =
   | { type: "test_started"; name: string }
   /** What a running test is busy with. */
   | { type: "activity"; name: string; text: string }
+  /** Its verdict may still wait for the other targets of a comparison. */
+  | { type: "test_ran"; name: string }
   | { type: "test_finished"; result: TestResult }
   | { type: "run_finished"; summary: RunSummary };
 

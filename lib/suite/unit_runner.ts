@@ -67,6 +67,7 @@ export class UnitRunner {
       if (signal.aborted) break;
       emit({ type: "test_started", name: variant.name });
       drafts.push(await this.#runVariant(variant));
+      emit({ type: "test_ran", name: variant.name });
     }
     const additions = unit[0].meta.compare && !signal.aborted ? await extensions.compare(drafts) : [];
     return drafts.map((draft, index) => {

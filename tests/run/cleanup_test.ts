@@ -21,6 +21,11 @@ const PATHS: Record<string, Case> = {
     run: `Deno.mkdirSync("b"); return { steps: [sh("sleep 30", { timeoutSeconds: 0.1 })], cleanupPaths: ["b"] };`,
     fails: "timeout",
   },
+  "after a plan that is wrong": {
+    run: `Deno.mkdirSync("d"); return { steps: [{ agrv: [] }], cleanupPaths: ["d"] };`,
+    fails: "error",
+    says: [`did you mean "argv"?`],
+  },
   "one refusal spares no other path": {
     run: `Deno.mkdirSync("c"); return { steps: [], cleanupPaths: [".", "c"] };`,
     fails: "error",
@@ -55,7 +60,7 @@ Deno.test("cleanupPaths deletes what the test made, and refuses the rest", async
   await project.commitAll();
   await checkCases(t, await project.report(), PATHS);
   assert.equal(await project.git("status", "--porcelain"), "");
-  assert.deepEqual(["t", "b", "c"].filter((path) => project.has(path)), []);
+  assert.deepEqual(["t", "b", "c", "d"].filter((path) => project.has(path)), []);
   assert.ok(project.has("../outside/keep") && project.has("../project2/keep"));
 });
 

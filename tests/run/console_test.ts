@@ -54,7 +54,10 @@ Deno.test("the rerun command reruns that test alone", async () => {
 
 Deno.test("a long command has a heartbeat on stderr, unless quiet", async () => {
   using quiet = new TempProject(suite(`${QUICK}console_verbosity = "quiet"`, { "test_slow.toml": HOLDING }));
-  using normal = new TempProject(suite(QUICK, { "test_slow.toml": HOLDING }));
+  // The first target has run by then, though its verdict waits for the second.
+  using normal = new TempProject(suite(`targets = { done.cmd = ["true"], slow.cmd = ["sh", "-c"] }\n${QUICK}`, {
+    "test_slow.toml": `targets = "all"\ncompare = true\n${HOLDING.replace(`"sh", "-c"`, `"{{target}}"`)}`,
+  }));
   const quietRun = quiet.start();
   await eventually("the quiet run is in its test", () => quiet.has("holding"));
   const normalRun = start(["sh", "-c", `exec "$@" 2> stderr`, "sh", ...CLI], normal.root);
@@ -64,7 +67,8 @@ Deno.test("a long command has a heartbeat on stderr, unless quiet", async () => 
     for (const project of [quiet, normal]) project.write({ release: "" });
     await Promise.all([quietRun.finished, normalRun.finished]);
   }
-  assertHas(normal.read("stderr"), /^HEARTBEAT test_slow \(\d+s\): sh -c/m);
+  assertHas(normal.read("stderr"), /^HEARTBEAT test_slow\[slow\] \(\d+s\): sh -c/m);
+  assert.doesNotMatch(normal.read("stderr"), /\[done\]/);
   assert.doesNotMatch((await normalRun.finished).stdout + (await quietRun.finished).output, /HEARTBEAT/);
 });
 
@@ -73,6 +77,12 @@ Deno.test("a reader that goes away costs neither the verdict nor the lock", asyn
   await start(["sh", "-c", `("$@"; echo $? > code) | true`, "sh", ...CLI], project.root).finished;
   assert.equal(project.read("code"), "1\n");
   assert.ok(!project.has(".badguys/lock"));
+});
+
+Deno.test("a report that cannot be written is a failure", { ignore: Deno.build.os !== "linux" }, async () => {
+  using project = new TempProject(suite(QUICK, { "test_a.toml": PASSING }));
+  const ran = await start(["sh", "-c", `"$@" --format json > /dev/full`, "sh", ...CLI], project.root).finished;
+  assertExit(ran, 1, "cannot write to stdout: No space left");
 });
 
 const hasScript = Deno.build.os === "linux" && findProgram("script", Deno.env.get("PATH") ?? "", "/") !== undefined;

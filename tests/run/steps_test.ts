@@ -39,6 +39,9 @@ const COMMANDS: Record<string, Case> = {
     run: `assert.deepEqual(await ctx.runner.run(["sh", "-c", "cat; echo e >&2; exit 4"], { stdin: "in" }),
       { code: 4, signal: null, stdout: "in", stderr: "e\\n" }); return [];`,
   },
+  "a function that returns a step": plan(`{ fn: async () => [sh("exit 1")] }`, "error", "would never run"),
+  "a generator": plan(`{ *fn() { assert.fail(); } }`, "error", "would never run"),
+  "a function's other results": plan(`{ fn: () => ctx.runner.run(["true"]) }, { fn: () => [1, null] }`),
   "a function's assertion": plan(`{ name: "by hand", fn: async () => assert.equal(1, 2) }`, "assertion", "by hand"),
 };
 
@@ -55,6 +58,10 @@ const FILES: Record<string, Case> = {
   "a path that cannot be checked": plan(`sh("ln -s l l"), { pathAbsent: "l/f" }`, "error", "cannot check"),
   "a missing file has no content": plan(`{ file: "f", content: { notContains: "x" } }`, "assertion", "no file f"),
   "a pipe is not read": plan(`sh("mkfifo f"), { file: "f", content: "x" }`, "assertion", "special file"),
+  ...Deno.build.os === "linux" && Object.fromEntries(
+    [`pathAbsent: "/proc/1"`, `pathExists: "/proc/1"`, `file: "/proc/version", content: "Linux"`]
+      .map((keys) => [`${keys} is out of reach`, plan(`{ ${keys} }`, "error", "under /proc", "use a command step")]),
+  ),
   "a write that fails": plan(`sh("mkdir f"), { write: "f", content: "" }`, "error", "cannot write f"),
 };
 
