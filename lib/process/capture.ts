@@ -107,6 +107,10 @@ export class Capture extends Content implements Disposable {
 
   slice(start: number, length: number, room?: Uint8Array): Uint8Array {
     if (this.#file) return readRange(this.#file, start, Math.min(length, this.size - start), room);
+    // A session reads only what has just come, and joining all the chunks for each reply would be quadratic.
+    const last = this.#chunks.at(-1);
+    const offset = last ? start - (this.size - last.length) : -1;
+    if (last && offset >= 0) return last.subarray(offset, offset + length);
     if (this.#chunks.length !== 1) this.#chunks = [Buffer.concat(this.#chunks)];
     return this.#chunks[0].subarray(start, start + length);
   }
