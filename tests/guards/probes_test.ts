@@ -13,7 +13,7 @@ testInBothModes("agent probes run at teardown, however the test ends", async (mo
     asserted: [["leak"], `async run(ctx) { await assertNoAgent(ctx.runner, gastownRig("asserted")); return []; }`],
     throws: [["error", "leak"], `run(ctx) { ${watch("throws")} throw new Error("early"); }`],
     skips: [["leak"], `run(ctx) { ${watch("skips")} ctx.skip("not today"); }`],
-    hangs: [["timeout", "leak"], `timeoutSeconds: 1, run(ctx) { ${watch("hangs")} return new Promise(() => {}); }`],
+    hangs: [["timeout", "leak"], `timeoutSeconds: 3, run(ctx) { ${watch("hangs")} return new Promise(() => {}); }`],
     exits: [["error", "leak"], `run(ctx) { ${watch("exits")} Deno.exit(0); }`],
   };
   const tests = Object.entries(live).map(([rig, [, fields]]) => tsTest(`test_${rig}`, fields, IMPORT));

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { attempt } from "../../lib/base/files.ts";
 import { isRunning } from "../../lib/process/ancestry.ts";
 import { assertExit, eventually } from "../support/assertions.ts";
 import { type Started, suite, TempProject, tsTest } from "../support/project.ts";
@@ -79,7 +80,7 @@ testInBothModes("a second signal kills at once", async (mode) => {
   using busy = new BusyRun(mode, { graceSeconds: 90 });
   await busy.untilBusy();
   // Again and again, since one that follows the first too closely is taken for its echo.
-  const repeat = setInterval(() => isRunning(busy.run.pid) && Deno.kill(busy.run.pid, "SIGINT"), 100);
+  const repeat = setInterval(() => attempt(() => Deno.kill(busy.run.pid, "SIGINT")), 100);
   assertExit(await busy.run.finished.finally(() => clearInterval(repeat)), 130, "killed everything");
   assert.deepEqual(busy.remains, []);
   assert.ok(!busy.project.has("cleaned") && !busy.project.has(".badguys/lock"));
