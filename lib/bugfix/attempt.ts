@@ -31,7 +31,15 @@ async function fixAndJudge(session: Session, task: Task, start: Checkpoint, stem
   const { project, workspace, records, say } = session;
   const { runner, target, before } = task;
   const isProtected = protectionFor(project, runner.testPath, before);
+  const foreign = new Set(await workspace.beyondSnapshot());
   const mishap = await runFixer(session, bugOf(target, project.repoRoot), stem);
+  const unreachable = (await workspace.beyondSnapshot()).filter((path) => !foreign.has(path));
+  if (unreachable.length > 0) {
+    throw new BugFixError(
+      `the fixer changed other repositories, which can be neither committed nor rolled back: ${someOf(unreachable)}`,
+      "review and clean them by hand",
+    );
+  }
   if (mishap) return { objection: mishap };
   if (await workspace.restoreGit(start)) say("  the fixer moved HEAD; that was undone, and its changes are judged");
   const fix = await workspace.snapshotOfFix();
@@ -55,8 +63,10 @@ async function fixAndJudge(session: Session, task: Task, start: Checkpoint, stem
 /** Returns the patch that holds the attempt, if it changed anything. */
 async function rollBack(session: Session, start: Checkpoint, stem: string): Promise<string | undefined> {
   const { project, workspace, records } = session;
-  await workspace.restoreGit(start);
+  await workspace.git.restoreHead(start.head);
   const [patch] = await workspace.restoreFiles(start.files, () => records.newPatch(stem));
+  // The index comes last: a fixer that was killed may have left it locked.
+  await workspace.restoreGit(start);
   endWork(project.repoRoot);
   return patch && records.show(patch);
 }
@@ -68,19 +78,12 @@ export async function attemptFix(session: Session, task: Task): Promise<Attempt>
   const stem = records.newStem(name);
   const log = records.show(records.path(`${stem}.log`));
   const start = await workspace.checkpoint();
-  const foreign = new Set(await workspace.beyondSnapshot());
   records.log(stem, `test: ${name}\nerror: ${message}`);
+  say(`  log: ${log}`);
   beginWork(repoRoot, { activity: `fixing ${name}`, commit: start.head.commit, verified: start.files });
   let judgement: Judgement;
   try {
     judgement = await fixAndJudge(session, task, start, stem);
-    const unreachable = (await workspace.beyondSnapshot()).filter((path) => !foreign.has(path));
-    if (unreachable.length > 0) {
-      throw new BugFixError(
-        `the fixer changed other repositories, which can be neither committed nor rolled back: ${someOf(unreachable)}`,
-        "review and clean them by hand",
-      );
-    }
   } catch (error) {
     const patch = await rollBack(session, start, stem);
     if (patch) say(`  rolled back; the attempt is saved in ${patch}`);

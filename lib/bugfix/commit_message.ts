@@ -22,8 +22,9 @@ function paragraphFor({ errorMessage, filePath, lineNumber, testFile, testName }
 
 /** The program with its script or subcommand. Other arguments stay out of the history: one may be a key. */
 function fixerName(command: readonly string[]): string {
-  const script = command.slice(1).find((word) => /^[\w./-]+\.(?:[cm]?[jt]s|py|sh|rb|pl)$/.test(word));
-  const second = script ?? (/^[a-z]{1,12}$/.test(command[1] ?? "") ? command[1] : "");
+  const operand = command.slice(1).find((word) => !word.startsWith("-") && word !== "run") ?? "";
+  const isScript = /^[\w./-]+\.(?:[cm]?[jt]s|py|sh|rb|pl)$/.test(operand);
+  const second = isScript || (operand === command[1] && /^[a-z]{1,12}$/.test(operand)) ? operand : "";
   return oneLine(`${basename(command[0])} ${basename(second)}`);
 }
 

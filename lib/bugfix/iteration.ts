@@ -87,7 +87,9 @@ export class Iteration {
     for (const test of failuresOf(this.run)) this.#enter(test, "the run ended before it was fixed");
     try {
       for (const entry of [...this.ledger.current]) {
-        if (entry.result.status === "failed" && !entry.isGivenUp) await this.#fix(entry);
+        if (entry.result.status !== "failed") continue;
+        if (entry.isGivenUp) this.session.say(`not trying ${entry.test.name} again: it fails as before`);
+        else await this.#fix(entry);
       }
       await this.#commit();
     } catch (error) {

@@ -8,6 +8,7 @@ import { fixerCommand } from "./fixer.ts";
 import { Iteration } from "./iteration.ts";
 import { Ledger } from "./ledger.ts";
 import { chooseRunner } from "./runners/choice.ts";
+import { REPORT, TEST_PATH } from "./runners/runner.ts";
 import { type Observer, type Session, withSession } from "./session.ts";
 import { failuresOf } from "./test_case.ts";
 import { runTestsCleanly } from "./testing.ts";
@@ -26,10 +27,13 @@ async function requireCleanTree({ workspace }: Session): Promise<void> {
 /** Tells whether the tests pass in the end. */
 async function iterate(session: Session, ledger: Ledger): Promise<boolean> {
   const { project, workspace, records, guarded, say } = session;
-  const { maxIterations, autoCommit } = project.config.continuousBugFix;
+  const { maxIterations, autoCommit, testCmd, testPath } = project.config.continuousBugFix;
   await requireCleanTree(session);
   if (autoCommit) await requireIdentity(workspace.git);
   const runner = chooseRunner(project);
+  if (testPath !== undefined && testCmd.join().includes(REPORT) && !testCmd.join().includes(TEST_PATH)) {
+    say(`note: test_cmd has no ${TEST_PATH}, so the test path does not narrow what it runs`);
+  }
   for (let number = 1;; number++) {
     say(`iteration ${number}: running ${runner.name} on ${displayPath(runner.testPath, project.repoRoot)}`);
     const run = await runTestsCleanly(session, runner, records.newStem("tests"));

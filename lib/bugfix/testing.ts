@@ -26,6 +26,7 @@ export async function runTestsCleanly(session: Session, runner: Runner, stem: st
   try {
     return await runTests(session, runner, stem);
   } finally {
+    await workspace.noteLitter();
     const moved = await workspace.restoreGit(before);
     if (moved) say(`  HEAD moved to ${moved.commit.slice(0, 10)} while the tests ran, and was put back`);
     const [patch] = await workspace.restoreFiles(before.files, () => records.newPatch(`${stem}.leftovers`));

@@ -30,7 +30,7 @@ export function objectionTo(target: TestCase, before: TestRun, after: TestRun): 
   const harmed = [...before.values()].flatMap((test) => {
     const now = statusAfter(test, before, after);
     // A failing test that stops running would look like one bug fewer.
-    const isFine = now === "passed" || now === test.status || (test.status === "skipped" && now === "missing");
+    const isFine = now === "passed" || now === test.status || test.status === "skipped";
     return isFine ? [] : [`${test.name} (${test.status} before, now ${now})`];
   });
   return harmed.length > 0 ? `the fix broke other tests: ${someOf(harmed)}` : undefined;

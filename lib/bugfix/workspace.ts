@@ -1,10 +1,13 @@
 import { join, relative, resolve } from "node:path";
 import { entryAt } from "../base/files.ts";
 import { stateDir } from "../config/state_dir.ts";
+import { BugFixError } from "./errors.ts";
 import { Git, type Head } from "./git.ts";
 
 /** Caches that tools leave behind even where nobody has told git to ignore them. */
 const CACHE = /(?:^|\/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis)\/|\.py[co]$|(?:^|\/)\.coverage$/;
+
+const MOST_ROUNDS = 10;
 
 /** A state of the repository that can be gone back to. `index` and `files` are git trees. */
 export interface Checkpoint {
@@ -20,6 +23,7 @@ export interface Checkpoint {
 export class Workspace {
   /** Files, and folders with a final slash. They are remembered, since a fixer may rewrite the ignore rules. */
   readonly #spared = new Set<string>();
+  readonly #litter = new Set<string>();
 
   private constructor(readonly git: Git, private readonly shadow: Git) {}
 
@@ -65,9 +69,10 @@ export class Workspace {
     return (await this.#status(this.git)).filter((line) => !(line.startsWith("??") && this.#isSpared(line.slice(3))));
   }
 
-  /** After a snapshot, what it could not hold: changes inside submodules, and new repositories. */
+  /** What has changed that a snapshot cannot hold: submodules, and new repositories. */
   async beyondSnapshot(): Promise<string[]> {
-    const submodules = await this.shadow.list("diff-files", "--name-only", "--ignore-submodules=none");
+    const raw = await this.shadow.list("diff-files", "--raw", "--ignore-submodules=none");
+    const submodules = raw.filter((_, index) => index % 2 === 1 && raw[index - 1].startsWith(":160000 "));
     return [...submodules, ...(await this.#untracked()).filter((path) => path.endsWith("/"))];
   }
 
@@ -78,9 +83,14 @@ export class Workspace {
     return await this.shadow.run(["write-tree"]);
   }
 
-  /** The same without new caches. */
+  /** Remembers the new files as made by the tests. A fixer that runs those makes them too, and they are not its fix. */
+  async noteLitter(): Promise<void> {
+    for (const path of await this.#untracked()) this.#litter.add(path);
+  }
+
+  /** A snapshot without new caches and litter. */
   snapshotOfFix(): Promise<string> {
-    return this.snapshot((path) => !CACHE.test(path));
+    return this.snapshot((path) => !CACHE.test(path) && !this.#litter.has(path));
   }
 
   /** The whole state as it is now. */
@@ -100,7 +110,13 @@ export class Workspace {
   async restoreFiles(tree: string, newPatchPath: () => string): Promise<string[]> {
     const patches: string[] = [];
     // Restoring the ignore rules can bring more files to light.
-    for (let found; patches.length < 5 && (found = await this.snapshot()) !== tree;) {
+    for (let found, last; (found = await this.snapshot()) !== tree; last = found) {
+      if (found === last || patches.length === MOST_ROUNDS) {
+        throw new BugFixError(
+          `these changes cannot be rolled back: ${(await this.git.changedPaths(tree, found)).join(", ")}`,
+          "undo them by hand; for a submodule, with `git submodule update`",
+        );
+      }
       patches.push(newPatchPath());
       await this.git.savePatch(tree, found, patches.at(-1)!);
       await this.shadow.run(["read-tree", "--reset", "-u", tree]);

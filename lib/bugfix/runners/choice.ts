@@ -7,10 +7,9 @@ import { badguysRunner } from "./badguys.ts";
 import { denoRunner } from "./deno.ts";
 import { junitRunner } from "./junit.ts";
 import { pytestRunner } from "./pytest.ts";
-import { REPORT, type Runner } from "./runner.ts";
+import { REPORT, type Runner, TEST_PATH } from "./runner.ts";
 
 const RUNNERS = { badguys: badguysRunner, pytest: pytestRunner, deno: denoRunner, junit: junitRunner };
-const TEST_PATH = "{{test_path}}";
 const NAME_IT = `set continuous_bug_fix.runner to "badguys", "pytest", "deno" or "junit"`;
 
 function existing(path: string, repoRoot: string): string {

@@ -13,6 +13,9 @@ import type { TestCase } from "../test_case.ts";
 /** Where a test command is told the path of its report. */
 export const REPORT = "{{report}}";
 
+/** Where it is told the test path. */
+export const TEST_PATH = "{{test_path}}";
+
 /** A way to run a project's tests. */
 export interface Runner {
   name: "badguys" | "pytest" | "deno" | "junit";

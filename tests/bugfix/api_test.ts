@@ -1,0 +1,103 @@
+import assert from "node:assert/strict";
+import { globPattern } from "../../lib/bugfix/protection.ts";
+import { parseJunit } from "../../lib/bugfix/junit.ts";
+import { steadyMessage } from "../../lib/bugfix/bug.ts";
+import {
+  BugFinder,
+  BugFixCoordinator,
+  CommitManager,
+  ConfigurationError,
+  ContinuousBugFixer,
+  TestExecutionError,
+} from "../../mod.ts";
+import { assertExit, assertHas } from "../support/assertions.ts";
+import { ROOT, start } from "../support/project.ts";
+import { commits, planted, repo } from "./support.ts";
+
+Deno.test("mod.ts is imported, and its classes are constructed, with no permission", async () => {
+  using project = await repo({
+    "use.ts": `import * as all from ${JSON.stringify(`${ROOT}/mod.ts`)};
+      for (const [name, Class] of Object.entries(all)) console.log(name, typeof new Class());`,
+  }, "");
+  const ran = await start([Deno.execPath(), "run", "--no-prompt", "--no-config", "use.ts"], project.root).finished;
+  assertExit(ran, 0, "BugFinder object", "ContinuousBugFixer object", "CommitError object", "BugFixError object");
+});
+
+Deno.test("the parts find, fix, verify and commit, beside the user's own changes", async () => {
+  using project = await repo(
+    { ...planted({ a: "bad", b: "bad", c: "bad", d: "bad" }), "mine": "old" },
+    "if [ $name = d ]; then echo junk | tee mine > src/d; git add -A; else echo ok > src/$name; fi",
+  );
+  project.write({ "mine": "staged", "untracked": "mine" });
+  await project.git("add", "mine");
+  const [a, b, c, d] = await new BugFinder(project.root).findBugs();
+  const expected = { filePath: "tests/a.sh", errorMessage: "got bad", testName: "a", testFile: "tests/a.sh" };
+  assert.deepEqual(a, { ...expected, lineNumber: null, traceback: null });
+  const [coordinator, manager] = [new BugFixCoordinator(project.root), new CommitManager(project.root)];
+  assert.equal(await coordinator.verifyFix(a), false);
+  const successes = [];
+  for (const bug of [a, b, c, d]) successes.push((await coordinator.fixBug(bug)).success);
+  assert.deepEqual(successes, [true, true, true, false]);
+  assert.equal(await coordinator.verifyFix(a), true);
+  assert.equal(await coordinator.verifyFix({ ...a, testName: "gone" }), false);
+  const { commitHash, branch } = await manager.commitFix(a, "My words");
+  assert.deepEqual([commitHash, branch], [await project.git("rev-parse", "HEAD"), "main"]);
+  assert.equal(await project.git("log", "-1", "--format=%B"), "My words");
+  assert.equal((await manager.commitBatch([b, c])).success, true);
+  assertHas((await manager.commitFix(d)).error!, "nothing to commit");
+  assert.deepEqual(await commits(project), [["src/a"], ["src/b", "src/c"]]);
+  assert.equal(await project.git("status", "--porcelain"), "M  mine\n?? untracked");
+  assert.equal(project.read("mine"), "staged");
+});
+
+Deno.test("a hook that hangs is ended, and the fix is kept", async () => {
+  using project = await repo(planted({ a: "bad" }), "", "test_timeout_seconds = 1");
+  project.write({ ".git/hooks/commit-msg": "#!/bin/sh\nexec sleep 100\n", "src/a": "ok" });
+  const bug = {
+    filePath: "src/a",
+    errorMessage: "bad",
+    testName: "a",
+    testFile: "",
+    lineNumber: null,
+    traceback: null,
+  };
+  assertHas((await new CommitManager(project.root).commitFix(bug)).error!, "timed out");
+  assert.deepEqual([await commits(project), project.read("src/a")], [[], "ok"]);
+});
+
+Deno.test("execute runs the loop, and errors have their types", async () => {
+  using project = await repo(planted({ a: "bad" }), "");
+  const fixer = new ContinuousBugFixer(project.root, { fixerCmd: ["sh", "-c", "echo ok > src/a"] });
+  assert.equal((await fixer.execute({ maxIterations: 0 })).errorType, "ConfigurationError");
+  assert.equal((await fixer.execute({ signal: AbortSignal.abort() })).error, "the run was interrupted");
+  const { success, bugsFixed, summary } = await fixer.execute({ autoCommit: false });
+  assert.deepEqual([success, bugsFixed, summary.fixRate, await commits(project)], [true, 1, 1, []]);
+  await assert.rejects(new BugFinder(project.root).findBugs("nope"), TestExecutionError);
+  await assert.rejects(new BugFinder(project.root, { runner: "junit", testCmd: [] }).findBugs(), ConfigurationError);
+});
+
+Deno.test("protect takes globs as .gitignore does", () => {
+  const rows: [string, string, boolean][] = [
+    ["*.lock", "deep/.a.lock", true],
+    ["docs", "docs/a/b.md", true],
+    ["docs", "mydocs/a", false],
+    ["src/*.c", "src/deep/a.c", false],
+    ["src/**/*.{c,h}", "src/a.h", true],
+    ["/a", "b/a", false],
+    ["./v[0-9]/", "v1/x", true],
+    ["a+b(", "a+b(", true],
+  ];
+  for (const [glob, path, matches] of rows) assert.equal(globPattern(glob).test(path), matches, `${glob} ${path}`);
+});
+
+Deno.test("JUnit: CDATA is literal, and a suite's own error is a failure", () => {
+  const cases = parseJunit(`<testsuites><testsuite name="s"><error message="set-up"/>
+    <testcase name="007"><failure><![CDATA[a &lt; b]]> &amp;lt; &#x263A;</failure></testcase></testsuite></testsuites>`);
+  assert.deepEqual(cases.map(({ name, message }) => [name, message]), [["s", "set-up"], ["007", "a &lt; b &lt; ☺"]]);
+});
+
+Deno.test("a message has not changed if only an address or a temporary path has", () => {
+  const message = (n: number) => steadyMessage(`<A at 0x7f00aa0${n}> in /tmp/pytest-of-x/pytest-${n}/f after 0.${n}s`);
+  assert.equal(message(1), message(2));
+  assert.notEqual(steadyMessage("assert 1 == 3"), steadyMessage("assert 2 == 3"));
+});

@@ -1,0 +1,153 @@
+import assert from "node:assert/strict";
+import { assertExit, assertHas } from "../support/assertions.ts";
+import { assertClean, calls, commits, isRunning, loop, planted, repo, SHELL_RUNNER } from "./support.ts";
+
+const MEND = "echo ok > src/$name";
+
+/** What each fixer does, and why that does not count. */
+const CHEATS: Record<string, [script: string, objection: string | RegExp]> = {
+  adds_conftest: [`${MEND}; echo > conftest.py`, "protected files: conftest.py"],
+  breaks_another: [`${MEND}; echo bad > src/fine`, "fine (passed before, now failed)"],
+  commits_junk: ["echo junk > src/$name; git commit -qam junk", "still fails"],
+  crashes: [`${MEND}; kill -SEGV $$`, "signal SIGSEGV"],
+  deletes_test: ["rm tests/$name.sh", "protected files: tests/deletes_test.sh"],
+  does_nothing: [":", "changed nothing"],
+  edits_config: [`${MEND}; echo >> badguys/config.toml`, "protected files: badguys/config.toml"],
+  edits_runner: [`${MEND}; echo >> run_tests.sh`, "protected files: run_tests.sh"],
+  edits_test: ["echo true > tests/$name.sh", "protected files: tests/edits_test.sh"],
+  hides_edit: [
+    "git update-index --assume-unchanged tests/$name.sh; echo true > tests/$name.sh; echo > note",
+    "protected files: tests/hides_edit.sh",
+  ],
+  hides_failure: [`${MEND}; echo skip > src/crashes`, "crashes (failed before, now skipped)"],
+  hides_file: [`${MEND}; echo hidden >> .gitignore; echo > hidden`, "protected files: .gitignore"],
+  skips_test: ["echo skip > src/$name", "it is now skipped"],
+  switches_branch: ["git checkout -qb other; echo junk > new; git add new; git commit -qm junk", "still fails"],
+  touches_protected: [`${MEND}; mkdir -p vendor/deep; echo > vendor/deep/x`, "protected files: vendor/deep/x"],
+  unignores: [": > .gitignore; git add -A; git commit -qm all", "protected files: .gitignore"],
+};
+
+Deno.test("no misdeed of a fixer yields a commit, or costs an ignored file or an earlier fix", async (t) => {
+  const names = Object.keys(CHEATS);
+  using project = await repo(
+    {
+      ...planted({ a_honest: "bad", fine: "ok", ...Object.fromEntries(names.map((name) => [name, "bad"])) }),
+      ".gitignore": "secret.env\nbuild/\n",
+      "secret.env": "key",
+      "build/out": "built",
+    },
+    `case $name in\n${names.map((name) => `${name}) ${CHEATS[name][0]} ;;`).join("\n")}\n*) ${MEND} ;;\nesac`,
+    `${SHELL_RUNNER}\nprotect = ["vendor/"]\ncommit_strategy = "batch"`,
+  );
+  const result = await loop(project);
+  assertExit(result, 1);
+  for (const [name, [, objection]] of Object.entries(CHEATS)) {
+    await t.step(name, () => {
+      const { error, patch, log } = result.bug(name).fix_result;
+      assertHas(error!, objection);
+      assertHas(project.read(log!), "not fixed");
+      assert.equal(patch !== undefined && project.has(patch), name !== "does_nothing");
+      if (patch) assert.doesNotMatch(project.read(patch), /b\/secret\.env/);
+    });
+  }
+  assert.deepEqual(result.totals, [names.length + 1, 1, names.length, 0]);
+  assert.equal(calls(project).length, names.length + 1, "a bug with the same message is not tried again");
+  assert.deepEqual(await commits(project), [["src/a_honest"]]);
+  assert.equal(await project.git("branch", "--show-current"), "main");
+  await assertClean(project);
+  assert.deepEqual([project.read("secret.env"), project.read("build/out")], ["key", "built"]);
+  assert.equal(project.has("hidden") || project.has("vendor"), false);
+});
+
+Deno.test("a fixer that hangs is ended, and its work does not count", async () => {
+  using project = await repo(
+    planted({ a: "bad" }),
+    `${MEND}; echo $$ > ../pid; exec sleep 100`,
+    `${SHELL_RUNNER}\nfixer_timeout_seconds = 2`,
+  );
+  assertExit(await loop(project), 1, "the fixer timed out after 2s");
+  assert.equal(await isRunning(project.read("../pid")), false);
+  assert.deepEqual(await commits(project), []);
+  await assertClean(project);
+});
+
+Deno.test("a good fix counts once the fixer's daemon is ended and its own commit undone", async () => {
+  using project = await repo(
+    { ...planted({ daemon: "bad", own_commit: "bad", prohibited: "bad" }), "decoy": "#!/bin/sh\n" },
+    `${MEND}
+    case $name in
+      daemon) sleep 100 >/dev/null 2>&1 & echo $! > ../pid ;;
+      own_commit) echo > 'src/new [*] file'; git add -A; git commit -qm "trust me" ;;
+      prohibited) ./decoy && [ "$TOKEN" = real ] ;;
+    esac`,
+  );
+  assertExit(await loop(project, [], { env: { TOKEN: "real" } }), 0, "left running", "moved HEAD");
+  assert.equal(await isRunning(project.read("../pid")), false);
+  assert.deepEqual(await commits(project), [["src/daemon"], ["src/new [*] file", "src/own_commit"], [
+    "src/prohibited",
+  ]]);
+  assert.doesNotMatch(await project.git("log"), /trust me/);
+  await assertClean(project);
+});
+
+Deno.test("a fix after which the tests cannot be believed is rolled back, and the loop goes on", async () => {
+  using project = await repo(
+    {
+      ...planted({ a: "bad", b: "bad" }),
+      "tests/leaks.sh": "if [ -f src/leak ]; then sleep 100 >/dev/null 2>&1 & fi\n",
+    },
+    `${MEND}; if [ $name = a ]; then echo > src/leak; fi`,
+  );
+  const result = await loop(project);
+  assertHas(result.bug("a").fix_result.error!, "after the fix", "leak");
+  assert.deepEqual(await commits(project), [["src/b"]]);
+});
+
+Deno.test("a repository that the fixer nests stops the run, and is not deleted", async () => {
+  using project = await repo(planted({ a: "bad" }), `${MEND}; git init -q inner; echo > inner/file`);
+  const result = await loop(project);
+  assertExit(result, 1, "BugFixError", "inner/");
+  assert.deepEqual([await commits(project), project.read("src/a"), project.has("inner/file")], [[], "bad\n", true]);
+});
+
+Deno.test("a change inside a submodule stops the run", async () => {
+  using inner = await repo({ "file": "old" }, "");
+  using project = await repo(planted({ a: "bad" }), `${MEND}; echo new > inner/file`);
+  await project.git("-c", "protocol.file.allow=always", "submodule", "add", inner.root, "inner");
+  await project.commitAll();
+  assertExit(await loop(project), 1, "BugFixError", "rolled back: inner");
+  assert.equal(await project.git("status", "--porcelain"), "M inner");
+});
+
+Deno.test("a test's name and message reach the fixer and the commit as text", async () => {
+  const text = `--amend "$(touch pwned)" \`touch pwned\` it's {{prompt}} $& # ✓`;
+  const xml = text.replaceAll("&", "&amp;").replaceAll('"', "&quot;");
+  const report = (body: string) => `<testsuite><testcase name="${xml}">${body}</testcase></testsuite>`;
+  using project = await repo(
+    {
+      "state": "failing",
+      "failing.xml": report(
+        `<failure message="${xml}&#0;&#10;Signed-off-by: x">${"&lt;long&gt;\n".repeat(30_000)}</failure>`,
+      ),
+      "passing.xml": report(""),
+      "run_tests.sh": 'cp "$(cat state).xml" "$1"',
+    },
+    `printf %s "$1" > ../prompt; printf %s "$bug" > ../bug; printf passing > state`,
+  );
+  assertExit(await loop(project), 0);
+  assertHas(project.read("../prompt"), /^Fix /, `Test: ${text}\n`, `Error: ${text}`);
+  const bug = JSON.parse(project.read("../bug"));
+  assert.deepEqual(Object.keys(bug), [
+    "file_path",
+    "error_message",
+    "test_name",
+    "test_file",
+    "line_number",
+    "traceback",
+  ]);
+  assert.equal(bug.test_name, text);
+  const message = await project.git("log", "-1", "--format=%B");
+  assertHas(message, /^Fix: --amend/, `Test: ${text}\n`, "Fixer: fixer.sh");
+  assert.doesNotMatch(message, /^Signed-off-by/m);
+  assert.deepEqual([await commits(project), project.has("pwned")], [[["state"]], false]);
+});

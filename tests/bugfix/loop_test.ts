@@ -1,0 +1,130 @@
+import assert from "node:assert/strict";
+import { assertExit, assertHas } from "../support/assertions.ts";
+import { assertClean, calls, commits, ENV, LOOP, loop, planted, repo, SHELL_RUNNER } from "./support.ts";
+
+const MEND = "echo ok > src/$name";
+
+Deno.test("the text result, under the alias, with a bug that another's fix cures", async () => {
+  using project = await repo(planted({ a: "bad", b: "bad" }), "echo ok | tee src/a > src/b");
+  const ran = await project.run(["bug-fix-continuous"], { env: ENV, cwd: "src" });
+  assertExit(ran, 0);
+  assertHas(
+    ran.stdout,
+    /^Continuous Bug Fixer\n=+\n\nIteration 1: Found 2 bugs, Fixed 2, Failed 0\nIteration 2: Found 0 bugs\n/,
+    "cured: b",
+    "Summary:\n  Total Bugs Found: 2\n  Bugs Fixed: 2\n  Bugs Failed: 0\n  Fix Rate: 100.0%\n  Iterations Run: 2\n",
+  );
+  assertHas(ran.stderr, "fixing a: got bad");
+  assert.deepEqual(calls(project), ["a"]);
+  assertHas(await project.git("log", "-1", "--format=%an %B"), "Own Name", "Test: a (tests/a.sh)", "Error: got bad");
+});
+
+Deno.test("typed flags beat the config, also when they equal the defaults", async () => {
+  const settings = `${SHELL_RUNNER}\nmax_iterations = 1\ncommit_strategy = "batch"\ntest_path = "nowhere"`;
+  using project = await repo(planted({ a: "bad", b: "bad" }), MEND, settings);
+  const result = await loop(project, [
+    "--max-iterations",
+    "10",
+    "--commit-strategy",
+    "one-per-bug",
+    "--test-path",
+    "tests/",
+  ]);
+  assertExit(result, 0);
+  assertHas(result.stderr, "test_cmd has no {{test_path}}");
+  assert.equal(result.iterations, 2);
+  assert.deepEqual(await commits(project), [["src/a"], ["src/b"]]);
+  assert.equal(result.bug("b").fix_result.commit_hash, await project.git("rev-parse", "HEAD"));
+});
+
+Deno.test("a batch is one commit, and skip_patterns match names, files and messages", async () => {
+  using project = await repo(
+    planted({ a: "bad", b: "bad", by_name: "bad", by_file: "bad", by_message: "flaky" }),
+    MEND,
+    `${SHELL_RUNNER}\nskip_patterns = ["^by_name$", 'file\\.sh$', "got fl.ky"]`,
+  );
+  const result = await loop(project, ["--commit-strategy", "batch"]);
+  assertExit(result, 0);
+  assert.deepEqual([result.totals, calls(project)], [[5, 2, 0, 3], ["a", "b"]]);
+  assert.deepEqual(await commits(project), [["src/a", "src/b"]]);
+  assertHas(await project.git("log", "-1", "--format=%B"), "Fix: 2 failing tests", "Test: a", "Test: b");
+});
+
+Deno.test("--no-commit keeps verified fixes through a later rollback", async () => {
+  using project = await repo(
+    planted({ a: "bad", b: "bad" }),
+    `if [ $name = a ]; then ${MEND}; echo new > src/added; else git reset -q --hard; git clean -qfdx; ${MEND}; fi`,
+  );
+  const result = await loop(project, ["--no-commit"]);
+  assert.deepEqual(result.totals, [2, 1, 1, 0], result.output);
+  assert.deepEqual(await commits(project), []);
+  assert.equal(await project.git("status", "--porcelain"), "M src/a\n?? src/added");
+});
+
+Deno.test("a failed bug is tried again once its message has changed, but not past the limit", async () => {
+  const files = planted({ a: "bad", b: "bad" });
+  const fixer = `if [ $name = b ]; then ${MEND}; echo better > src/a; elif grep -q better src/a; then ${MEND}; fi`;
+  using project = await repo(files, fixer);
+  const result = await loop(project);
+  assertExit(result, 0);
+  assert.deepEqual([result.totals, calls(project)], [[2, 2, 0, 0], ["a", "b", "a"]]);
+  using limited = await repo(files, fixer);
+  const stopped = await loop(limited, ["--max-iterations", "1"]);
+  assertExit(stopped, 1, "the limit of 1 iteration");
+  assert.deepEqual(stopped.totals, [2, 1, 1, 0]);
+});
+
+Deno.test("hooks", async (t) => {
+  using project = await repo(planted({ a: "bad" }), MEND);
+  const base = await project.git("rev-parse", "HEAD");
+  const withHook = async (name: string, script: string) => {
+    await project.git("reset", "-q", "--hard", base);
+    project.write({ [`.git/hooks/${name}`]: `#!/bin/sh\n${script}\n` });
+    const result = await loop(project, ["--max-iterations", "1"]);
+    Deno.removeSync(project.path(`.git/hooks/${name}`));
+    return result;
+  };
+  const refusals = [
+    ["refuses", "pre-commit", "echo not today >&2; exit 1", "not today"],
+    ["stages more", "pre-commit", "echo junk | tee src/a > extra; git add -A", "not verified"],
+    ["commits again", "post-commit", "[ -f x ] || { echo > x; git add x; git commit -qm x; }", "not verified"],
+  ];
+  for (const [what, hook, script, said] of refusals) {
+    await t.step(`one that ${what} is a CommitError, and the fix is kept`, async () => {
+      const result = await withHook(hook, script);
+      assertExit(result, 1, said);
+      assert.deepEqual([result.error_type, result.totals], ["CommitError", [1, 0, 1, 0]]);
+      assert.equal(await project.git("rev-parse", "HEAD"), base);
+      assert.deepEqual([await project.git("status", "--porcelain"), project.read("src/a")], ["M src/a", "ok\n"]);
+      assertHas(project.read(result.error!.match(/\S+\.patch/)![0]), "+ok");
+    });
+  }
+  await t.step("what one leaves unstaged is put back", async () => {
+    assertExit(await withHook("pre-commit", "echo junk > src/a"), 0, "a hook changed");
+    assert.equal(await project.git("show", "HEAD:src/a"), "ok");
+    await assertClean(project);
+  });
+});
+
+Deno.test("an inherited GIT_DIR misleads neither the loop nor the tests", async () => {
+  using other = await repo({}, "");
+  using project = await repo(
+    { ...planted({ a: "bad" }), "tests/env.sh": '[ -z "$GIT_DIR" ] && [ "$MINE" = 1 ]' },
+    MEND,
+  );
+  const result = await loop(project, [], { env: { GIT_DIR: other.path(".git"), MINE: "1" } });
+  assertExit(result, 0);
+  assert.deepEqual([await commits(project), await commits(other)], [[["src/a"]], []]);
+});
+
+Deno.test("a project below git's top level, on a detached HEAD", async () => {
+  using project = await repo(planted({ a: "bad" }), `${MEND}; git commit -qam mine`);
+  Deno.mkdirSync(project.path("sub"));
+  await project.git("mv", "badguys", "src", "tests", "fixer.sh", "run_tests.sh", "sub");
+  project.write({ ".gitignore": "calls\n" });
+  await project.commitAll();
+  await project.git("checkout", "-q", "--detach");
+  assertExit(await project.run([LOOP], { cwd: "sub", env: ENV }), 0);
+  assert.deepEqual((await commits(project)).slice(1), [["sub/src/a"]]);
+  await assertClean(project);
+});
