@@ -6,10 +6,12 @@ import { deno, ROOT } from "./deno.ts";
 
 const build = join(ROOT, "build");
 const program = join(build, "bundle");
+// The source is checked in place of the bundle, whose libraries name type files that are not in it.
+await deno("check", "--quiet", "cli.ts");
 await bundle(program);
 await deno(
   "compile",
-  ...["--no-config", "--no-lock", "--no-prompt", ...PERMISSIONS],
+  ...["--no-check", "--no-config", "--no-lock", "--no-prompt", ...PERMISSIONS],
   ...["--import-map", join(program, "import_map.json")],
   // Nothing imports these: the first is a worker, and the others are for test files.
   ...["sentinel.js", "mod.js", "testutil.js"].flatMap((file) => ["--include", join(program, file)]),

@@ -34,7 +34,6 @@ Deno.test("the npm package, on a machine without Deno", async (t) => {
     await smokeTest(project.path("node_modules/.bin/badguys"), project, env);
   });
 
-  await succeed(["npm", "install", "--prefer-offline", "--ignore-scripts"], clone.root, env);
   await succeed(["npm", "pack"], clone.root, env);
   assert.equal(await clone.git("status", "--porcelain"), "");
   using project = new TempProject({ "imports.ts": IMPORTS }, "a prøject");
