@@ -1,3 +1,4 @@
+import { isTable } from "../base/data.ts";
 import { z } from "../deps/zod.ts";
 import {
   argument,
@@ -22,9 +23,26 @@ const EXPECTATIONS = ["expectRc", "expectSignal", "stdout", "stderr", "actionabl
 /** An exit code. */
 export const exitCode: z.ZodType<number, unknown> = z.int().min(0).max(255);
 
+/** `~/.toolrc` would land in a folder named `~`, and the test would go on without the file that it meant to write. */
+const writtenPath = word.refine(
+  (path) => !/^(?:~(?:\/|$)|\$[{A-Za-z_])/.test(path),
+  complaint(
+    "starts with ~ or a variable, but no shell expands it",
+    `use a step argv = ["sh", "-c", "..."]; for a file of that very name, put ./ in front`,
+  ),
+);
+
 /** A function from test code. */
 export function functionSchema<T>(): z.ZodType<T, unknown> {
   return z.custom<T>((value) => typeof value === "function", complaint("is not a function", "write it as a function"));
+}
+
+/** Whether `ready` asks only for what empty output has. */
+function holdsAtOnce(ready: unknown): boolean {
+  return isTable(ready) &&
+    Object.entries(ready).every(([key, value]) =>
+      value === undefined || key === "notContains" || (key === "equals" && value === "") || holdsAtOnce(value)
+    );
 }
 
 /** The first pair of keys that cannot stand together in a step, with the fix. */
@@ -39,6 +57,12 @@ function conflictIn(step: Partial<CmdStep> & Expectations, dialect: Dialect): st
     if (step.faults) return complaint("a background step cannot have faults", "sweep a command that runs to its end");
     if (step.timeoutSeconds !== undefined && step.ready === undefined) {
       return complaint(`has ${key("timeoutSeconds")}, but no ready to wait for`, "add ready, or remove the timeout");
+    }
+    if (step.ready !== undefined && holdsAtOnce(step.ready)) {
+      return complaint(
+        "ready holds before the command has printed anything",
+        "wait for text that it prints, or a path",
+      );
     }
   } else if (step.ready !== undefined) return complaint("has ready, but no background", `add background = "an_id"`);
   if (!step.faults) {
@@ -98,7 +122,8 @@ export function stepSchema(dialect: Dialect, options = { afterFault: false }): z
       }).superRefine(consistent),
     pathExists: () => table(dialect, { name, pathExists: word }),
     pathAbsent: () => table(dialect, { name, pathAbsent: word }),
-    write: () => table(dialect, { name, write: word, content: dataSchema(dialect), mode: modeSchema().optional() }),
+    write: () =>
+      table(dialect, { name, write: writtenPath, content: dataSchema(dialect), mode: modeSchema().optional() }),
     file: () => table(dialect, { name, file: word, content: matcher }),
     called: () =>
       table(dialect, {

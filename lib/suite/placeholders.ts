@@ -88,6 +88,12 @@ class Expansion {
   }
 }
 
+/** The names of the placeholders in TOML data. */
+export function placeholdersIn(data: unknown): string[] {
+  if (typeof data === "string") return [...data.matchAll(PLACEHOLDER)].flatMap(([, name]) => name ?? []);
+  return typeof data === "object" && data !== null ? Object.values(data).flatMap(placeholdersIn) : [];
+}
+
 /** Replaces the placeholders in TOML data. `path` is where that data stands in its file. */
 export function expandPlaceholders<T>(
   data: T,

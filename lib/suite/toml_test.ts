@@ -8,7 +8,7 @@ import { refusalAt, type Source, validate } from "../input/validate.ts";
 import { runnerCommand } from "../plan/job.ts";
 import { type TomlTest, tomlTestKeys, tomlTestSchema } from "../plan/schema.ts";
 import type { Plan, TestMeta } from "../plan/types.ts";
-import { BUILT_IN_PLACEHOLDERS, expandPlaceholders } from "./placeholders.ts";
+import { BUILT_IN_PLACEHOLDERS, expandPlaceholders, placeholdersIn } from "./placeholders.ts";
 import { folderTags, stemOf, type Variant, variantsOf } from "./variants.ts";
 
 /** These decide which variants there are, so they are read before any placeholder has a value. */
@@ -40,10 +40,7 @@ function check(data: unknown, source: Source): TomlTest {
 }
 
 /** In TOML a key belongs to the header above it. In a case, a misplaced `makes_commit` would go unnoticed. */
-function checkPlacement(
-  { steps, cases }: Record<string, unknown>,
-  source: Required<Pick<Source, "label" | "toml">>,
-): void {
+function checkPlacement({ steps, cases }: Record<string, unknown>, used: Set<string>, source: Source): void {
   const refuseStrays = (table: unknown, path: string[], belongs: (key: string) => boolean): void => {
     const keys = isTable(table) ? Object.keys(table) : [];
     const stray = keys.find((key) => (testKeys ??= tomlTestKeys()).includes(key) && !belongs(key));
@@ -54,7 +51,7 @@ function checkPlacement(
     refuseStrays(step, ["steps", String(index)], (key) => SHARED_KEYS.includes(key));
   }
   for (const [name, vars] of isTable(cases) ? Object.entries(cases) : []) {
-    refuseStrays(vars, ["cases", name], (key) => new RegExp(`\\{\\{\\s*${key}\\s*\\}\\}`).test(source.toml));
+    refuseStrays(vars, ["cases", name], (key) => used.has(key));
   }
 }
 
@@ -73,6 +70,24 @@ function checkHead({ name, cases }: TomlTest, file: string, source: Source): voi
       throw refusalAt(source, ["cases", caseName, taken], "is the name of a built-in placeholder", "rename it");
     }
   }
+}
+
+/** A case such as `{ stderr = "denied" }` looks like a check, but is none until a step uses it. */
+function checkVariablesAreUsed({ cases }: TomlTest, used: Set<string>, source: Source): void {
+  for (const [caseName, vars] of Object.entries(cases ?? {})) {
+    const idle = Object.keys(vars).find((name) => !used.has(name));
+    if (idle === undefined) continue;
+    const fix = `write "{{${idle}}}" in a step, or remove it`;
+    throw refusalAt(source, ["cases", caseName, idle], "is never used, so it has no effect", fix);
+  }
+}
+
+/** Without the target, every variant runs the same commands, and they agree whatever the targets do. */
+function checkTargetIsUsed({ steps, cases }: Record<string, unknown>, variant: Variant, source: Source): void {
+  if (placeholdersIn([steps, cases]).includes("target")) return;
+  if (variant.instantiate?.("/scratch").plan.steps.some((step) => "request" in step)) return;
+  const fix = `start it with argv = ["{{target}}", ...], or send it a request`;
+  throw refusalAt(source, ["compare"], "no step uses the target, so the targets would always agree", fix);
 }
 
 function instantiator(
@@ -104,16 +119,21 @@ export function loadTomlTest(file: string, project: Project): Variant[] {
   const label = displayPath(file, project.repoRoot);
   const { data, text } = readTomlFile(file, label);
   const source = { label, toml: text };
-  checkPlacement(data, source);
+  const used = new Set(placeholdersIn({ ...data, cases: undefined }));
+  checkPlacement(data, used, source);
   const hasPlaceholders = text.includes("{{");
   const head = Object.fromEntries(Object.entries(data).filter(([key]) => VARIANT_KEYS.includes(key)));
   const test = check(hasPlaceholders ? { ...head, steps: [] } : data, source);
   checkHead(test, file, source);
   const { meta, plan } = split(test);
-  return variantsOf(file, meta, project).map((variant) => {
+  const variants = variantsOf(file, meta, project).map((variant): Variant => {
     if (variant.problems) return variant;
     if (!hasPlaceholders) return { ...variant, instantiate: () => ({ meta: variant.meta, plan }) };
     const instantiate = instantiator(variant, data, source, project);
     return { ...variant, instantiate, meta: instantiate("/scratch").meta };
   });
+  // Last, so that a misspelt placeholder is reported as that.
+  checkVariablesAreUsed(test, used, source);
+  if (meta.compare && variants[0].target) checkTargetIsUsed(data, variants[0], source);
+  return variants;
 }

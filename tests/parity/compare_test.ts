@@ -19,7 +19,7 @@ Deno.test("commands are compared across targets", async (t) => {
     "parity/test_masked.toml": printing("in {{scratch}}\n", "in {{scratch}}\n"),
     "parity/test_ignored.toml": printing(`{"ms":1,"x":1.0}`, `{"ms":9,"x":1.04}`, `ignore = ["ms"]\ntolerance = 0.05`),
     "parity/test_own_check.toml": `${printing("bad", "good")}stdout = "good"\n`,
-    "parity/test_nothing.toml": "compare = true\nsteps = []\n",
+    ...tsTest("parity/test_nothing", plan("[]")),
     ...tsTest("parity/test_extra", plan(`Array(ctx.target.name === "new" ? 2 : 1).fill({ argv: ["true"] })`)),
     ...tsTest("parity/test_stderr", plan(`[{ argv: ["sh", "-c", "echo $0 >&2", ctx.target.name] }]`)),
     ...tsTest(

@@ -52,11 +52,14 @@ Deno.test("keys that would do nothing are refused before any test runs", async (
     "test_typo.toml": `targets = ["neww"]\nsteps = []\n`,
     "parity/test_ignore.toml": `ignore = ["time"]\nsteps = []\n`,
     "parity/test_alone.toml": `targets = ["new", "new"]\ncompare = true\nsteps = []\n`,
+    "parity/test_runner.toml":
+      `compare = true\nrequires_commands = ["{{target}}"]\nsteps = [{ argv = ["{{runner}}"] }]`,
   }));
   assertExit(
     await project.run(),
     1,
-    "5 errors",
+    "6 errors",
+    "test_runner.toml:1: compare: no step uses the target",
     "has compare, but runs on no targets",
     "has requires, but runs on no targets",
     `did you mean "new"`,
