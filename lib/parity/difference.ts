@@ -9,7 +9,8 @@ export type Leeway = Pick<TestMeta, "ignore" | "tolerance">;
 
 type Values = Observation["values"];
 
-const NUMBER = /(-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)/;
+/** An amount. Digits within a name or a dotted version, as in `v1.10` or `1.10.0`, are text. */
+const NUMBER = /(?<!\w|\w\.)(-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)(?!\.?\d)/;
 
 /** `info.time`, `enemies[*].id` or `enemies.*.id`, within `part`; a pattern may also start with that part's name. */
 function ignoring(patterns: readonly string[], part: string): NonNullable<Comparison["ignore"]> {

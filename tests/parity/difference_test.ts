@@ -33,6 +33,10 @@ Deno.test("tolerance is for amounts", () => {
   assert.equal(fieldOf({ exit_code: 0 }, { exit_code: 1 }, leeway), "exit_code");
   assert.equal(inStdout("took 1.5s\n", "took 2e0s\n", leeway), undefined);
   assert.equal(inStdout("took 1s\n", "took 1m\n", leeway), "stdout");
+  assert.equal(inStdout("x=-0.1, y=3.", "x=0.1, y=3.5.", leeway), undefined);
+  for (const [left, right] of [["v1.10", "v1.1"], ["1.10.0", "1.1.0"], ["sha a07f", "sha a7f"], ["utf8", "utf7"]]) {
+    assert.equal(inStdout(left, right, leeway), "stdout", left);
+  }
   assert.equal(inStdout("id 3e500", "id 4e600", leeway), "stdout");
   assert.equal(inStdout("id 12345678901234567890", "id 12345678901234567990", leeway), "stdout");
 });
@@ -42,6 +46,7 @@ Deno.test("JSON output is compared by field", () => {
   assert.equal(inStdout(`{"a":1}`, `{ "a": 1 }`), "stdout");
   assert.equal(inStdout(`{"a":1}`, `{ "a": 1 }`, { tolerance: 0 }), undefined);
   assert.equal(inStdout(`[9007199254740992]`, `[9007199254740993]`, { ignore: ["ms"] }), "stdout[0]");
+  assert.equal(inStdout(`[9007199254740993]`, `["9007199254740993"]`, { ignore: ["ms"] }), "stdout[0]");
   const lines = (ms: number, hp: number) => `{"ms":${ms}}\n{"ms":${ms},"hp":${hp}}\n`;
   assert.equal(inStdout(lines(1, 3), lines(2, 3), { ignore: ["ms"] }), undefined);
   assert.equal(inStdout(lines(1, 3), lines(2, 4), { ignore: ["ms"] }), "stdout(line 2).hp");

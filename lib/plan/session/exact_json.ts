@@ -1,7 +1,11 @@
-/** A number, or its digits as text if it is an integer that a double would round, such as a 64-bit hash. */
+/**
+ * A number, or text if a double would round it, as it would a 64-bit hash. The text is marked, so that it differs from
+ * a string of the same digits.
+ */
 export function exactNumber(source: string): number | string {
   const value = Number(source);
-  return !Number.isFinite(value) || (/^-?\d{16,}$/.test(source) && String(value) !== source) ? source : value;
+  const isRounded = !Number.isFinite(value) || (/^-?\d{16,}$/.test(source) && String(value) !== source);
+  return isRounded ? `${source} (a number)` : value;
 }
 
 /** Parses JSON for a comparison, in which two different integers must never read as one. */
