@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { Refusal } from "../base/errors.ts";
 import { attempt, displayPath, isWithin } from "../base/files.ts";
 import { nearest, suggest } from "../base/suggest.ts";
-import { count, escapeRegExp } from "../base/text.ts";
+import { count, escapeRegExp, shellWord } from "../base/text.ts";
 import type { Project } from "../config/types.ts";
 import type { Expression } from "./expression.ts";
 import { readLastFailed } from "./last_failed.ts";
@@ -81,7 +81,7 @@ function resolveTestPath(path: string, all: readonly Variant[], cwd: string, pro
     .find((candidate) => all.some(({ file }) => isWithin(file, candidate)));
   if (found) return found;
   const fix = all.some(({ name, stem }) => path === name || path === stem)
-    ? `to select a test by its name, use -k ${path}`
+    ? `to select a test by its name, use -k ${shellWord(path)}`
     : `name a test file or a folder under ${displayPath(project.testsDir, cwd)}; for another suite add --config`;
   throw new Refusal(`no tests at ${path}`, fix);
 }
