@@ -67,6 +67,11 @@ function expectation(issue: Issue): string {
 
 /** The fix for a value that is nearly right. */
 function respelling(issue: Issue, value: unknown): string | undefined {
+  const isWordOfList = issue.code === "invalid_type" && issue.expected === "string" &&
+    typeof issue.path.at(-1) === "number";
+  if (isWordOfList && Array.isArray(value)) {
+    return "put its entries in the list around it; in TypeScript, spread it with ...";
+  }
   if (typeof value !== "string") return undefined;
   if (issue.code === "invalid_value") return suggest(value, issue.values.map(String));
   if (issue.code !== "invalid_type") return undefined;

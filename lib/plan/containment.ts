@@ -51,6 +51,9 @@ export class Containment {
     replaceEnv(env);
     Deno.chdir(cwd);
     for (const method of CONSOLE_METHODS) console[method] = (...values: unknown[]) => onPrint(format(...values));
+    console.assert = (holds, ...values: unknown[]) => {
+      if (!holds) throw new Error(format("console.assert failed", ...values));
+    };
     globalThis.setTimeout = this.#tracked(setTimeout);
     globalThis.setInterval = this.#tracked(setInterval);
     this.#onError = (event) => {

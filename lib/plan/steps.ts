@@ -37,20 +37,36 @@ async function runCommand(stage: Stage, step: CmdStep): Promise<void> {
 /** Whether a function handed back work, which nothing would ever do. */
 function isUndoneWork(value: unknown): boolean {
   const isStep = (one: unknown): boolean =>
-    isTable(one) && (Array.isArray(one.argv) || Array.isArray(one.steps) || "pathExists" in one || "pathAbsent" in one);
+    isTable(one) &&
+    (Array.isArray(one.argv) || Array.isArray(one.steps) || typeof one.fn === "function" || "pathExists" in one ||
+      "pathAbsent" in one || "content" in one && ("file" in one || "write" in one));
   return [value].flat().some(isStep) || /Generator]$/.test(Object.prototype.toString.call(value));
+}
+
+/** What is wrong with a function's result, if it shows that the author expected something to be done with it. */
+function misuseIn(result: unknown): { summary: string; fix: string } | undefined {
+  if (result === false) {
+    return {
+      summary: "the function returned false",
+      fix: "a function step checks by throwing, as node:assert does; return nothing",
+    };
+  }
+  if (typeof result === "function") {
+    return { summary: "the function returned a function, which would never run", fix: "call it; return nothing" };
+  }
+  if (!isUndoneWork(result)) return undefined;
+  return {
+    summary: "the function returned steps or a generator, which would never run",
+    fix: "put steps in the plan, or await ctx.runner.run(argv) in the function; return nothing",
+  };
 }
 
 async function runFunction(stage: Stage, step: FuncStep, context: Context): Promise<void> {
   stage.record.note(`step ${stage.record.estate.step}`);
   // If the function never returns, the coordinator must be able to name it.
   stage.record.saveEstate();
-  if (!isUndoneWork(await step.fn(context))) return;
-  throw new TestFailure({
-    kind: "error",
-    summary: "the function returned steps or a generator, which would never run",
-    fix: "put steps in the plan, or await ctx.runner.run(argv) in the function; return nothing",
-  });
+  const misuse = misuseIn(await step.fn(context));
+  if (misuse) throw new TestFailure({ kind: "error", ...misuse });
 }
 
 function runStep(stage: Stage, step: Step, context: Context | undefined): unknown {

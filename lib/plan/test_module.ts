@@ -13,6 +13,8 @@ import type { Plan, Test } from "./types.ts";
 const TEST_EXPORT = testExportSchema();
 const PLAN = planSchema();
 const CLEANUP_PATHS = word.array();
+/** In TOML these stand beside a test's other fields, so they are easily put in `TEST`. */
+const PLAN_KEYS = ["steps", "cleanupPaths", "agentProbes"];
 const loaded = new Map<string, Test>();
 
 /** How many test files this lane holds. Modules cannot be unloaded. */
@@ -45,6 +47,15 @@ export async function loadTest(file: string, repoRoot: string): Promise<Test> {
     throw new Refusal(
       `${label}: exports no TEST${near ? ` (only "${near}")` : ""}`,
       `add export const TEST = { name: "${stem}", run(ctx) { … } }; a helper's name must not start with test_`,
+    );
+  }
+  const misplaced = PLAN_KEYS.find((key) => isTable(exports.TEST) && key in exports.TEST);
+  if (misplaced) {
+    throw new Refusal(
+      `${label}: TEST: unknown key "${misplaced}"`,
+      `it belongs in the plan that run returns: run(ctx) { return { ${
+        [...new Set(["steps", misplaced])].map((key) => `${key}: […]`).join(", ")
+      } }; }`,
     );
   }
   const test = validate(TEST_EXPORT, exports.TEST, { label: `${label}: TEST` });

@@ -28,6 +28,10 @@ const ERRORS: Record<string, [content: string, says: string | RegExp]> = {
   "test_name.ts": [`export const TEST = { name: "x", run: () => [] };`, `set name: "test_name"`],
   "test_norun.ts": [`export const TEST = { name: "test_norun" };`, /test_norun.ts: TEST: run/],
   "test_key.ts": [`export const TEST = { name: "test_key", makes_commit: true, run: () => [] };`, `"makesCommit"?`],
+  "test_plan.ts": [
+    `export const TEST = { name: "test_plan", cleanupPaths: [], run: () => [] };`,
+    "belongs in the plan",
+  ],
   "test_throws.ts": [`\nthrow new Error("at the top");`, "test_throws.ts:2: cannot be loaded: at the top"],
   "test_import.ts": [`import "./gone.ts";`, /test_import.ts.*cannot be loaded.*gone.ts/],
   "test_toml.toml": ["[[steps]\n", /test_toml.toml:1:\d+: invalid TOML/],
