@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { Refusal } from "../base/errors.ts";
+import { attempt, entryAt } from "../base/files.ts";
 import { count } from "../base/text.ts";
 import { prepareStateDir } from "../config/state_dir.ts";
 import type { Project } from "../config/types.ts";
@@ -39,11 +40,24 @@ function runsAlone([{ meta }]: Unit, { config }: Project): boolean {
   return Boolean(meta.exclusive || meta.makesCommit) || (meta.workdir ?? config.suite.workdir) === "repo";
 }
 
+/** A tool that runs `git clean -x` deletes the lock and the `.gitignore`. Returns why they cannot be had back, if so. */
+function restoreLock({ repoRoot, config }: Project, locks: DisposableStack): Refusal | undefined {
+  const path = resolve(repoRoot, config.lock.path);
+  try {
+    prepareStateDir(repoRoot);
+    if (!attempt(() => entryAt(path))) locks.use(Lock.take(path, config.lock));
+  } catch (error) {
+    if (error instanceof Refusal) return error;
+    throw error;
+  }
+}
+
 /** Runs the selection. Results go into `results` as they come; returns why it stopped early, if it did. */
 async function runSelection(
   request: RunRequest,
   { guards, units }: Selection,
   logFolder: string,
+  locks: DisposableStack,
   results: Map<Unit, TestResult[]>,
 ): Promise<Refusal | undefined> {
   const { project, jobs, signal, failFast } = request;
@@ -53,6 +67,7 @@ async function runSelection(
     if (stop || signal.aborted) return;
     const finished = await runner.run(unit);
     results.set(unit, finished);
+    if (runsAlone(unit, project)) stop ??= restoreLock(project, locks);
     const blocker = finished.find(({ status }) => status !== "passed");
     if (isGuard && blocker && project.config.guard.abortOnGuardFail) {
       const what = `the guard test ${blocker.name} ${
@@ -84,14 +99,15 @@ export async function runSuite(request: RunRequest): Promise<RunSummary> {
   const results = (): TestResult[] => order.flatMap((unit) => byUnit.get(unit) ?? []);
   try {
     prepareStateDir(repoRoot);
-    using _lock = Lock.take(resolve(repoRoot, config.lock.path), config.lock);
+    using locks = new DisposableStack();
+    locks.use(Lock.take(resolve(repoRoot, config.lock.path), config.lock));
     const logs = prepareLogs(project, pool.setup.runId);
     emit({ type: "logs_opened", centralLog: logs.central });
     const selection = await selectTests(request);
     checkCommitLimit(selection, repeat, config.suite.commitLimit);
     order = [...selection.guards, ...selection.units];
     emit({ type: "run_started", runId: pool.setup.runId, tests: order.flat().length, jobs });
-    error = await runSelection(request, selection, logs.folder, byUnit);
+    error = await runSelection(request, selection, logs.folder, locks, byUnit);
     saveLastFailed(project, results());
   } catch (thrown) {
     if (!(thrown instanceof Refusal) && !signal.aborted) throw thrown;

@@ -37,6 +37,17 @@ Deno.test("a live holder stops a second run, even one that would steal, and keep
   assert.ok(!project.has(LOCK));
 });
 
+Deno.test("a lock that the tool cleans away is taken again, and git status stays clean", async () => {
+  using project = new TempProject(suite("", {
+    "test_a.toml": `[[steps]]\nargv = ["git", "clean", "-fdx"]\nstdout = ".badguys"`,
+    "test_b.toml": `[[steps]]\nfile = "${LOCK}"\ncontent = "pid="`,
+  }));
+  await project.commitAll();
+  assertExit(await project.run(), 0);
+  assert.ok(!project.has(LOCK));
+  assert.equal(await project.git("status", "--porcelain"), "");
+});
+
 Deno.test("a lock at a custom path is released after a failure and after a refusal", async () => {
   const test = `[[steps]]\npath_exists = "run/my.lock"\n${FAILING}`;
   using project = new TempProject(suite(`lock.path = "run/my.lock"`, { "test_a.toml": test }));
