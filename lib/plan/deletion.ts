@@ -6,12 +6,14 @@ import { gitTopLevel } from "../config/repo_root.ts";
 import { askGit } from "../process/git.ts";
 import type { RunSetup } from "./job.ts";
 import { isOurLog } from "./test_log.ts";
+import { firstMatch } from "./wildcards.ts";
 
 /** The only places in which cleanup may delete. */
 export interface Territory {
   repoRoot: string;
   testFolder: string;
   logFolder: string;
+  lock: string;
   /** What the run itself needs, such as its lock and its logs. */
   reserved: readonly string[];
 }
@@ -68,10 +70,15 @@ function refusal(path: string, reason: string, territory: Territory, fix: string
 }
 
 /** Deletes those of the paths that may be deleted. Each of the others is a problem. */
-export function deletePaths(paths: readonly string[], territory: Territory, fix: string): Problem[] {
+function deleteAllowed(
+  paths: readonly string[],
+  territory: Territory,
+  fix: string,
+  furtherObjection?: (path: string) => string | undefined,
+): Problem[] {
   return paths.flatMap((path) => {
     try {
-      const reason = objection(path, territory);
+      const reason = objection(path, territory) ?? furtherObjection?.(path);
       if (reason) return refusal(path, reason, territory, fix);
       removeTree(path);
       return [];
@@ -79,6 +86,44 @@ export function deletePaths(paths: readonly string[], territory: Territory, fix:
       return refusal(path, reasonOf(error), territory, "check its permissions, and delete it by hand");
     }
   });
+}
+
+/** The `.git` of a repository at or below a path that was made before a time. The repo's git does not track it. */
+function olderGitIn(path: string, time: Date): string | undefined {
+  if (!attempt(() => entryAt(path))?.isDirectory) return undefined;
+  for (const { name, isDirectory } of attempt(() => entriesOf(path)) ?? []) {
+    const inner = `${path}/${name}`;
+    if (name === ".git") {
+      const entry = attempt(() => entryAt(inner));
+      if ((entry?.birthtime ?? entry?.ctime ?? time) < time) return inner;
+    } else if (isDirectory) {
+      const found = olderGitIn(inner, time);
+      if (found) return found;
+    }
+  }
+  return undefined;
+}
+
+/** Deletes a test's cleanup paths. Each that may not be deleted, or that was meant as a pattern, is a problem. */
+export function deletePaths(paths: readonly string[], territory: Territory, fix: string): Problem[] {
+  const { repoRoot, testFolder, lock } = territory;
+  const inRepo = paths.filter((path) => isWithin(path, repoRoot) && !isWithin(path, testFolder));
+  const missing = inRepo.filter((path) => !attempt(() => entryAt(path)));
+  // The lock is written as the run starts, and by the clock that stamps the other files.
+  const runStart = inRepo.length > 0 && attempt(() => entryAt(lock))?.mtime;
+  const refusals = deleteAllowed(paths, territory, fix, (path) => {
+    const git = runStart && inRepo.includes(path) && olderGitIn(path, runStart);
+    return git
+      ? `${displayPath(dirname(git), repoRoot)} is a git repository that was there before this run`
+      : undefined;
+  });
+  const patterns = missing.flatMap((path) => {
+    const meant = firstMatch(path, repoRoot);
+    if (meant === undefined) return [];
+    const reason = `paths are taken literally, so ${displayPath(meant, repoRoot)} is still there`;
+    return refusal(path, reason, territory, "list each path in full, or the folder that the test makes for them");
+  });
+  return [...refusals, ...patterns];
 }
 
 /** `issue_666`, `issue_666.zip` and `issue_666_v2`, but never `issue_6661` or `issue_666.1`. */
@@ -109,5 +154,5 @@ export function cleanIssueArtifacts({ config, repoRoot }: RunSetup, territory: T
     ...within("logs", (name) => !name.startsWith(".")).filter((path) => !neededAt(path, territory)),
     ...["successful", "unsuccessful"].flatMap((folder) => within(folder, (name) => belongsToIssue(name, issueId))),
   ];
-  return [...unreadable, ...deletePaths(paths, territory, fix)];
+  return [...unreadable, ...deleteAllowed(paths, territory, fix)];
 }

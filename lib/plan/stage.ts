@@ -100,14 +100,15 @@ export class Stage implements Disposable {
     const { setup } = this.host;
     const { repoRoot, config } = setup;
     const logFolder = resolve(repoRoot, config.suite.logsDir);
+    const lock = resolve(repoRoot, config.lock.path);
     const reserved = [
       `${stateDir(repoRoot)}/.gitignore`,
-      resolve(repoRoot, config.lock.path),
+      lock,
       logFolder,
       centralLogPath(setup, setup.runId),
       this.job.file,
     ];
-    return { repoRoot, testFolder: this.job.folder, logFolder, reserved };
+    return { repoRoot, testFolder: this.job.folder, logFolder, lock, reserved };
   }
 
   /** A path in a step, made absolute. */

@@ -64,6 +64,20 @@ Deno.test("cleanupPaths deletes what the test made, and refuses the rest", async
   assert.ok(project.has("../outside/keep") && project.has("../project2/keep"));
 });
 
+const UNTRACKED: Record<string, Case> = {
+  "a repository that the test made": { run: `return { steps: [sh("git init -q new/repo")], cleanupPaths: ["new"] };` },
+  "one that was there before": refused(`"vendor/lib"`, "vendor/lib is a git repository"),
+  "a folder that holds one": refused(`"vendor"`, "vendor/lib is a git repository"),
+  "a pattern": refused(`"vendor/*/k??p"`, "vendor/lib/keep is still there"),
+};
+
+Deno.test("cleanupPaths spares an older repository, and expands no pattern", async (t) => {
+  using project = new TempProject({ ...suiteOf(IN_REPO, UNTRACKED), "vendor/lib/keep": "" });
+  await project.git("init", "-q", "vendor/lib");
+  await checkCases(t, await project.report(), UNTRACKED);
+  assert.ok(project.has("vendor/lib/keep") && project.has("vendor/lib/.git/HEAD") && !project.has("new"));
+});
+
 const note = (word: string): string => `() => Deno.writeTextFileSync("order", "${word} ", { append: true })`;
 
 const FUNCTIONS: Record<string, Case> = {
