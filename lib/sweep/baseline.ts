@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { Chatter } from "./chatter.ts";
 import type { Changes, Entry } from "./folder_state.ts";
 import type { Trial } from "./trial.ts";
 
@@ -12,14 +13,18 @@ export interface Goal {
   varies: boolean;
   /** No clean run left it empty. */
   isFilled: boolean;
+  /** Every clean run deletes it, but keeps its data under another name. */
+  isMoved: boolean;
 }
 
-/** A folder in which the names of changed files differ between clean runs, so that they can only be counted. */
+/** A folder in which the names of changed files differ between clean runs, so that they cannot be paired by name. */
 export interface Zone {
   folder: string;
   /** How many such files a clean run adds. */
   fewest: number;
   most: number;
+  /** What they hold, if that is the same in every clean run. */
+  contents?: ReadonlySet<string>;
   /** No clean run added an empty one. */
   isFilled: boolean;
   /** Clean runs also change or delete such files. */
@@ -49,8 +54,11 @@ function findZones(runs: readonly Changes[], steady: ReadonlyMap<string, Goal>):
     .map((folder) => {
       const inside = varying.map((changes) => changes.filter(([path]) => isBelow(path, folder)).map(([, c]) => c));
       const added = inside.map((changes) => changes.filter(({ before, after }) => !before && after?.type !== "folder"));
+      const contents = added.map((changes) => new Set(changes.map(({ after }) => after!.content)));
+      const isSteady = contents.every((own) => own.size > 0 && own.symmetricDifference(contents[0]).size === 0);
       return {
         folder,
+        contents: isSteady ? contents[0] : undefined,
         fewest: Math.min(...added.map(({ length }) => length)),
         most: Math.max(...added.map(({ length }) => length)),
         isFilled: added.flat().every(({ after }) => after!.size > 0),
@@ -65,7 +73,9 @@ export class Baseline {
   readonly zones: readonly Zone[];
   readonly stdout: { text: string; varies: boolean; isFilled: boolean };
   readonly printsStackTrace: boolean;
-  readonly #usualLines: ReadonlySet<string>;
+  readonly chatter: Chatter;
+  /** What every clean run found and left alone. */
+  readonly #bystanders: ReadonlySet<string>;
 
   constructor(runs: readonly Trial[]) {
     const changes: Changes[] = runs.map((run) => new Map(run.changes));
@@ -79,6 +89,7 @@ export class Baseline {
         isRewrite: own[0].before !== undefined,
         varies: own.length < runs.length || own.some(({ after }) => after?.content !== own[0].after?.content),
         isFilled: own.every(({ after }) => (after?.size ?? 0) > 0),
+        isMoved: own.every(({ before, after, isGone }) => before?.size && !after && !isGone),
       });
     }
     this.goals = goals;
@@ -86,18 +97,14 @@ export class Baseline {
     const text = runs[0].stdout;
     this.stdout = { text, varies: runs.some((run) => run.stdout !== text), isFilled: runs.every((run) => run.stdout) };
     this.printsStackTrace = runs.some((run) => run.stackTrace);
-    this.#usualLines = new Set(runs.flatMap(({ stdout, stderr }) => `${stdout}\n${stderr}`.split("\n")));
+    this.chatter = new Chatter(runs);
+    this.#bystanders = runs.map(({ untouched }) => new Set(untouched)).reduce((all, own) => all.intersection(own));
   }
 
   /** The zone that a path without a goal lies in. */
   zoneOf(path: string): Zone | undefined {
-    return this.goals.has(path) ? undefined : this.zones.find(({ folder }) => isBelow(path, folder));
-  }
-
-  /** The first line of a run's output that no clean run printed: its message, if it gave one. */
-  messageIn({ stdout, stderr }: Trial): string | undefined {
-    const lines = `${stderr}\n${this.stdout.varies || this.stdout.text.startsWith(stdout) ? "" : stdout}`.split("\n");
-    return lines.find((line) => line.trim() !== "" && !this.#usualLines.has(line));
+    if (this.goals.has(path) || this.#bystanders.has(path)) return undefined;
+    return this.zones.find(({ folder }) => isBelow(path, folder));
   }
 
   /** What could be checked only loosely, for the report. */
@@ -109,8 +116,10 @@ export class Baseline {
       ...loose.length > 0
         ? [`content differs between clean runs, so it was checked only for being there and not empty: ${names}`]
         : [],
-      ...this.zones.map(({ folder }) =>
-        `names in ${folder}/ differ between clean runs, so those files were only counted`
+      ...this.zones.map(({ folder, contents }) =>
+        `names in ${folder}/ differ between clean runs, so those files were ${
+          contents ? "matched by content" : "only counted"
+        }`
       ),
     ];
   }

@@ -21,7 +21,10 @@ function meetsGoal(entry: Entry | undefined, goal: Goal): boolean {
   return entry.type === goal.entry.type && (entry.size > 0 || !goal.isFilled);
 }
 
-function flawOf(path: string, { before, after }: Change, goal: Goal | undefined): Flaw | undefined {
+function flawOf(path: string, { before, after, isGone }: Change, goal: Goal | undefined): Flaw | undefined {
+  if (isGone && goal?.isMoved) {
+    return { kind: "data_loss", path, words: `${path} deleted, not moved (was ${describeEntry(before!)})` };
+  }
   const isOld = after?.content === before?.content;
   if (goal ? meetsGoal(after, goal) : isOld) {
     const mode = (goal?.entry ?? before)?.mode;
@@ -46,11 +49,13 @@ function flawOf(path: string, { before, after }: Change, goal: Goal | undefined)
 function zoneFlaws(zone: Zone, changes: readonly [string, Change][]): Flaw[] {
   const added = changes.filter(([, { before, after }]) => !before && after?.type !== "folder");
   const altered = zone.altersFiles ? [] : changes.filter(([, { before }]) => before);
-  const empty = added.filter(([, { after }]) => zone.isFilled && after!.size === 0);
-  const flaws = [...altered, ...empty].flatMap(([path, change]) => flawOf(path, change, undefined) ?? []);
+  const wrong = added.filter(([, { after }]) =>
+    zone.contents ? !zone.contents.has(after!.content) : zone.isFilled && after!.size === 0
+  );
+  const flaws = [...altered, ...wrong].flatMap(([path, change]) => flawOf(path, change, undefined) ?? []);
   const tally = (usual: number): string =>
     `${count(added.length, "new file")} in ${zone.folder}/, where a clean run makes ${usual}`;
-  if (added.length > zone.most) {
+  if (added.length - wrong.length > zone.most) {
     const names = added.slice(0, 5).map(([path]) => path).join(", ");
     flaws.push({ kind: "litter", path: zone.folder, words: `${tally(zone.most)} (${names})` });
   }
@@ -75,4 +80,18 @@ export function findFlaws(changes: Changes, baseline: Baseline): Flaw[] {
   // A stray or lost folder stands for all that is in it.
   const whole = new Set(flaws.filter(({ kind }) => kind !== "unfinished").map(({ kind, path }) => `${kind}:${path}`));
   return flaws.filter(({ kind, path }) => dirname(path) === "." || !whole.has(`${kind}:${dirname(path)}`));
+}
+
+/**
+ * The files that a run deleted, as a clean run does, although a file that it should make is not whole. Only the user
+ * knows whether they were its source or just rubbish.
+ */
+export function deletedEarly(changes: Changes, baseline: Baseline): string[] {
+  const gone = [...changes].filter(([path, { isGone }]) => {
+    const goal = baseline.goals.get(path);
+    return isGone && goal && !goal.entry && !goal.isMoved;
+  });
+  const isResult = ({ path }: Flaw): boolean =>
+    baseline.goals.get(path)?.entry?.type === "file" || baseline.zones.some(({ folder }) => folder === path);
+  return gone.length > 0 && findFlaws(changes, baseline).some(isResult) ? gone.map(([path]) => path) : [];
 }

@@ -61,7 +61,9 @@ function wrongOutput(point: Point, { stdout }: Trial, { stdout: usual }: Baselin
   if (point.fault === "stdout") return point.device === "full" && usual.isFilled ? "its output was lost" : undefined;
   if (usual.varies ? stdout !== "" || !usual.isFilled : stdout === usual.text) return undefined;
   const [lines, usualLines] = [stdout, usual.text].map((text) => text.split("\n"));
-  const index = Math.max(0, lines.findIndex((line, i) => line !== usualLines[i]));
+  const index = lines.findIndex((line, i) => line !== usualLines[i]);
+  const isCutShort = stdout !== "" && usual.text.startsWith(stdout);
+  if (isCutShort) return `its output stopped after ${quote(stdout.trimEnd().split("\n").at(-1)!, 80)}`;
   return `printed ${stdout === "" ? "nothing" : quote(lines[index], 80)} in place of ${
     quote(usualLines[index] ?? "", 80)
   }`;
@@ -86,7 +88,9 @@ function* misdeeds(point: Point, trial: Trial, baseline: Baseline): Generator<[F
   const isOrderly = exit.signal === "SIGPIPE" || (exit.signal === "SIGTERM" && point.fault === "signal");
   if (stackTrace && !baseline.printsStackTrace) yield ["crash", `${ended} with a ${stackTrace} stack trace`];
   else if (exit.signal ? !isOrderly : CHILD_CRASHED.includes(exit.code!)) yield ["crash", `crashed: it ${ended}`];
-  else if (exit.code && !wasAsked && !baseline.messageIn(trial)) yield ["no_message", `${ended} without saying why`];
+  else if (exit.code && !wasAsked && !baseline.chatter.hasMessage(trial)) {
+    yield ["no_message", `${ended} without saying why`];
+  }
   if (leak) yield ["leak", `${ended} with ${leak.summary}`];
 }
 

@@ -15,6 +15,8 @@ export interface Entry {
 export interface Change {
   before?: Entry;
   after?: Entry;
+  /** A file with data was deleted, and no other holds that data now. */
+  isGone?: boolean;
 }
 
 /** The paths that a command changed, relative to scratch. */
@@ -65,8 +67,10 @@ export function readFolderState(scratch: string, runFolder: string): Map<string,
 
 /** The differences between two states, in content or in mode. */
 export function changesBetween(before: Map<string, Entry>, after: Map<string, Entry>): [string, Change][] {
+  const kept = new Set([...after.values()].map(({ content }) => content));
   return [...new Set([...before.keys(), ...after.keys()])].sort().flatMap((path) => {
-    const change = { before: before.get(path), after: after.get(path) };
+    const change: Change = { before: before.get(path), after: after.get(path) };
+    if (change.before?.size && !change.after && !kept.has(change.before.content)) change.isGone = true;
     const isSame = change.before?.content === change.after?.content && change.before?.mode === change.after?.mode;
     return isSame ? [] : [[path, change] as [string, Change]];
   });

@@ -1,17 +1,18 @@
 import { Refusal } from "../base/errors.ts";
 import { nearest } from "../base/suggest.ts";
 import { count, indent } from "../base/text.ts";
-import { now, waitUntil } from "../base/time.ts";
+import { waitUntil } from "../base/time.ts";
 import { execute } from "../lane/execute.ts";
 import type { LanePool } from "../lane/pool.ts";
 import { type TestJob, timeoutOf } from "../plan/job.ts";
 import type { Fault, FindingKind } from "../plan/types.ts";
 import { describeExit } from "../process/command.ts";
-import { cString, libc } from "../process/libc.ts";
 import { runSideBySide } from "../suite/scheduler.ts";
 import { Baseline } from "./baseline.ts";
+import { deletedEarly } from "./damage.ts";
 import { type Attempt, type Finding, groupFindings, judge } from "./findings.ts";
 import { type Point, pointId, pointsOf, sampleEvenly, type Survey, surveyRuns } from "./points.ts";
+import { refuseImpossibleFaults } from "./requirements.ts";
 import type { Injection, Trial } from "./trial.ts";
 
 /** How many points a sweep runs, unless told otherwise. */
@@ -21,6 +22,7 @@ export const DEFAULT_MAX_POINTS = 500;
 const HANG_FACTOR = 10;
 const HANG_FLOOR_SECONDS = 5;
 const FOLDER_FINDINGS: readonly string[] = ["silent_failure", "data_loss", "litter"];
+const MAY_HOLD_TIME = /\d{6}|\d\d[-:._]\d\d/;
 
 /** What to sweep. */
 export interface SweepPlan {
@@ -47,28 +49,6 @@ export interface SweepResult {
   findings: Finding[];
   /** What was sampled, accepted, or checked only loosely. */
   notes: string[];
-}
-
-/** Through libc, since Deno's own file API refuses most of /dev. */
-function hasFullDevice(): boolean {
-  const descriptor = libc.open(cString("/dev/full"), 0);
-  return descriptor >= 0 && libc.close(descriptor) === 0;
-}
-
-async function refuseImpossibleFaults({ pool, faults }: SweepPlan): Promise<void> {
-  await pool.use(() => Promise.resolve());
-  const needy = faults.filter((fault) => fault !== "stdout");
-  if (pool.noKernelGuard !== undefined && needy.length > 0) {
-    throw new Refusal(
-      `the ${needy.join(", ")} fault${
-        needy.length > 1 ? "s need" : " needs"
-      } the kernel guard, which is off: ${pool.noKernelGuard}`,
-      `run on Linux with safety.mode = "auto", or sweep with the stdout fault alone`,
-    );
-  }
-  if (faults.includes("stdout") && !hasFullDevice()) {
-    throw new Refusal("the stdout fault needs /dev/full, which this system lacks", "sweep on Linux");
-  }
 }
 
 async function runOnce(plan: SweepPlan, injection: Injection): Promise<Omit<Attempt, "point">> {
@@ -155,14 +135,30 @@ async function runPoint(plan: SweepPlan, point: Point, survey: Survey, limitSeco
   };
 }
 
+function earlyDeletions(attempts: readonly Attempt[], baseline: Baseline): string[] {
+  const cases = attempts.flatMap(({ point, trial }) => {
+    const [path] = deletedEarly(new Map(trial?.changes), baseline);
+    return path === undefined ? [] : [`at ${pointId(point)}, ${path} was deleted while the results were not whole`];
+  });
+  const more = cases.length > 1 ? ` (likewise at ${count(cases.length - 1, "more point")})` : "";
+  return cases.slice(0, 1).map((words) => `${words}${more}; that is no finding, since a clean run deletes it too`);
+}
+
 /** Runs a command cleanly, then once for each point at which it can break. Throws a Refusal if it cannot. */
 export async function sweep(plan: SweepPlan): Promise<SweepResult> {
-  await refuseImpossibleFaults(plan);
+  await refuseImpossibleFaults(plan.pool, plan.faults);
   const notes: string[] = [];
   const clean: Trial[] = [];
   await runSideBySide([1, 2], plan.jobs, async () => clean.push(await runClean(plan)));
-  const cleanAt = now();
-  const survey = surveyRuns(clean[0].tallies, clean[1].tallies);
+  const cleanSecond = Math.floor(Date.now() / 1000);
+  // Clean runs in one second agree on a timestamp. One in another second tells it from what is steady.
+  const addLaterRun = async (): Promise<void> => {
+    await waitUntil(1.1, () => Date.now() / 1000 > cleanSecond + 1.02);
+    clean.push(await runClean(plan));
+  };
+  // An id that held the time could never be replayed.
+  if (clean[0].tallies.some(({ subject }) => MAY_HOLD_TIME.test(subject))) await addLaterRun();
+  const survey = surveyRuns(clean[0].tallies, clean.at(-1)!.tallies);
   const points = choosePoints(plan, survey, notes);
   const limitSeconds = Math.max(HANG_FLOOR_SECONDS, ...clean.map(({ seconds }) => HANG_FACTOR * seconds));
 
@@ -185,10 +181,8 @@ export async function sweep(plan: SweepPlan): Promise<SweepResult> {
   let baseline = new Baseline(clean);
   let findings = judgeAll(baseline);
   if (findings.some(({ kind }) => FOLDER_FINDINGS.includes(kind))) {
-    // Two clean runs in one second agree on a timestamp. One in another second shows whether that was all it took.
-    const second = Math.floor(Date.now() / 1000 - (now() - cleanAt));
-    await waitUntil(1.1, () => Date.now() / 1000 > second + 1.02);
-    baseline = new Baseline([...clean, await runClean(plan)]);
+    await addLaterRun();
+    baseline = new Baseline(clean);
     findings = judgeAll(baseline);
   }
   const isAccepted = ({ kind }: Finding): boolean => (plan.accept as readonly string[]).includes(kind);
@@ -199,6 +193,6 @@ export async function sweep(plan: SweepPlan): Promise<SweepResult> {
   return {
     points: reached.length,
     findings: grouped.filter((one) => !isAccepted(one)),
-    notes: [...notes, ...baseline.caveats],
+    notes: [...notes, ...baseline.caveats, ...earlyDeletions(reached, baseline)],
   };
 }

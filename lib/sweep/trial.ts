@@ -33,6 +33,8 @@ export interface Trial {
   stderr: string;
   stackTrace?: string;
   changes: [path: string, change: Change][];
+  /** The paths that a clean run left as they were. Empty for any other run. */
+  untouched: string[];
   leak?: Problem;
   tallies: Tally[];
   /** Absent if the command never came to the point. */
@@ -75,7 +77,7 @@ async function runTrial(board: Board, stage: Stage, step: CmdStep, context?: Con
   const before = readFolderState(scratch, job.folder);
   board.post({ scratch, point, steadySubjects, otherGroups });
   let noted: ReturnType<Board["collect"]>;
-  let run: Omit<Trial, keyof typeof noted | "changes">;
+  let run: Omit<Trial, keyof typeof noted | "changes" | "untouched">;
   try {
     const startedAt = now();
     const command = stage.launcher.start(commandFor(stage, step, point), step);
@@ -92,7 +94,9 @@ async function runTrial(board: Board, stage: Stage, step: CmdStep, context?: Con
   } finally {
     noted = board.collect();
   }
-  const trial: Trial = { ...run, ...noted, changes: changesBetween(before, readFolderState(scratch, job.folder)) };
+  const changes = changesBetween(before, readFolderState(scratch, job.folder));
+  const untouched = point ? [] : [...new Set(before.keys()).difference(new Map(changes))];
+  const trial: Trial = { ...run, ...noted, changes, untouched };
   record.extras.injected = trial;
   record.add(...host.journal.take());
   if (trial.exit) await runSteps(stage, step.afterFault ?? [], context, AFTER_FAULT);

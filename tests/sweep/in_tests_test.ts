@@ -27,7 +27,11 @@ Deno.test("faults in tests", ON_LINUX, async (t) => {
       `run: (ctx) => [
         { argv: ["sh", "-c", "for n in $(seq 600); do echo $n > $TMPDIR/beat; sleep 0.05; done"], background: "noise" },
         { argv: ["sh", "-c", "sleep 0.2 && echo a > g"], faults: ["disk", "spawn"], accept: ["litter"],
-          afterFault: [{ name: "has text", fn() { if (!Deno.readTextFileSync(ctx.scratch + "/g")) throw Error("empty"); } }] },
+          afterFault: [{ name: "has text", fn() {
+            for (const { name } of Deno.readDirSync(ctx.scratch)) {
+              if (!Deno.readTextFileSync(ctx.scratch + "/" + name)) throw Error(name + " is empty");
+            }
+          } }] },
       ]`,
     ),
   }));
@@ -51,7 +55,7 @@ Deno.test("faults in tests", ON_LINUX, async (t) => {
     assertFailed(report.test("test_wrong_invariant"), "fault", "the clean run must pass", "never does not exist");
   });
   await t.step("functions work there, and a background command is neither faulted nor a leak", () => {
-    assertFailed(report.test("test_code"), "fault", "has text", "empty");
+    assertFailed(report.test("test_code"), "fault", "when write 1 to g", "has text", "g is empty");
     assertHas(report.test("test_code").notes!.join("\n"), "swept 3 points");
     assert.ok(report.test("test_code").problems.every(({ message }) => message.startsWith("after_fault")));
   });

@@ -1,0 +1,41 @@
+import type { Trial } from "./trial.ts";
+
+type Output = Pick<Trial, "stdout" | "stderr">;
+
+/** A time of day, or seconds since 1970. Clean runs that fall in one second agree on these by chance. */
+const CLOCK = /\d\d:\d\d|\d{10}/;
+
+/** Text without its times, pids and other words that hold a digit. */
+function shapeOf(text: string): string {
+  return text.replace(/\w+/g, (word) => /\d/.test(word) ? "0" : word);
+}
+
+/** What a command prints when nothing is wrong, and which therefore explains no failure. */
+export class Chatter {
+  readonly #lines: ReadonlySet<string>;
+  /** Of the lines that change from run to run. */
+  readonly #shapes: ReadonlySet<string>;
+  readonly #stdouts: readonly string[];
+
+  constructor(runs: readonly Output[]) {
+    const lines = runs.map(({ stdout, stderr }) => new Set(`${stdout}\n${stderr}`.split("\n")));
+    this.#lines = lines.reduce((all, own) => all.union(own));
+    const changing = [...this.#lines].filter((line) => CLOCK.test(line) || lines.some((own) => !own.has(line)));
+    this.#shapes = new Set(changing.map(shapeOf));
+    this.#stdouts = runs.map(({ stdout }) => stdout);
+  }
+
+  /** Whether stdout may hold a message: it is not just cut short, and clean runs agree on its words. */
+  #mayExplain(stdout: string): boolean {
+    const [usual, ...others] = this.#stdouts;
+    if (others.every((other) => other === usual)) return !usual.startsWith(stdout);
+    const shape = shapeOf(usual);
+    return others.every((other) => shapeOf(other) === shape) && !shape.startsWith(shapeOf(stdout));
+  }
+
+  /** Whether a run printed a line that a clean run does not. */
+  hasMessage({ stdout, stderr }: Output): boolean {
+    return `${stderr}\n${this.#mayExplain(stdout) ? stdout : ""}`.split("\n")
+      .some((line) => line.trim() !== "" && !this.#lines.has(line) && !this.#shapes.has(shapeOf(line)));
+  }
+}

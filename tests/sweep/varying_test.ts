@@ -1,0 +1,79 @@
+import assert from "node:assert/strict";
+import { assertHas } from "../support/assertions.ts";
+import { TempProject } from "../support/project.ts";
+import { ON_LINUX, QUICK, sweepIn } from "./support.ts";
+
+function withScript(script: string): TempProject {
+  return new TempProject({ ...QUICK, "fx/f": "b\na\n", "fx/tool": `#!/bin/sh\n${script}\n` });
+}
+
+const CASES: Record<string, [faults: string, script: string, found: string[], words?: string]> = {
+  "a move that loses the file": [
+    "disk",
+    "cat f > g || { rm -f f g; exit 1; }; rm f",
+    ["disk:data_loss"],
+    "f deleted, not moved (was 4 bytes)",
+  ],
+  "a careful move": ["disk,spawn,signal", "exec mv f g", []],
+  "a source deleted too early is noted": [
+    "spawn",
+    "sort f > /dev/null || { rm f; exit 1; }; echo a > g; rm f || exit 1",
+    [],
+    "at spawn:sort:1, f was deleted while the results were not whole",
+  ],
+  "a half-made file whose name varies": [
+    "disk",
+    "echo one > out.$$ || { rm -f out.$$; exit 1; }; echo two >> out.$$; true",
+    ["disk:litter", "disk:silent_failure"],
+    "behind (4 bytes)",
+  ],
+  "a careful file whose name varies": [
+    "disk",
+    "cat f > out.$$ || { rm -f out.$$; exit 1; }",
+    [],
+    "matched by content",
+  ],
+  "chatter with a pid is no message": [
+    "spawn",
+    'echo "[$$] start" >&2; cat f 2>/dev/null || exit 1',
+    ["spawn:no_message"],
+  ],
+  "a message in stdout that varies": ["spawn", 'echo "pid $$"; cat f 2>/dev/null || { echo unreadable; exit 1; }', []],
+  "a message that differs only in a number": [
+    "spawn",
+    'cat f 2>/dev/null; code=$?; echo "status $code" >&2; exit $code',
+    [],
+  ],
+  "output cut short": ["spawn", "echo first; cat f; true", ["spawn:silent_failure"], 'output stopped after "first"'],
+};
+
+for (const [name, [faults, script, found, words]] of Object.entries(CASES)) {
+  Deno.test(`judging: ${name}`, ON_LINUX, async () => {
+    using project = withScript(script);
+    const swept = await sweepIn(project, ["--faults", faults], "./tool");
+    assert.deepEqual(swept.found, found, swept.stdout);
+    assert.ok(swept.points > 0);
+    if (words) assertHas([...swept.findings.map(({ message }) => message), ...swept.notes].join("\n"), words);
+  });
+}
+
+Deno.test("a finding on a file that is named after the time replays", ON_LINUX, async () => {
+  using project = withScript("cat f > out.$(date +%s)");
+  const { findings: [{ id }] } = await sweepIn(project, ["--faults", "disk"], "./tool");
+  assert.equal(id, "litter:disk:write:~:1");
+  assert.deepEqual((await sweepIn(project, ["--only", id], "./tool")).findings.map((one) => one.id), [id]);
+});
+
+Deno.test("deleting a file whose name varies does not excuse the loss of its neighbour", ON_LINUX, async () => {
+  using project = new TempProject({
+    "badguys/config.toml": 'suite.workdir = "scratch"\n',
+    "badguys/tests/test_tidy.toml": `[[steps]]
+argv = ["sh", "-c", "echo keep > precious; echo x > old.$$"]
+[[steps]]
+argv = ["sh", "-c", "rm old.* || { : > precious; exit 1; }"]
+faults = ["spawn"]
+`,
+  });
+  const { problems } = (await project.report([])).test("test_tidy");
+  assertHas(problems.map(({ message }) => message).join("\n"), "data_loss", "precious empty (was 5 bytes)");
+});
