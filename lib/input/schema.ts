@@ -122,6 +122,7 @@ export const label: z.ZodString = z.string().regex(
 export const pattern: z.ZodString = z.string().superRefine((source, context) => {
   try {
     if (source === "") throw new Error("an empty pattern matches anything");
+    if (/\[:[a-z]{4,6}:\]/.test(source)) throw new Error("has a POSIX class, where JavaScript has \\d, \\s and [a-z]");
     new RegExp(source);
   } catch (error) {
     const message = complaint((error as Error).message, "write a JavaScript regular expression, in 'single quotes'");

@@ -8,6 +8,7 @@ import { checkContent } from "./expectations.ts";
 import { mismatch } from "./matcher.ts";
 import type { Stage } from "./stage.ts";
 import type { FileStep, WriteStep } from "./types.ts";
+import { firstMatch } from "./wildcards.ts";
 
 /** Looks at a path. If the system will not say, the step fails rather than guess. */
 function inspect<T>(path: string, look: (path: string) => T): T {
@@ -44,7 +45,11 @@ export function expectPath(stage: Stage, path: string): void {
 export function expectNoPath(stage: Stage, path: string): void {
   const absolute = stage.resolve(path);
   const entry = inspect(absolute, entryAt);
-  if (!entry) return;
+  if (!entry) {
+    const meant = /[*?]/.test(path) ? firstMatch(absolute, "/") : undefined;
+    if (meant === undefined) return;
+    throw new TestFailure(mismatch(`${path} matches something`, `nothing like ${absolute}`, meant));
+  }
   const found = entry.isDirectory ? "a folder" : entry.isSymlink ? "a symlink" : `a file of ${entry.size} bytes`;
   throw new TestFailure(mismatch(`${path} exists`, `nothing at ${absolute}`, found));
 }

@@ -23,14 +23,19 @@ const EXPECTATIONS = ["expectRc", "expectSignal", "stdout", "stderr", "actionabl
 /** An exit code. */
 export const exitCode: z.ZodType<number, unknown> = z.int().min(0).max(255);
 
-/** `~/.toolrc` would land in a folder named `~`, and the test would go on without the file that it meant to write. */
-const writtenPath = word.refine(
-  (path) => !/^(?:~(?:\/|$)|\$[{A-Za-z_])/.test(path),
-  complaint(
-    "starts with ~ or a variable, but no shell expands it",
-    `use a step argv = ["sh", "-c", "..."]; for a file of that very name, put ./ in front`,
-  ),
-);
+/** For the steps that would pass with a path that nothing expanded: `~/.toolrc` is always absent, and can be written. */
+function literalPath(dialect: Dialect): z.ZodType<string, unknown> {
+  return word.refine(
+    (path) => !/^(?:~(?:\/|$)|\$[{A-Za-z_])/.test(path),
+    complaint(
+      "starts with ~ or a variable, but no shell expands it",
+      `use a step argv = ["sh", "-c", "..."]; for a file of that very name, put ./ in front`,
+    ),
+  ).refine(
+    (path) => dialect !== TYPESCRIPT || !/^\{\{\w+\}\}/.test(path),
+    complaint("starts with a placeholder, which only TOML has", "use ctx, as in `${ctx.scratch}/file`"),
+  );
+}
 
 /** A function from test code. */
 export function functionSchema<T>(): z.ZodType<T, unknown> {
@@ -121,9 +126,14 @@ export function stepSchema(dialect: Dialect, options = { afterFault: false }): z
         ...options.afterFault ? {} : sweep,
       }).superRefine(consistent),
     pathExists: () => table(dialect, { name, pathExists: word }),
-    pathAbsent: () => table(dialect, { name, pathAbsent: word }),
+    pathAbsent: () => table(dialect, { name, pathAbsent: literalPath(dialect) }),
     write: () =>
-      table(dialect, { name, write: writtenPath, content: dataSchema(dialect), mode: modeSchema().optional() }),
+      table(dialect, {
+        name,
+        write: literalPath(dialect),
+        content: dataSchema(dialect),
+        mode: modeSchema().optional(),
+      }),
     file: () => table(dialect, { name, file: word, content: matcher }),
     called: () =>
       table(dialect, {

@@ -108,7 +108,10 @@ export async function runSuite(request: RunRequest): Promise<RunSummary> {
     order = [...selection.guards, ...selection.units];
     emit({ type: "run_started", runId: pool.setup.runId, tests: order.flat().length, jobs });
     error = await runSelection(request, selection, logs.folder, locks, byUnit);
-    saveLastFailed(project, results());
+    // A target that passed with nothing to be compared with may still differ.
+    const isConclusive = (unit: Unit, { status }: TestResult): boolean =>
+      status !== "passed" || !unit[0].meta.compare || unit.length > 1;
+    saveLastFailed(project, [...byUnit].flatMap(([unit, own]) => own.filter((result) => isConclusive(unit, result))));
   } catch (thrown) {
     if (!(thrown instanceof Refusal) && !signal.aborted) throw thrown;
     error = thrown as Refusal;

@@ -41,14 +41,20 @@ function filterFor(pattern: string): (variant: Variant) => boolean {
     [name, stem, target && `${stem}[${target.name}]`].some((form) => form && regex.test(form));
 }
 
-function applyFilters(all: readonly Variant[], { include, exclude }: Project["config"]["filters"]): Variant[] {
+function applyFilters(
+  all: readonly Variant[],
+  { include, exclude }: Project["config"]["filters"],
+  note: (text: string) => void,
+): Variant[] {
+  const isIdle = (pattern: string): boolean => !all.some(filterFor(pattern));
+  const hintFor = (pattern: string): string => {
+    const near = nearest(pattern, all.map(({ name }) => name));
+    return near ? `did you mean "${near}"?` : "--list-tests shows the names; * and ? are wildcards";
+  };
+  const unmatched = include.find(isIdle);
+  if (unmatched !== undefined) throw new Refusal(`include "${unmatched}" matches no test`, hintFor(unmatched));
+  for (const pattern of exclude.filter(isIdle)) note(`exclude "${pattern}" matches no test; ${hintFor(pattern)}`);
   const included = include.map(filterFor);
-  const unmatched = include.find((_, index) => !all.some(included[index]));
-  if (unmatched !== undefined) {
-    const near = nearest(unmatched, all.map(({ name }) => name));
-    const fix = near ? `did you mean "${near}"?` : "--list-tests shows the names; * and ? are wildcards";
-    throw new Refusal(`include "${unmatched}" matches no test`, fix);
-  }
   const excluded = exclude.map(filterFor);
   return all.filter((test) =>
     (include.length === 0 || included.some((f) => f(test))) && !excluded.some((f) => f(test))
@@ -137,7 +143,7 @@ export function select(
   narrowing: Narrowing,
   note: (text: string) => void,
 ): Selection {
-  const filtered = applyFilters(all, project.config.filters);
+  const filtered = applyFilters(all, project.config.filters, note);
   const guardName = findGuard(all, filtered, project);
   const filters = narrowingFilters(all, project, narrowing);
   const matching = filtered.filter((test) => filters.every((keeps) => keeps(test)));

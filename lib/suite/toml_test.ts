@@ -25,6 +25,8 @@ export const VARIANT_KEYS: readonly string[] = [
 /** A test and a step both have these. */
 const SHARED_KEYS = ["name", "timeout_seconds"];
 
+const LOOKS_LIKE_A_CHECK = /^(?:stdout|stderr|expect.*|(?:not_)?contains|equals|matches|reply)$/;
+
 let testKeys: string[] | undefined;
 let schema: ReturnType<typeof tomlTestSchema> | undefined;
 
@@ -75,7 +77,7 @@ function checkHead({ name, cases }: TomlTest, file: string, source: Source): voi
 /** A case such as `{ stderr = "denied" }` looks like a check, but is none until a step uses it. */
 function checkVariablesAreUsed({ cases }: TomlTest, used: Set<string>, source: Source): void {
   for (const [caseName, vars] of Object.entries(cases ?? {})) {
-    const idle = Object.keys(vars).find((name) => !used.has(name));
+    const idle = Object.keys(vars).find((name) => !used.has(name) && LOOKS_LIKE_A_CHECK.test(name));
     if (idle === undefined) continue;
     const fix = `write "{{${idle}}}" in a step, or remove it`;
     throw refusalAt(source, ["cases", caseName, idle], "is never used, so it has no effect", fix);

@@ -46,6 +46,8 @@ const BAD: Record<string, [string | Uint8Array, ...string[]]> = {
   case_misspelt: [`cases.a.says = "x"\n${STEP}stdout = "{{sais}}"\n`, "did you mean {{says}}?"],
   write_variable: [`[[steps]]\nwrite = "$HOME/.rc"\ncontent = ""\n`, ":2:", "no shell expands it"],
   write_tilde: [`[[steps]]\nwrite = "~/.rc"\ncontent = ""\n`, ":2:", "no shell expands it", "put ./ in front"],
+  absent_tilde: [`[[steps]]\npath_absent = "~/.rc"\n`, ":2:", "no shell expands it"],
+  posix_class: [`${STEP}stdout.matches = '[[:digit:]]+'\n`, ":3:", "POSIX class"],
   ready_at_once: [`${STEP}background = "a"\nready.not_contains = "error"\n`, "ready holds before"],
   ready_stream_at_once: [`${STEP}background = "a"\nready.stderr.equals = ""\n`, "ready holds before"],
   no_cases: [`cases = {}\n${STEP}`, "would never run"],

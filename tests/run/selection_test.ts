@@ -10,6 +10,12 @@ Deno.test("include applies first, then exclude, and flags add to the config", as
   assert.equal(await list("--include", "test_c", "--include", "test_a1"), "test_a2\ntest_c\n");
   assert.equal(await list("--include", "*", "--exclude", "test_a*"), "test_b\ntest_c\n");
   assertExit(await project.run(["--include", "tset_b"]), 1, `include "tset_b" matches no test`, `"test_b"?`);
+  assertExit(
+    await project.run(["--exclude", "test_a2.toml"]),
+    0,
+    `exclude "test_a2.toml" matches no test`,
+    `"test_a2"?`,
+  );
   assertExit(await project.run(["--exclude", "*"]), 1, "FAIL: no tests selected", "fix:");
 });
 
