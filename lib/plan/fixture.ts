@@ -28,20 +28,23 @@ function copyLink(link: string, copy: string, roots: Roots): void {
 }
 
 function copyEntry(source: string, copy: string, roots: Roots): void {
-  const { isSymlink, isFile, isDirectory, mode } = Deno.lstatSync(source);
+  const { isSymlink, isFile, isDirectory, mode, mtime } = Deno.lstatSync(source);
   if (isSymlink) return copyLink(source, copy, roots);
-  if (isFile) return Deno.copyFileSync(source, copy);
-  if (!isDirectory) throw new Error(`${source} is neither a file, a folder nor a symlink`);
-  Deno.mkdirSync(copy);
-  copyInto(source, copy, roots);
-  Deno.chmodSync(copy, mode! & 0o777);
+  if (isFile) Deno.copyFileSync(source, copy);
+  else if (isDirectory) {
+    Deno.mkdirSync(copy);
+    copyInto(source, copy, roots);
+    Deno.chmodSync(copy, mode! & 0o777);
+  } else throw new Error(`${source} is neither a file, a folder nor a symlink`);
+  // Tools such as make and tar go by these.
+  if (mtime) Deno.utimeSync(copy, mtime, mtime);
 }
 
 function copyInto(from: string, to: string, roots: Roots): void {
   for (const { name } of entriesOf(from)) copyEntry(`${from}/${name}`, `${to}/${name}`, roots);
 }
 
-/** Copies a fixture's content into scratch, with modes and symlinks. A link that leads out becomes a copy. */
+/** Copies a fixture's content into scratch, with modes, times and symlinks. A link that leads out becomes a copy. */
 export function copyFixture(fixture: string, scratch: string): void {
   if (!isFolder(fixture)) {
     throw new Refusal(`the fixture ${fixture} is not a folder`, "correct its path, which is relative to the test file");

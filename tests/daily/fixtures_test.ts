@@ -65,3 +65,15 @@ Deno.test("a fixture is a copy, and no link in it leads back to real files", asy
     "badguys/tests/plain/run",
   ]);
 });
+
+Deno.test("a fixture's files keep their modification times", async () => {
+  const tests = {
+    "old/source": "",
+    "old/target": "",
+    "test_x.toml": `fixture = "old"\n${sh("test source -nt target")}`,
+  };
+  using project = new TempProject(suite(QUICK, tests));
+  Deno.utimeSync(project.path("badguys/tests/old/source"), 2000, 2000);
+  Deno.utimeSync(project.path("badguys/tests/old/target"), 1000, 1000);
+  assert.equal((await project.report()).test("test_x").status, "passed");
+});
