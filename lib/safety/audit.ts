@@ -4,7 +4,7 @@ import type { SupervisedResult } from "../lane/supervised.ts";
 import { type HelpPage, parseHelpPage } from "./help_page.ts";
 import { innermostCommand } from "./indirection.ts";
 import { Policy } from "./policy.ts";
-import { matchRules, parseRule, programName, type Rule } from "./rules.ts";
+import { matchRules, parseException, programName, type Rule } from "./rules.ts";
 
 /** Stands for the path of subcommands in `safety.audit_help`. */
 const SUBCOMMAND = "{{subcommand}}";
@@ -53,7 +53,8 @@ export async function audit(
   const [file, ...lead] = innermostCommand(program);
   const name = programName(file);
   const rules = new Policy({ ...safety, installed: {}, missing: [] }).rulesFor(name);
-  const ownRules = (texts: readonly string[]): Rule[] => texts.map(parseRule).filter((rule) => rule.program === name);
+  const ownRules = (texts: readonly string[]): Rule[] =>
+    texts.map(parseException).filter((rule) => rule.program === name);
   const allowed = ownRules(safety.allow);
   // An exception, or a rule with a flag, shows that somebody has looked at that subcommand, but not at those below it.
   const seen = [...rules, ...allowed, ...ownRules(safety.reviewed)];

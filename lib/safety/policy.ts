@@ -3,7 +3,7 @@ import { attempt, isFile } from "../base/files.ts";
 import { findProgram } from "../process/find_program.ts";
 import { innerCommand, runsOthers } from "./indirection.ts";
 import { type PresetName, PRESETS } from "./presets.ts";
-import { matchRules, meaningsOf, parseRule, programName, type Rule } from "./rules.ts";
+import { matchRules, meaningsOf, parseException, programName, type Rule } from "./rules.ts";
 
 /** What may not run. Plain data, so that it can cross to other threads and processes. */
 export interface PolicySpec {
@@ -42,7 +42,8 @@ export interface Verdict {
 }
 
 /** One file behind many commands: being the file of a prohibited one says nothing about it. */
-const MULTIPLEXERS = /^(?:busybox|toybox|coreutils|snap|mise|asdf|rustup|ccache|docker|systemctl|.*-(?:shim|proxy))$/;
+const MULTIPLEXERS =
+  /^(?:busybox|toybox|coreutils|snap|mise|asdf|rustup|ccache|docker|systemctl|pgrep|.*-(?:shim|proxy))$/;
 
 function identityOf(path: string): string | undefined {
   const info = attempt(() => Deno.statSync(path));
@@ -93,7 +94,7 @@ export class Policy {
 
   constructor(readonly spec: PolicySpec) {
     this.#prohibited = byProgram(ruleTexts(spec).flatMap(meaningsOf));
-    this.#allowed = byProgram(spec.allow.map(parseRule));
+    this.#allowed = byProgram(spec.allow.map(parseException));
     this.#hasInstalled = Object.keys(spec.installed).length > 0;
   }
 

@@ -1,7 +1,8 @@
 // These only ask for verdicts: nothing is started.
 import assert from "node:assert/strict";
 import { localViewpoint, Policy, surveyPolicy } from "./policy.ts";
-import { PRESET_NAMES } from "./presets.ts";
+import { PRESET_NAMES, PRESETS } from "./presets.ts";
+import { rulesSchema } from "./schema.ts";
 
 const NOWHERE = "/nonexistent";
 const policy = new Policy(surveyPolicy({ presets: PRESET_NAMES, prohibit: [], allow: ["gt convoy list"] }, NOWHERE));
@@ -59,4 +60,32 @@ Deno.test("the presets leave mentions and harmless subcommands alone", () => {
       "goose up",
     ]
   ) assert.equal(ruleAgainst(line), undefined, line);
+});
+
+Deno.test("a rule against pkill leaves pgrep alone, though they are one file", () => {
+  const bin = Deno.makeTempDirSync();
+  try {
+    Deno.writeTextFileSync(`${bin}/pgrep`, "", { mode: 0o755 });
+    Deno.symlinkSync("pgrep", `${bin}/pkill`);
+    const own = new Policy(surveyPolicy({ presets: [], prohibit: ["pkill"], allow: [] }, bin));
+    const rules = ["pkill", "pgrep"].map((name) => own.judgeCommand([name], localViewpoint(bin, bin))?.rule);
+    assert.deepEqual(rules, ["pkill", undefined]);
+  } finally {
+    Deno.removeSync(bin, { recursive: true });
+  }
+});
+
+Deno.test("a rule that could never match is refused", () => {
+  for (const rule of ["ENV=prod ship", "ship *", "--force"]) assert.ok(!rulesSchema.safeParse([rule]).success, rule);
+  assert.ok(rulesSchema.safeParse(["make ENV=prod"]).success);
+});
+
+Deno.test("the manual lists exactly the rules of the presets", () => {
+  const manual = Deno.readTextFileSync(new URL("../../docs/safety.md", import.meta.url));
+  const spans = (text: string) => [...text.matchAll(/`([^`]+)`/g)].map(([, span]) => span);
+  const [agents, gastown] = manual.split("### Presets")[1].split("\n#")[0].split("`gastown` prohibits");
+  assert.deepEqual(spans(agents.split("prohibits")[1].split(", also")[0]), PRESETS["ai-agents"]);
+  const rows = gastown.split("\n").filter((line) => line.startsWith("| `")).map((line) => line.split("|").map(spans));
+  const rules = rows.flatMap(([, heads, tails]) => heads.flatMap((head) => tails.map((tail) => `${head} ${tail}`)));
+  assert.deepEqual(rules.toSorted(), PRESETS.gastown.toSorted());
 });

@@ -27,7 +27,10 @@ export function parseRule(text: string): Rule {
   return { text, program: programName(program), words: rest.filter((w) => !isFlag(w)), flags: rest.filter(isFlag) };
 }
 
-/** A rule in each of its meanings: `prod` in `kubectl --context prod` is a subcommand, or else the flag's value. */
+/**
+ * A rule in each of its meanings: `prod` in `kubectl --context prod` is a subcommand, or else the flag's value.
+ * In the last of them, every word that can be a value is one.
+ */
 export function meaningsOf(text: string): Rule[] {
   const [program, ...rest] = text.trim().split(/\s+/);
   let lines = [program];
@@ -38,19 +41,44 @@ export function meaningsOf(text: string): Rule[] {
   return lines.map((line) => ({ ...parseRule(line), text }));
 }
 
+/** Reads an exception. A word after a flag is its value: `--env staging` must not free `staging --env prod`. */
+export function parseException(text: string): Rule {
+  return meaningsOf(text).at(-1)!;
+}
+
 function flagsIn(args: readonly string[]): string[] {
   const end = args.indexOf("--");
   return args.slice(0, end < 0 ? undefined : end).filter(isFlag);
 }
 
-/** `--force` is also in `--force=yes`, and `-f` in `-uf`. */
+/** Every value that a flag may have been given, as in `--env x`, `--env=x`, `-e x`, `-ex` and `-ve x`. */
+function valuesOf(name: string, args: readonly string[]): string[] {
+  const spelling = /^-[A-Za-z]$/.test(name) ? new RegExp(`^-[A-Za-z]*?${name[1]}`) : undefined;
+  return args.flatMap((word, index) => {
+    const own = word === name || word.startsWith(`${name}=`) ? name : spelling?.exec(word)?.[0];
+    if (own === undefined) return [];
+    return word === own ? args[index + 1] ?? "" : word.slice(own.length).replace(/^=/, "");
+  });
+}
+
+/** `--force` is also in `--force=yes`, and `-f` in `-uf` and `-fx.yaml`. */
 function mayHaveFlag(given: readonly string[], flag: string, args: readonly string[]): boolean {
   if (given.some((word) => word === flag || word.startsWith(`${flag}=`))) return true;
   const [name, value] = flag.split(/=(.*)/);
-  if (value !== undefined) return args.some((word, index) => word === name && args[index + 1] === value);
+  if (value !== undefined) return valuesOf(name, args).includes(value);
   if (!/^-[A-Za-z]{1,3}$/.test(flag)) return false;
-  const letters = given.filter((word) => /^-[A-Za-z]+$/.test(word)).join("");
+  const letters = given.map((word) => word.match(/^-[A-Za-z]+/)?.[0] ?? "").join("");
   return [...flag.slice(1)].every((letter) => letters.includes(letter));
+}
+
+/** An exception's flag must be spelt out, and not taken back: wrappers put a default first, and the last one wins. */
+function surelyHasFlag(given: readonly string[], flag: string, args: readonly string[]): boolean {
+  const [name, value] = flag.split(/=(.*)/);
+  if (value !== undefined) {
+    return (given.includes(name) || given.includes(flag)) && valuesOf(name, args).every((one) => one === value);
+  }
+  const opposite = flag.startsWith("--no-") ? `--${flag.slice("--no-".length)}` : flag.replace(/^--?/, "--no-");
+  return given.includes(flag) && !given.some((word) => word === opposite || word.startsWith(`${flag}=`));
 }
 
 /** One way to read the arguments so far: how many subcommand words there were, and the rules that they fit. */
@@ -82,7 +110,7 @@ export function matchRules(
   const given = flagsIn(args);
   const candidates = [
     ...rules.filter((rule) => rule.flags.every((flag) => mayHaveFlag(given, flag, args))),
-    ...exceptions.filter((rule) => rule.flags.every((flag) => given.includes(flag))),
+    ...exceptions.filter((rule) => rule.flags.every((flag) => surelyHasFlag(given, flag, args))),
   ];
   const deepest = Math.max(0, ...candidates.map((rule) => rule.words.length));
   let readings: Reading[] = [{ depth: 0, rules: candidates }];

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "npm:fast-check@5.0.1";
-import { matchRules, meaningsOf, parseRule } from "./rules.ts";
+import { matchRules, meaningsOf, parseException } from "./rules.ts";
 
 const SEEDED = { seed: 3, numRuns: 300 };
 const word = fc.stringMatching(/^[a-e]{1,3}$/);
@@ -13,7 +13,7 @@ const noise = fc.array(fc.oneof(fc.constant(["-Z"]), word.map((w) => ["-Z", w]),
 }).map((flags) => flags.flat());
 
 function matches(args: readonly string[], rule: string, ...exceptions: string[]): boolean {
-  return matchRules(args, meaningsOf(rule), exceptions.map(parseRule)) !== undefined;
+  return matchRules(args, meaningsOf(rule), exceptions.map(parseException)) !== undefined;
 }
 
 Deno.test("a rule matches its own words, whatever follows", () => {
@@ -71,6 +71,21 @@ Deno.test("examples", () => {
     ["kubectl --context prod", "get pods --context=prod", true],
     ["kubectl --context prod", "get pods --context test", false],
     ["kubectl --context=prod", "get --context prod", true],
+    ["kubectl -n prod", "get -nprod", true],
+    ["kubectl -n prod", "get -An prod", true],
+    ["kubectl -n prod", "get -nprod2 --run prod", false],
+    ["helm install -f", "install -fvalues.yaml", true],
+    ["ship deploy", "deploy --env staging", false, "ship deploy --env staging"],
+    ["ship deploy", "--env=staging deploy x", false, "ship deploy --env staging"],
+    ["ship deploy", "deploy --env staging", false, "ship deploy --env=staging"],
+    ["ship deploy", "deploy", true, "ship deploy --env staging"],
+    ["ship deploy", "deploy staging --env prod", true, "ship deploy --env staging"],
+    ["ship deploy", "deploy --env=staging --env prod", true, "ship deploy --env=staging"],
+    ["ship deploy", "deploy -e staging -eprod", true, "ship deploy -e staging"],
+    ["ship deploy", "deploy x --dry-run", false, "ship deploy --dry-run"],
+    ["ship deploy", "deploy --dry-run --dry-run=false", true, "ship deploy --dry-run"],
+    ["ship deploy", "deploy --dry-run --no-dry-run", true, "ship deploy --dry-run"],
+    ["ship deploy", "deploy --no-push --push", true, "ship deploy --no-push"],
     ["terraform apply", "app", false],
     ["gt sling", "sli x", true],
     ["gt start", "status", false],

@@ -15,6 +15,9 @@ export const rulesSchema: z.ZodType<string[], unknown> = z.array(
   ).refine(
     (rule) => !/[*"'|]/.test(rule),
     complaint("has a wildcard, quote or pipe, which rules do not take", "write plain words; any may follow them"),
+  ).refine(
+    (rule) => !/^\s*\w+=/.test(rule),
+    complaint("starts with a variable, which rules cannot see", "start with the program"),
   ),
 ).default([]);
 
