@@ -38,8 +38,13 @@ export function probeDeadline(probe: AgentProbe): number {
   return (probe.waitSeconds ?? DEFAULT_WAIT_SECONDS) + 4 * COMMAND_TIMEOUT_SECONDS;
 }
 
-function isComparable(one: unknown, other: unknown): boolean {
-  return one === null || other === null || typeof one === typeof other;
+/** Whether an entry has this field, with a value of the wanted shape at every depth. */
+function hasFieldLike(entry: unknown, [key, wanted]: [string, unknown]): boolean {
+  if (!isTable(entry) || !(key in entry)) return false;
+  const value = entry[key];
+  if (value === null || wanted === null) return true;
+  if (isTable(wanted)) return isTable(value) && Object.entries(wanted).every((field) => hasFieldLike(value, field));
+  return typeof value === typeof wanted && Array.isArray(value) === Array.isArray(wanted);
 }
 
 /** The agents in a status command's result, or the reason why it cannot be trusted. */
@@ -50,9 +55,7 @@ function readAgents({ code, signal, stdout, stderr }: RunResult, where: AgentPro
   let agents: string[];
   if (Array.isArray(parsed)) {
     // A field that was renamed, or is now a string, would match nothing and so hide every agent.
-    const absent = Object.entries(where ?? {}).find(([key, wanted]) =>
-      !parsed.some((entry) => isTable(entry) && key in entry && isComparable(entry[key], wanted))
-    );
+    const absent = Object.entries(where ?? {}).find((field) => !parsed.some((entry) => hasFieldLike(entry, field)));
     if (parsed.length > 0 && absent) return `no entry has a field "${absent[0]}" like the one that \`where\` asks for`;
     agents = parsed.filter((entry) => !where || hasSubset(entry, where)).map((entry) => quote(entry));
   } else if (where || /^(?:\{|\[\s*(?:[{"]|$))/.test(text)) return "its output is not a JSON array";

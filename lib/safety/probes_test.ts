@@ -14,6 +14,7 @@ Deno.test("a probe passes when it lists no agent", async () => {
   await assert.doesNotReject(probe("echo; echo ' '"));
   await assert.doesNotReject(probe("echo '[]'", { where }));
   await assert.doesNotReject(probe(`echo '[{"live":false}]'`, { where }));
+  await assert.doesNotReject(probe(`echo '[{"state":{"live":false}}]'`, { where: { state: where } }));
 });
 
 Deno.test("a probe names the agents, and says when they did not stop", async () => {
@@ -33,6 +34,8 @@ Deno.test("a status that cannot be trusted is a failure, never none", async () =
     ["true", { where }],
     [`echo '[{"alive":true}]'`, { where }],
     [`echo '[{"live":"true"}]'`, { where }],
+    [`echo '[{"state":{"alive":true}}]'`, { where: { state: where } }],
+    [`echo '[{"state":[]}]'`, { where: { state: where } }],
     ["true", { status: ["no-such-decoy"] }],
   ];
   for (const [status, rest] of untrusted) await assert.rejects(probe(status, rest), /cannot tell/, status);
