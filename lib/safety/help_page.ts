@@ -16,8 +16,9 @@ export interface HelpPage {
 const USAGE = /^\s*usage\b:?/i;
 const NOT_COMMANDS =
   /^(?:(?:global|inherited|optional|positional|additional help|exit) )?(?:usage|flags|options|examples?|alias(?:es)?|arguments|topics|environment(?: variables)?|codes):?$/i;
-/** Two spaces, a name and perhaps aliases, then a summary or nothing. */
-const ROW = /^ {2,4}(\w[\w:.-]*?):?(?:, [\w-]+)*(?:\s+(\S.*))?$/;
+const HEADING = /(?::|^[A-Z ]+|^(?:\w+ ){0,3}(?:[Ss]ubc|[Cc])ommands)$/;
+/** An indent, a name (starred if it is a plugin's) and perhaps aliases, then a summary or nothing. */
+const ROW = /^(?: {2,4}|\t)(\w[\w:.-]*?)[:*]?(?:, [\w-]+)*(?:\s+(\S.*))?$/;
 
 /** Reads a help page in the style of cobra. Descriptions hold lookalike lists, so only what follows `Usage:` counts. */
 export function parseHelpPage(text: string): HelpPage | undefined {
@@ -28,7 +29,7 @@ export function parseHelpPage(text: string): HelpPage | undefined {
   const subcommands: ListedCommand[] = [];
   let isCommandList = false;
   for (const line of lines.slice(start + 1)) {
-    if (/^\S/.test(line)) isCommandList = /(?::|^[A-Z ]+)$/.test(line) && !NOT_COMMANDS.test(line);
+    if (/^\S/.test(line)) isCommandList = HEADING.test(line) && !NOT_COMMANDS.test(line);
     const row = isCommandList ? line.match(ROW) : null;
     if (row) subcommands.push({ name: row[1], summary: row[2] ?? "" });
     else own.push(line);
