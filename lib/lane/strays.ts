@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
-import { type ProcessInfo, withDescendants } from "../process/family.ts";
-import { allProcesses, commandOf, hasProcfs, readProcFile } from "../process/linux/procfs.ts";
+import { type ProcessInfo, signal, withDescendants } from "../process/family.ts";
+import { allProcesses, commandOf, hasProcfs, processInfo, readProcFile } from "../process/linux/procfs.ts";
 import { becomeSubreaper, peekAtChildren, reapChild } from "../process/linux/subreaper.ts";
 import { type PsRow, readPs } from "../process/ps_family.ts";
 import { describeProcess } from "../safety/violations.ts";
@@ -17,6 +17,25 @@ let isAdopting = false;
  */
 export function adoptOrphans(): void {
   isAdopting = Deno.pid !== 1 && hasProcfs() && peekAtChildren() === "none" && becomeSubreaper();
+}
+
+/**
+ * A process that keeps forking and exiting outruns every reading of the table, but leaves a trail of zombies.
+ * These are the groups of such collected zombies that live on, though the table shows nobody who is still in them.
+ */
+function forkingGroups(collected: readonly ProcessInfo[], table: readonly ProcessInfo[]): number[] {
+  if (collected.length === 0) return [];
+  // A lane's processes cannot join a group of this session, and the user's own processes may be in one.
+  const ownSession = processInfo(Deno.pid)?.session;
+  const groups = new Set(collected.filter(({ session }) => session !== ownSession).map(({ group }) => group));
+  return [...groups].filter((group) =>
+    group > 1 && signal(-group, 0) && !table.some((row) => row.group === group && isAccountedFor(row))
+  );
+}
+
+/** Whether a process explains why its group exists: it still runs, or is a lane that Deno has yet to collect. */
+function isAccountedFor({ pid, zombie }: ProcessInfo): boolean {
+  return ownChildren.has(pid) || (!zombie && processInfo(pid)?.zombie === false);
 }
 
 /** The processes of one lane as seen from outside, which is the only way once it is stuck or dead. */
@@ -36,13 +55,15 @@ export class Strays {
     return env.includes(mark) || (isAdopting && !env.some(isOfRun));
   }
 
-  /** Those that run now. They are remembered, since their link to the lane dies with it. */
+  /** Those that run now; a negative pid is a group. They are remembered, since their link to the lane dies with it. */
   find(): number[] {
     const table: ProcessInfo[] = hasProcfs() ? allProcesses() : readPs(true) ?? [];
     const rows = withDescendants(table.filter(({ pid }) => pid !== this.lanePid), (row) => this.#belongs(row));
     this.#known = new Set(rows.map(({ pid }) => pid));
-    for (const row of rows) if (isAdopting && row.zombie && row.parent === Deno.pid) reapChild(row.pid);
-    return rows.filter(({ zombie }) => !zombie).map(({ pid }) => pid);
+    const ended = rows.filter((row) => isAdopting && row.zombie && row.parent === Deno.pid);
+    for (const { pid } of ended) reapChild(pid);
+    const running = rows.filter(({ zombie }) => !zombie).map(({ pid }) => pid);
+    return [...running, ...forkingGroups(ended, table).map((group) => -group)];
   }
 
   /** Those that run now, as lines of a report. */
@@ -50,6 +71,6 @@ export class Strays {
     const rows = hasProcfs() ? undefined : readPs();
     const argvOf = (pid: number): string[] =>
       rows ? rows.find((row) => row.pid === pid)?.text.split(" ") ?? [] : commandOf(pid);
-    return this.find().map((pid) => describeProcess({ pid, argv: argvOf(pid) }));
+    return this.find().map((pid) => describeProcess({ pid, argv: pid < 0 ? ["(keeps forking)"] : argvOf(pid) }));
   }
 }

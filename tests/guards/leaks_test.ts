@@ -104,6 +104,33 @@ testInBothModes("a process that keeps forking and exiting is a leak, and is ende
   assertPassed(report.test("test_later"));
 }, !HAS_PERL || !IS_LINUX);
 
+testInBothModes("one that keeps forking is also ended if its lane is lost", async (mode) => {
+  using project = new TempProject();
+  const beat = project.path("beat");
+  const line = `perl -e '${HOPPER}' ${beat}; kill -KILL $PPID`;
+  project.write(suite(configFor(mode), {
+    "test_hops.toml": shellTest(line),
+    "test_later.toml": shellTest(`rm ${beat} && sleep 0.3 && test ! -e ${beat}`, "", "exclusive = true"),
+  }));
+  const report = await project.report([], { env: pathOf(project) });
+  assertFailed(report.test("test_hops"), ["error", "leak"]);
+  assertPassed(report.test("test_later"));
+}, !HAS_PERL || !IS_LINUX);
+
+testInBothModes("an expected daemon is known by the title that it gives itself", async (mode) => {
+  const daemon = (title: string) =>
+    commandTest(["perl", "-e", `$0 = "${title}"; exit if fork; close STDOUT; close STDERR; sleep 60`]);
+  using project = new TempProject(suite(configFor(mode, `expected_daemons = ["decoyd"]`), {
+    "test_address.toml": daemon("decoyd 127.0.0.1:1"),
+    "test_colon.toml": daemon("decoyd: master of /srv/x"),
+    "test_other.toml": daemon("other decoyd"),
+  }));
+  const report = await project.report([], { env: pathOf(project) });
+  assertPassed(report.test("test_address"));
+  assertPassed(report.test("test_colon"));
+  assertFailed(report.test("test_other"), "leak");
+}, !HAS_PERL || !IS_LINUX);
+
 testInBothModes("collecting orphans never takes a child from busy test code", async (mode) => {
   const body = `async run() {
     for (let round = 0; round < 8; round++) {
