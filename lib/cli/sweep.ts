@@ -101,7 +101,7 @@ async function sweepCommand({ cwd, signal }: CommandContext, { flags, operands }
     });
   } catch (error) {
     throw signal.aborted
-      ? new Refusal(`interrupted by ${signal.reason}`, "run again; nothing was left running")
+      ? new Refusal(`interrupted by ${signal.reason}`, "run again when ready")
       : error;
   } finally {
     showLive("");

@@ -86,7 +86,7 @@ async function runSelection(
 }
 
 function interruption(signal: AbortSignal): Refusal {
-  return new Refusal(`interrupted by ${signal.reason}`, "run again when ready; nothing was left running");
+  return new Refusal(`interrupted by ${signal.reason}`, "run again when ready");
 }
 
 /** A whole run: lock, logs, discovery, selection, commit limit, tests, unlock. A refusal is part of the summary. */
