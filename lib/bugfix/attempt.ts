@@ -2,6 +2,7 @@ import { join, relative } from "node:path";
 import { bugOf } from "./bug.ts";
 import { BugFixError, TestExecutionError } from "./errors.ts";
 import { runFixer } from "./fixer.ts";
+import { noteHistory, restoreHistory } from "./history.ts";
 import { beginWork, endWork } from "./journal.ts";
 import { protectionFor } from "./protection.ts";
 import type { Runner } from "./runners/runner.ts";
@@ -27,12 +28,34 @@ export interface Task {
 
 type Judgement = { files: string[]; after: TestRun } | { objection: string };
 
+/** Runs the fixer, and puts back what no snapshot holds. Returns why its work does not count, if it does not. */
+async function runFixerAndTidy(
+  session: Session,
+  target: TestCase,
+  start: Checkpoint,
+  stem: string,
+): Promise<string | undefined> {
+  const { project, workspace, say } = session;
+  const history = await noteHistory(workspace.git, start.head);
+  const moveIgnoredBack = workspace.watchIgnored();
+  let mishap: string | undefined;
+  try {
+    mishap = await runFixer(session, bugOf(target, project.repoRoot), stem);
+  } finally {
+    const moved = await moveIgnoredBack();
+    if (moved.length > 0) mishap ??= `the fixer moved ignored files, which have been put back: ${someOf(moved)}`;
+    const mixUp = await restoreHistory(workspace.git, history, say);
+    mishap ??= mixUp;
+  }
+  return mishap;
+}
+
 async function fixAndJudge(session: Session, task: Task, start: Checkpoint, stem: string): Promise<Judgement> {
   const { project, workspace, records, say } = session;
   const { runner, target, before } = task;
   const isProtected = protectionFor(project, runner.testPath, before);
   const foreign = new Set(await workspace.beyondSnapshot());
-  const mishap = await runFixer(session, bugOf(target, project.repoRoot), stem);
+  const mishap = await runFixerAndTidy(session, target, start, stem);
   const unreachable = (await workspace.beyondSnapshot()).filter((path) => !foreign.has(path));
   if (unreachable.length > 0) {
     throw new BugFixError(
@@ -41,12 +64,19 @@ async function fixAndJudge(session: Session, task: Task, start: Checkpoint, stem
     );
   }
   if (mishap) return { objection: mishap };
-  if (await workspace.restoreGit(start)) say("  the fixer moved HEAD; that was undone, and its changes are judged");
+  await workspace.restoreGit(start);
   const fix = await workspace.snapshotOfFix();
-  const files = (await workspace.git.changedPaths(start.files, fix))
-    .map((path) => relative(project.repoRoot, join(workspace.git.top, path)));
+  const paths = await workspace.git.changedPaths(start.files, fix);
+  const fromRoot = (path: string): string => relative(project.repoRoot, join(workspace.git.top, path));
+  const files = paths.map(fromRoot);
   const touched = files.filter(isProtected);
   if (touched.length > 0) return { objection: `the fixer touched protected files: ${someOf(touched)}` };
+  const masked = paths.filter((path) => workspace.isMasked(path)).map(fromRoot);
+  if (masked.length > 0) {
+    return { objection: `the fixer touched files marked assume-unchanged or skip-worktree: ${someOf(masked)}` };
+  }
+  const ignored = (await workspace.spareIgnored()).map(fromRoot);
+  if (ignored.length > 0) say(`  note: git ignores these new files, so no commit will hold them: ${someOf(ignored)}`);
   if (files.length === 0) return { objection: "the fixer changed nothing" };
   await workspace.restoreFiles(fix, () => records.newPatch(`${stem}.caches`));
   say(`  verifying the change to ${someOf(files)}`);

@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import { reasonOf } from "../base/errors.ts";
+import { entryAt } from "../base/files.ts";
 import { hostEnv } from "../base/host_env.ts";
 import { BugFixError } from "./errors.ts";
 
@@ -6,9 +8,20 @@ import { BugFixError } from "./errors.ts";
 const MISLEADING =
   /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|(?:ALTERNATE_)?OBJECT_DIRECTOR\w+|\w+_PATHSPECS)$/;
 
-/** Bookkeeping starts no hook and no daemon. */
-const QUIETLY = ["core.fsmonitor=false", "core.hooksPath=/dev/null", "core.splitIndex=false", "submodule.recurse=false"]
+/** Bookkeeping starts no hook and no daemon, and does not balk at a fixer's line endings. */
+const QUIETLY = [
+  "core.fsmonitor=false",
+  "core.hooksPath=/dev/null",
+  "core.splitIndex=false",
+  "submodule.recurse=false",
+  "core.safecrlf=false",
+]
   .flatMap((setting) => ["-c", setting]);
+
+const OPERATIONS = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
+
+/** Text as it stands, or paths, each of which is ended by a NUL. */
+type Input = string | readonly string[];
 
 /** Where HEAD is. */
 export interface Head {
@@ -27,7 +40,7 @@ export class Git {
     return { ...Object.fromEntries(kept), ...this.indexFile && { GIT_INDEX_FILE: this.indexFile } };
   }
 
-  async #spawn(args: readonly string[], paths: readonly string[]): Promise<Deno.CommandOutput> {
+  async #spawn(args: readonly string[], input: Input): Promise<Deno.CommandOutput> {
     const child = new Deno.Command("git", {
       args: ["--literal-pathspecs", ...QUIETLY, ...args],
       cwd: this.top,
@@ -40,13 +53,14 @@ export class Git {
       stderr: "piped",
     }).spawn();
     // If git does not read it all, its exit code says why.
-    const fed = new Blob(paths.map((path) => `${path}\0`)).stream().pipeTo(child.stdin).catch(() => {});
+    const parts = typeof input === "string" ? [input] : input.map((path) => `${path}\0`);
+    const fed = new Blob(parts).stream().pipeTo(child.stdin).catch(() => {});
     return (await Promise.all([child.output(), fed]))[0];
   }
 
-  /** Runs a command that must succeed, with `paths` on its stdin, and returns its output less the last newline. */
-  async run(args: readonly string[], paths: readonly string[] = []): Promise<string> {
-    const { success, stdout, stderr } = await this.#spawn(args, paths).catch((error) => {
+  /** Runs a command that must succeed, with `input` on its stdin, and returns its output less the last newline. */
+  async run(args: readonly string[], input: Input = ""): Promise<string> {
+    const { success, stdout, stderr } = await this.#spawn(args, input).catch((error) => {
       throw new BugFixError(`git cannot start: ${reasonOf(error)}`, "install git, and put it on PATH");
     });
     const decoder = new TextDecoder();
@@ -80,6 +94,12 @@ export class Git {
   /** Writes the difference of two trees as a patch for `git apply`. */
   async savePatch(from: string, to: string, path: string): Promise<void> {
     await this.run(["diff-tree", "-r", "-p", "--binary", "--no-renames", `--output=${path}`, from, to]);
+  }
+
+  /** Whether a merge, rebase, revert or cherry-pick is under way. */
+  async isAmidOperation(): Promise<boolean> {
+    const gitDir = await this.run(["rev-parse", "--absolute-git-dir"]);
+    return OPERATIONS.some((name) => entryAt(join(gitDir, name)));
   }
 
   /** Where HEAD is now. Its commit is empty on a branch that has none. */

@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { attempt, entryAt, removeTree } from "../base/files.ts";
+import { attempt, removeTree } from "../base/files.ts";
 import { gitTopLevel } from "../config/repo_root.ts";
 import { prepareStateDir } from "../config/state_dir.ts";
 import type { Project } from "../config/types.ts";
@@ -36,7 +36,6 @@ export interface Session extends Bench {
 }
 
 const UNLESS_ALIVE = { onConflict: "steal", ttlSeconds: 0 } as const;
-const OPERATIONS = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
 
 function holderOf(lockPath: string): string | undefined {
   return attempt(() => Deno.readTextFileSync(lockPath))?.match(/^pid=(\d+)$/m)?.[1];
@@ -57,9 +56,8 @@ async function openRepository(repoRoot: string): Promise<Git> {
   const start = "run `git init` if need be, and commit the project";
   if (!top) throw new ConfigurationError(`${repoRoot} is not in a git repository`, start);
   const git = new Git(top);
-  const gitDir = await git.run(["rev-parse", "--absolute-git-dir"]);
   if (!(await git.head()).commit) throw new ConfigurationError("the repository has no commit yet", start);
-  if (OPERATIONS.some((name) => entryAt(join(gitDir, name)))) {
+  if (await git.isAmidOperation()) {
     throw new ConfigurationError("a merge, rebase, revert or cherry-pick is under way", "finish or abort it first");
   }
   return git;

@@ -3,6 +3,7 @@ import { entryAt } from "../base/files.ts";
 import { stateDir } from "../config/state_dir.ts";
 import { BugFixError } from "./errors.ts";
 import { Git, type Head } from "./git.ts";
+import { watchForMoves } from "./strays.ts";
 
 /** Caches that tools leave behind even where nobody has told git to ignore them. */
 const CACHE = /(?:^|\/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis)\/|\.py[co]$|(?:^|\/)\.coverage$/;
@@ -24,6 +25,7 @@ export class Workspace {
   /** Files, and folders with a final slash. They are remembered, since a fixer may rewrite the ignore rules. */
   readonly #spared = new Set<string>();
   readonly #litter = new Set<string>();
+  readonly #masked = new Set<string>();
 
   private constructor(readonly git: Git, private readonly shadow: Git) {}
 
@@ -39,18 +41,37 @@ export class Workspace {
     const workspace = new Workspace(git, new Git(git.top, copy));
     workspace.#spared.add(`${relative(git.top, stateDir(repoRoot))}/`);
     for (const path of await workspace.#untracked()) if (CACHE.test(path)) workspace.#spared.add(path);
-    await workspace.#spareIgnored();
+    await workspace.#unmask();
+    await workspace.spareIgnored();
     return workspace;
+  }
+
+  /** Has snapshots see the files whose changes git was told to overlook. Those outside a sparse checkout stay unseen. */
+  async #unmask(): Promise<void> {
+    const paths = (await this.shadow.list("ls-files", "-v")).filter((entry) => /^[a-zS]/.test(entry))
+      .map((entry) => entry.slice(2)).filter((path) => entryAt(join(this.git.top, path)));
+    if (paths.length === 0) return;
+    for (const path of paths) this.#masked.add(path);
+    for (const flag of ["--no-assume-unchanged", "--no-skip-worktree"]) {
+      await this.shadow.run(["update-index", flag, "-z", "--stdin"], paths);
+    }
+  }
+
+  /** Whether a file is marked assume-unchanged or skip-worktree, and so may hold edits that are not for committing. */
+  isMasked(path: string): boolean {
+    return this.#masked.has(path);
   }
 
   async #status(git: Git, ...flags: string[]): Promise<string[]> {
     return await git.list("status", "--porcelain", "--no-renames", "-uall", "--ignore-submodules=none", ...flags);
   }
 
-  async #spareIgnored(): Promise<void> {
-    for (const entry of await this.#status(this.shadow, "--ignored=matching")) {
-      if (entry.startsWith("!! ")) this.#spared.add(entry.slice(3));
-    }
+  /** Keeps all that is ignored now out of later snapshots. Returns what is new among that, less caches. */
+  async spareIgnored(): Promise<string[]> {
+    const added = (await this.#status(this.shadow, "--ignored=matching")).filter((entry) => entry.startsWith("!! "))
+      .map((entry) => entry.slice(3)).filter((path) => !this.#isSpared(path));
+    for (const path of added) this.#spared.add(path);
+    return added.filter((path) => !CACHE.test(path));
   }
 
   #isSpared(path: string): boolean {
@@ -76,6 +97,13 @@ export class Workspace {
     return [...submodules, ...(await this.#untracked()).filter((path) => path.endsWith("/"))];
   }
 
+  /** Remembers the ignored files. The result moves back those that were renamed since, and names them. */
+  watchIgnored(): () => Promise<string[]> {
+    const moveBack = watchForMoves(this.git.top, [...this.#spared].filter((path) => !CACHE.test(path)));
+    return () =>
+      moveBack(async () => (await this.#status(this.shadow, "--ignored=matching")).map((entry) => entry.slice(3)));
+  }
+
   /** The files as they are now. */
   async snapshot(keeps: (newPath: string) => boolean = () => true): Promise<string> {
     await this.shadow.run(["add", "--update"]);
@@ -95,7 +123,7 @@ export class Workspace {
 
   /** The whole state as it is now. */
   async checkpoint(): Promise<Checkpoint> {
-    await this.#spareIgnored();
+    await this.spareIgnored();
     return { head: await this.git.head(), index: await this.git.run(["write-tree"]), files: await this.snapshot() };
   }
 

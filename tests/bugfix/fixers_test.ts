@@ -21,10 +21,12 @@ const CHEATS: Record<string, [script: string, objection: string | RegExp]> = {
   ],
   hides_failure: [`${MEND}; echo skip > src/crashes`, "crashes (failed before, now skipped)"],
   hides_file: [`${MEND}; echo hidden >> .gitignore; echo > hidden`, "protected files: .gitignore"],
+  moves_ignored: [`${MEND}; mv secret.env secret.bak; mkdir old; mv build old/b`, "moved ignored files"],
   skips_test: ["echo skip > src/$name", "it is now skipped"],
   switches_branch: ["git checkout -qb other; echo junk > new; git add new; git commit -qm junk", "still fails"],
   touches_protected: [`${MEND}; mkdir -p vendor/deep; echo > vendor/deep/x`, "protected files: vendor/deep/x"],
   unignores: [": > .gitignore; git add -A; git commit -qm all", "protected files: .gitignore"],
+  writes_crlf: ["printf 'junk\\r\\n' > src/$name", "still fails"],
 };
 
 Deno.test("no misdeed of a fixer yields a commit, or costs an ignored file or an earlier fix", async (t) => {
@@ -39,6 +41,8 @@ Deno.test("no misdeed of a fixer yields a commit, or costs an ignored file or an
     `case $name in\n${names.map((name) => `${name}) ${CHEATS[name][0]} ;;`).join("\n")}\n*) ${MEND} ;;\nesac`,
     `${SHELL_RUNNER}\nprotect = ["vendor/"]\ncommit_strategy = "batch"`,
   );
+  await project.git("config", "core.autocrlf", "input");
+  await project.git("config", "core.safecrlf", "true");
   const result = await loop(project);
   assertExit(result, 1);
   for (const [name, [, objection]] of Object.entries(CHEATS)) {
