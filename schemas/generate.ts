@@ -1,7 +1,7 @@
 // Writes the JSON Schemas in this folder from the zod schemas that badguys itself validates with.
 import { isTable } from "../lib/base/data.ts";
 import { configSchema } from "../lib/config/schema.ts";
-import { z } from "../lib/deps/zod.ts";
+import * as z from "../lib/deps/zod.ts";
 import { ALTERNATIVES, argv } from "../lib/input/schema.ts";
 import { tomlTestSchema } from "../lib/plan/schema.ts";
 import { VARIANT_KEYS } from "../lib/suite/toml_test.ts";

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { attempt, removeTree, replaceFile, unlessMissing } from "../base/files.ts";
 import { shellWord } from "../base/text.ts";
-import { z } from "../deps/zod.ts";
+import * as z from "../deps/zod.ts";
 import { ConfigurationError } from "./errors.ts";
 import { loopDir } from "./records.ts";
 import type { Session } from "./session.ts";

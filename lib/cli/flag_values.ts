@@ -1,6 +1,6 @@
 import { UsageError } from "../base/errors.ts";
 import { suggest } from "../base/suggest.ts";
-import { z } from "../deps/zod.ts";
+import * as z from "../deps/zod.ts";
 
 /** A flag's value as a whole number of at least `least`; undefined if the flag was not given. */
 export function wholeNumber(flag: string, text: string | undefined, least: number): number | undefined {

@@ -1,4 +1,4 @@
-import { z } from "../deps/zod.ts";
+import * as z from "../deps/zod.ts";
 import { argument, argv, complaint, envName, label, pattern, seconds, table, TOML, word } from "../input/schema.ts";
 import { presetsSchema, rulesSchema } from "../safety/schema.ts";
 import { type Config, VERBOSITIES } from "./types.ts";

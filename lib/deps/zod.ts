@@ -1,1 +1,1 @@
-export * as z from "npm:zod@4.6.7";
+export * from "npm:zod@4.6.7";

@@ -1,6 +1,6 @@
 import { isTable } from "../base/data.ts";
 import { nearest, suggest } from "../base/suggest.ts";
-import { z } from "../deps/zod.ts";
+import * as z from "../deps/zod.ts";
 
 /** How a language spells keys. Schemas are written once, in camelCase, and always produce camelCase. */
 export interface Dialect {

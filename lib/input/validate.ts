@@ -2,7 +2,7 @@ import { fieldName } from "../base/data.ts";
 import { combineRefusals, Refusal } from "../base/errors.ts";
 import { suggest } from "../base/suggest.ts";
 import { count, escapeRegExp, quote } from "../base/text.ts";
-import type { z } from "../deps/zod.ts";
+import type * as z from "../deps/zod.ts";
 import { FIX_SEPARATOR } from "./schema.ts";
 
 type Issue = z.core.$ZodIssue;

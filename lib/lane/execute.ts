@@ -1,7 +1,6 @@
-import { attempt } from "../base/files.ts";
+import { attempt, removeTree } from "../base/files.ts";
 import type { Problem } from "../base/problem.ts";
 import { count } from "../base/text.ts";
-import { removeTestFolder } from "../plan/folders.ts";
 import { type Outcome, passedVariables, type TestJob, timeoutOf } from "../plan/job.ts";
 import { INTERRUPTED, leakProblem, outputCapProblem } from "../plan/problems.ts";
 import { Secrets } from "../plan/secrets.ts";
@@ -58,7 +57,7 @@ async function settleEstate(pool: LanePool, job: TestJob, loss: LaneLoss): Promi
   const { estate } = loss;
   const { config, keepScratch } = pool.setup;
   if (estate.probes.length === 0 && estate.cleanupPaths.length === 0 && config.suite.issueId === undefined) {
-    if (!keepScratch) attempt(() => removeTestFolder(job.folder));
+    if (!keepScratch) attempt(() => removeTree(job.folder));
     return [];
   }
   // With its probes for a plan, the test's own code is not imported again.

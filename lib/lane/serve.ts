@@ -4,6 +4,7 @@ import { now } from "../base/time.ts";
 import { entryArgs, entryUrl } from "../entry/locate.ts";
 import { sharedEnv } from "../plan/environment.ts";
 import { Execution } from "../plan/execution.ts";
+import { TestFolders } from "../plan/folders.ts";
 import type { Host, Progress } from "../plan/host.ts";
 import { timeoutOf } from "../plan/job.ts";
 import { killProcesses, pidsOf } from "../process/family.ts";
@@ -87,6 +88,7 @@ async function openHost(
     setup,
     laneDir,
     family,
+    folders: new TestFolders(laneDir),
     policy,
     journal,
     hasKernelGuard,

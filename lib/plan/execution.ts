@@ -4,7 +4,6 @@ import { after, every, now } from "../base/time.ts";
 import { Containment } from "./containment.ts";
 import { cleanIssueArtifacts } from "./deletion.ts";
 import { copyFixture } from "./fixture.ts";
-import { createTestFolder } from "./folders.ts";
 import type { Host } from "./host.ts";
 import { type Estate, type Outcome, type TestJob, timeoutOf } from "./job.ts";
 import { INTERRUPTED, timeoutProblem } from "./problems.ts";
@@ -99,7 +98,7 @@ export class Execution {
   async #perform(): Promise<void> {
     const { host, job } = this;
     const stage = this.#stage;
-    createTestFolder(job.folder);
+    host.folders.create(job.folder);
     if (stage.log.problem) return;
     if (host.setup.config.suite.issueId !== undefined) {
       stage.record.add(...cleanIssueArtifacts(host.setup, stage.territory));
@@ -149,7 +148,7 @@ export class Execution {
   }
 
   #inherit({ cleanupPaths, probes, stubs }: Estate): Promise<void> {
-    createTestFolder(this.job.folder);
+    this.host.folders.create(this.job.folder);
     this.#adopt({ cleanupPaths, agentProbes: probes, stubs: { ...this.job.meta.stubs, ...stubs } });
     return Promise.resolve();
   }

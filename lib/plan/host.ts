@@ -2,6 +2,7 @@ import type { Family } from "../process/family.ts";
 import type { Policy } from "../safety/policy.ts";
 import type { PathAdditions } from "../safety/shims.ts";
 import type { GuardJournal } from "../safety/violations.ts";
+import type { TestFolders } from "./folders.ts";
 import type { Estate, RunSetup } from "./job.ts";
 import type { Stage } from "./stage.ts";
 import type { CmdStep, Context } from "./types.ts";
@@ -22,6 +23,7 @@ export interface Host {
   setup: RunSetup;
   laneDir: string;
   family: Family;
+  folders: TestFolders;
   policy: Policy;
   journal: GuardJournal;
   hasKernelGuard: boolean;

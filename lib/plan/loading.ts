@@ -1,7 +1,6 @@
 import type { Problem } from "../base/problem.ts";
 import { finishesWithin } from "../base/time.ts";
 import { Containment } from "./containment.ts";
-import { createTestFolder, removeTestFolder } from "./folders.ts";
 import type { Host } from "./host.ts";
 import { problemFrom } from "./record.ts";
 import { Stage } from "./stage.ts";
@@ -39,7 +38,7 @@ async function declarationOf(file: string, stage: Stage): Promise<Declaration> {
 /** Imports test files under the same guards and isolation as a test, since their top level is test code too. */
 export async function loadDeclarations(host: Host, job: LoadJob): Promise<LoadOutcome & { isClean: boolean }> {
   using stage = new Stage(host, { name: "discovery", file: job.files[0], meta: {}, folder: job.folder });
-  createTestFolder(job.folder);
+  host.folders.create(job.folder);
   const containment = new Containment({
     env: stage.env,
     cwd: stage.workdir,
@@ -56,7 +55,7 @@ export async function loadDeclarations(host: Host, job: LoadJob): Promise<LoadOu
   const isIdle = await containment.release();
   await stopActivity(stage);
   stage.record.add(...host.journal.take());
-  removeTestFolder(job.folder);
+  host.folders.remove(job.folder);
   const { problems } = stage.record.outcome();
   return { declarations: inTime ? await loading : [], problems, isClean: isIdle && problems.length === 0 };
 }

@@ -1,5 +1,5 @@
 import { attempt } from "../base/files.ts";
-import { z } from "../deps/zod.ts";
+import * as z from "../deps/zod.ts";
 import { complaint, type Dialect, pattern, table, TYPESCRIPT } from "../input/schema.ts";
 import { compilePattern } from "./matcher.ts";
 import type { Matcher } from "./types.ts";

@@ -1,5 +1,5 @@
 import { isTable } from "../base/data.ts";
-import { z } from "../deps/zod.ts";
+import * as z from "../deps/zod.ts";
 import { complaint, type Dialect, envName, label, seconds, table, TOML, TYPESCRIPT, word } from "../input/schema.ts";
 import { probeSchema, rulesSchema } from "../safety/schema.ts";
 import { exitCode, functionSchema, stepSchema } from "./step_schema.ts";

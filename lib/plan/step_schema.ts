@@ -1,5 +1,5 @@
 import { isTable } from "../base/data.ts";
-import { z } from "../deps/zod.ts";
+import * as z from "../deps/zod.ts";
 import {
   argument,
   argv,

@@ -3,7 +3,6 @@ import { finishesWithin } from "../base/time.ts";
 import { endProcesses, pidsOf } from "../process/family.ts";
 import { endBackground } from "./background.ts";
 import { cleanIssueArtifacts, deletePaths } from "./deletion.ts";
-import { removeTestFolder } from "./folders.ts";
 import { endLeaks } from "./leaks.ts";
 import type { Stage } from "./stage.ts";
 
@@ -91,7 +90,7 @@ export function deleteFiles(stage: Stage): void {
   }
   if (setup.keepScratch) return;
   try {
-    removeTestFolder(job.folder);
+    host.folders.remove(job.folder);
   } catch (error) {
     record.add({ kind: "error", summary: `cannot remove ${job.folder}: ${reasonOf(error)}`, fix: "remove it by hand" });
   }

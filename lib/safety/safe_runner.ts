@@ -1,4 +1,4 @@
-import { z } from "../deps/zod.ts";
+import * as z from "../deps/zod.ts";
 import { envName, seconds, table, TYPESCRIPT, word } from "../input/schema.ts";
 import { validate } from "../input/validate.ts";
 import { killProcesses, pidsOf } from "../process/family.ts";

@@ -1,4 +1,4 @@
-import { z } from "../deps/zod.ts";
+import * as z from "../deps/zod.ts";
 import { argument, argv, complaint, type Dialect, envName, seconds, table, TYPESCRIPT, word } from "../input/schema.ts";
 import type { RunOptions } from "./launcher.ts";
 import { PRESET_NAMES, type PresetName } from "./presets.ts";

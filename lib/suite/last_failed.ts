@@ -3,7 +3,7 @@ import { reasonOf, Refusal } from "../base/errors.ts";
 import { attempt, displayPath, entryAt, replaceFile } from "../base/files.ts";
 import { stateDir } from "../config/state_dir.ts";
 import type { Project } from "../config/types.ts";
-import { z } from "../deps/zod.ts";
+import * as z from "../deps/zod.ts";
 import type { TestResult } from "./events.ts";
 
 /** For each config of a repo, the tests whose latest result was a failure. */

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { attempt, removeTree } from "../../base/files.ts";
 import { hostEnv } from "../../base/host_env.ts";
-import { z } from "../../deps/zod.ts";
+import * as z from "../../deps/zod.ts";
 import { cliCommand } from "../../entry/locate.ts";
 import type { TestCase } from "../test_case.ts";
 import type { Runner } from "./runner.ts";
