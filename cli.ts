@@ -1,6 +1,14 @@
 import { ENTRY_FLAG } from "./lib/entry/locate.ts";
+import { dismissEarlyLane, spawnEarlyLane } from "./lib/lane/spawn.ts";
+
+const [first = "run", second] = Deno.args;
 
 // The bundle starts its lanes and shims by running itself, since a compiled binary has no other way.
-if (Deno.args[0] === ENTRY_FLAG) {
-  await (Deno.args[1] === "lane" ? import("./lib/entry/lane.ts") : import("./lib/entry/shim.ts"));
-} else Deno.exit(await (await import("./lib/cli/main.ts")).main(Deno.args));
+if (first === ENTRY_FLAG) await (second === "lane" ? import("./lib/entry/lane.ts") : import("./lib/entry/shim.ts"));
+else {
+  // A guess that tests will be run: it is `run`, a flag or a path. A wrong one costs only time.
+  if (/^run$|^-(?!h$|-help$|-version$)|[./]/.test(first)) spawnEarlyLane();
+  const code = await (await import("./lib/cli/main.ts")).main(Deno.args);
+  await dismissEarlyLane();
+  Deno.exit(code);
+}

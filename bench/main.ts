@@ -2,7 +2,7 @@
 // By default it times the bundle, which is what every installed form runs; with --source, the checkout's cli.ts.
 import { join } from "node:path";
 import { removeTree } from "../lib/base/files.ts";
-import { PERMISSIONS } from "../lib/entry/locate.ts";
+import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/entry/locate.ts";
 import { bundle } from "../packaging/bundle.ts";
 import { fail, ROOT } from "../packaging/deno.ts";
 import { peakMegabytes, race, runOnce, works } from "./measure.ts";
@@ -80,7 +80,9 @@ const root = Deno.makeTempDirSync({ prefix: "badguys-bench-" });
 try {
   const fromSource = Deno.args.includes("--source");
   if (!fromSource) await bundle(join(root, "bundle"));
-  const program = fromSource ? [join(ROOT, "cli.ts")] : ["--no-config", "--no-lock", join(root, "bundle", "cli.js")];
+  const program = fromSource
+    ? [join(ROOT, "cli.ts")]
+    : [BUNDLE_V8_FLAGS, "--no-config", "--no-lock", join(root, "bundle", "cli.js")];
   const work = new Workloads(root, [Deno.execPath(), "run", "--no-prompt", ...PERMISSIONS, ...program]);
   console.log(`Deno ${Deno.version.deno}, ${Deno.build.target}, ${navigator.hardwareConcurrency} cores`);
   for (const name of names.length > 0 ? names : Object.keys(MEASURES)) await MEASURES[name](work);

@@ -53,7 +53,7 @@ export const PEERS: readonly Peer[] = [
     async prepare(folder, tests) {
       const python = await pythonWith("cram");
       const cwd = writeFiles(folder, numbered(tests, (id) => [`t${id}.t`, "  $ /bin/false\n  [1]\n"]));
-      return python ? { argv: [python, "-m", "cram", "."], cwd, proof: new RegExp(`Ran ${tests} tests`) } : undefined;
+      return python ? { argv: [python, "-m", "cram", cwd], cwd, proof: new RegExp(`Ran ${tests} tests`) } : undefined;
     },
   },
   {

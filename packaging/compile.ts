@@ -1,6 +1,6 @@
 // Makes the single binary. Arguments, such as --target or --output, go to `deno compile`.
 import { join } from "node:path";
-import { PERMISSIONS } from "../lib/entry/locate.ts";
+import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/entry/locate.ts";
 import { bundle } from "./bundle.ts";
 import { deno, ROOT } from "./deno.ts";
 
@@ -11,7 +11,7 @@ await deno("check", "--quiet", "cli.ts");
 await bundle(program);
 await deno(
   "compile",
-  ...["--no-check", "--no-config", "--no-lock", "--no-prompt", ...PERMISSIONS],
+  ...["--no-check", BUNDLE_V8_FLAGS, "--no-config", "--no-lock", "--no-prompt", ...PERMISSIONS],
   ...["--import-map", join(program, "import_map.json")],
   // Nothing imports these: the first is a worker, and the others are for test files.
   ...["sentinel.js", "mod.js", "testutil.js"].flatMap((file) => ["--include", join(program, file)]),

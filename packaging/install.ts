@@ -4,7 +4,7 @@ import { parseArgs } from "node:util";
 import { messageOf } from "../lib/base/errors.ts";
 import { entryAt, isFile } from "../lib/base/files.ts";
 import { shellLine, shellWord } from "../lib/base/text.ts";
-import { PERMISSIONS } from "../lib/entry/locate.ts";
+import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/entry/locate.ts";
 import { bundle } from "./bundle.ts";
 import { fail } from "./deno.ts";
 
@@ -21,7 +21,16 @@ async function install(args: string[]): Promise<void> {
   if (entryAt(program) && !isFile(join(program, "cli.js"))) fail(`${program} is in the way\nfix: move it away`);
 
   await bundle(program);
-  const flags = ["run", "--quiet", "--no-prompt", "--no-config", "--no-lock", ...PERMISSIONS, join(program, "cli.js")];
+  const flags = [
+    "run",
+    "--quiet",
+    "--no-prompt",
+    BUNDLE_V8_FLAGS,
+    "--no-config",
+    "--no-lock",
+    ...PERMISSIONS,
+    join(program, "cli.js"),
+  ];
   const script = `#!/bin/sh
 ${SIGNATURE}
 deno=${shellWord(Deno.execPath())}

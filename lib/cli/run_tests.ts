@@ -8,6 +8,7 @@ import { noticeReporter } from "../report/console.ts";
 import { stdout } from "../report/output.ts";
 import type { Invocation } from "../report/wording.ts";
 import type { Reporter, RunSummary } from "../suite/events.ts";
+import { ModuleLoader } from "../suite/module_loader.ts";
 import { type RunRequest, runSuite, selectTests } from "../suite/run.ts";
 import type { CommandContext } from "./main.ts";
 import { RunExtensions } from "./run_extensions.ts";
@@ -47,7 +48,8 @@ function requestFor(
   if (narrowing.shuffleSeed !== undefined) {
     note(`shuffled; to get this order again: --shuffle --seed ${narrowing.shuffleSeed}`);
   }
-  return { project, pool, narrowing, jobs, repeat, failFast: flags["fail-fast"], signal, emit };
+  const loader = new ModuleLoader(pool, signal);
+  return { project, pool, loader, narrowing, jobs, repeat, failFast: flags["fail-fast"], signal, emit };
 }
 
 function invocationOf(

@@ -100,9 +100,7 @@ async function sweepCommand({ cwd, signal }: CommandContext, { flags, operands }
       onProgress: progressLine(),
     });
   } catch (error) {
-    throw signal.aborted
-      ? new Refusal(`interrupted by ${signal.reason}`, "run again when ready")
-      : error;
+    throw signal.aborted ? new Refusal(`interrupted by ${signal.reason}`, "run again when ready") : error;
   } finally {
     showLive("");
   }

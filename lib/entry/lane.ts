@@ -1,8 +1,10 @@
 import { LANE_ROLES } from "../lane/protocol.ts";
-import { serve } from "../lane/serve.ts";
-import { entryArgs } from "./locate.ts";
+import { entryArgs, sentinelUrl } from "./locate.ts";
 
+// Before the filter exists, so that it is never on that thread; and before the rest loads, so that both do at once.
+const sentinel = new Worker(sentinelUrl(), { type: "module" });
+const { serve } = await import("../lane/serve.ts");
 const sweep = entryArgs()[0] === LANE_ROLES.sweep ? (await import("../sweep/trial.ts")).sweepSupport() : undefined;
 
 // Not awaited: the lane lets its event loop run dry after test code, which a top-level await would count as a fault.
-void serve(sweep);
+void serve(sentinel, sweep);

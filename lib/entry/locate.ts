@@ -1,9 +1,15 @@
-import { fileURLToPath } from "node:url";
+// This loads before anything else, so it must stay free of node: modules.
 
 /** The permissions of the CLI and its lanes. There is no network among them. */
 export const PERMISSIONS: readonly string[] = ["read", "write", "run", "env", "sys", "ffi"].map((name) =>
   `--allow-${name}`
 );
+
+/**
+ * For the bundle. Compiling all at once puts all in Deno's code cache, which takes a fifth off start-up. Every process
+ * that runs those files needs the same flags, or each would throw the other's cache away.
+ */
+export const BUNDLE_V8_FLAGS = "--v8-flags=--no-lazy,--min-semi-space-size=8";
 
 /** As the first argument of the bundled CLI, this makes it run a lane or a shim's check. */
 export const ENTRY_FLAG = "--internal-entry";
@@ -11,19 +17,24 @@ export const ENTRY_FLAG = "--internal-entry";
 const isSource = import.meta.url.endsWith(".ts");
 
 function pathOf(relative: string): string {
-  return fileURLToPath(new URL(relative, import.meta.url));
+  return decodeURIComponent(new URL(relative, import.meta.url).pathname);
 }
 
 /** The module of the sentinel thread. */
-export function entryUrl(entry: "sentinel"): URL {
-  return new URL(`./${entry}.${isSource ? "ts" : "js"}`, import.meta.url);
+export function sentinelUrl(): URL {
+  return new URL(`./sentinel.${isSource ? "ts" : "js"}`, import.meta.url);
 }
 
 /** Never the config of whatever folder it starts in, and nothing from the network. */
 function denoRun(file: string): string[] {
-  const modules = isSource
-    ? ["--config", pathOf("../../deno.json"), "--frozen"]
-    : ["--no-config", "--no-lock", "--node-modules-dir=manual", "--import-map", pathOf("./import_map.json")];
+  const modules = isSource ? ["--config", pathOf("../../deno.json"), "--frozen"] : [
+    BUNDLE_V8_FLAGS,
+    "--no-config",
+    "--no-lock",
+    "--node-modules-dir=manual",
+    "--import-map",
+    pathOf("./import_map.json"),
+  ];
   return [Deno.execPath(), "run", "--quiet", "--no-prompt", "--no-remote", ...modules, ...PERMISSIONS, file];
 }
 

@@ -1,22 +1,13 @@
-import { hostEnv } from "../base/host_env.ts";
 import type { Problem } from "../base/problem.ts";
 import { stripEscapes } from "../base/text.ts";
 import { after, finishesWithin } from "../base/time.ts";
-import { entryCommand } from "../entry/locate.ts";
 import { emptyEstate, type Estate } from "../plan/job.ts";
 import { describeExit } from "../process/command.ts";
 import { endProcesses, killProcesses, signal } from "../process/family.ts";
 import { GuardJournal } from "../safety/violations.ts";
-import {
-  type Answers,
-  journalIn,
-  LANE_ROLES,
-  type LaneMessage,
-  type LaneRole,
-  type LaneSetup,
-  type Request,
-} from "./protocol.ts";
-import { ownChildren, Strays } from "./strays.ts";
+import { type Answers, journalIn, type LaneMessage, type LaneRole, type LaneSetup, type Request } from "./protocol.ts";
+import { ownChildren, spawnLane } from "./spawn.ts";
+import { Strays } from "./strays.ts";
 
 /** How long past its deadline a lane has to show that it is not stuck. */
 const SLACK_SECONDS = 3;
@@ -70,12 +61,7 @@ export class Lane {
 
   /** Starts the process, which then waits for `configure`. */
   constructor(role: LaneRole, readonly laneDir: string) {
-    const [program, ...args] = [...entryCommand("lane"), LANE_ROLES[role]];
-    const env = { ...hostEnv(), NO_COLOR: "1", DENO_NO_UPDATE_CHECK: "1" };
-    // In a session of its own: a signal to the terminal's group must reach the coordinator alone.
-    const stdio = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
-    this.#child = new Deno.Command(program, { args, env, clearEnv: true, cwd: "/", detached: true, ...stdio }).spawn();
-    ownChildren.add(this.#child.pid);
+    this.#child = spawnLane(role);
     this.#input = this.#child.stdin.getWriter();
     this.#stderrReader = this.#child.stderr.getReader();
     this.#strays = new Strays(this.#child.pid, laneDir);

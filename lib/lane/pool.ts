@@ -75,9 +75,9 @@ export class LanePool implements AsyncDisposable {
     this.noKernelGuard = reason;
   }
 
-  /** Lends out a lane. With `fresh`, it has done no job before. */
-  async use<T>(work: (lane: Lane) => Promise<T>, fresh = false): Promise<T> {
-    const known = fresh ? undefined : this.#idle.pop();
+  /** Lends out a lane. The one that came back last goes first. */
+  async use<T>(work: (lane: Lane) => Promise<T>): Promise<T> {
+    const known = this.#idle.pop();
     if (known && !known.isUsable) return await this.use(work);
     const lane = known ?? this.#unconfigured.shift() ?? this.#start();
     try {
@@ -96,11 +96,6 @@ export class LanePool implements AsyncDisposable {
     await lane.close();
     this.#all.delete(lane);
     attempt(() => removeTree(lane.laneDir));
-  }
-
-  /** Ends the idle lanes, and with them all the test modules that they hold. */
-  async retireIdle(): Promise<void> {
-    await Promise.all(this.#idle.splice(0).map((lane) => this.#retire(lane)));
   }
 
   /** Cuts every running job short. */

@@ -1,7 +1,7 @@
 // The inside of a lane: it raises the guards once, then does one job at a time.
 import { keepHostEnv } from "../base/host_env.ts";
 import { now } from "../base/time.ts";
-import { entryArgs, entryUrl } from "../entry/locate.ts";
+import { entryArgs } from "../entry/locate.ts";
 import { sharedEnv } from "../plan/environment.ts";
 import { Execution } from "../plan/execution.ts";
 import { TestFolders } from "../plan/folders.ts";
@@ -101,11 +101,9 @@ async function openHost(
 }
 
 /** Runs a lane until its coordinator has no more work, or is gone. */
-export async function serve(sweep?: SweepSupport): Promise<never> {
+export async function serve(sentinel: Worker, sweep?: SweepSupport): Promise<never> {
   const stdio = takeStdio();
   const reporter = new Reporter(stdio);
-  // Before the filter exists, so that it is never on this thread; and before the setup, which takes a while to come.
-  const sentinel = new Worker(entryUrl("sentinel"), { type: "module" });
   const cells = new Int32Array(new SharedArrayBuffer(8));
   keepHostEnv();
   const first = stdio.readLine();
@@ -115,13 +113,15 @@ export async function serve(sweep?: SweepSupport): Promise<never> {
 
   let execution: Execution | undefined;
   let isLast = false;
-  Deno.addSignalListener("SIGTERM", () => {
+  const stop = (): void => {
     isLast = true;
     if (!execution) return;
     Atomics.store(cells, CELL.stopping, 1);
     reporter.send({ type: "stopping" });
     execution.interrupt();
-  });
+  };
+  // All four: one that badguys was started ignoring would otherwise be ignored by every command, too.
+  for (const name of ["SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT"] as const) Deno.addSignalListener(name, stop);
 
   for (let line; !isLast && (line = stdio.readLine()) !== undefined;) {
     const request = JSON.parse(line) as Request;

@@ -1,13 +1,11 @@
 import { dirname } from "node:path";
 import { type ProcessInfo, signal, withDescendants } from "../process/family.ts";
-import { allProcesses, commandOf, hasProcfs, processInfo, readProcFile } from "../process/linux/procfs.ts";
-import { becomeSubreaper, peekAtChildren, reapChild } from "../process/linux/subreaper.ts";
+import { allProcesses, childPids, commandOf, hasProcfs, processInfo, readProcFile } from "../process/linux/procfs.ts";
+import { becomeSubreaper, reapChild } from "../process/linux/subreaper.ts";
 import { type PsRow, readPs } from "../process/ps_family.ts";
 import { describeProcess } from "../safety/violations.ts";
 import { LANE_VARIABLE } from "./protocol.ts";
-
-/** This process's own children, lanes included. Any other child that it has was adopted from a lane that died. */
-export const ownChildren: Set<number> = new Set();
+import { ownChildren } from "./spawn.ts";
 
 let isAdopting = false;
 
@@ -16,7 +14,7 @@ let isAdopting = false;
  * children (as after `exec`), or is a container's first, since their orphans would be taken for a test's.
  */
 export function adoptOrphans(): void {
-  isAdopting = Deno.pid !== 1 && hasProcfs() && peekAtChildren() === "none" && becomeSubreaper();
+  isAdopting = Deno.pid !== 1 && hasProcfs() && childPids().every((pid) => ownChildren.has(pid)) && becomeSubreaper();
 }
 
 /**

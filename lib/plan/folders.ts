@@ -2,10 +2,22 @@ import { attempt, entriesOf, entryAt, removeTree } from "../base/files.ts";
 
 const PART_MODES: Readonly<Record<string, number>> = { scratch: 0o755, home: 0o755, tmp: 0o700 };
 
-/** All that tells one empty folder from another. Any change to its attributes also moves its ctime. */
-function fingerprintOf(path: string, withTime: boolean): string | undefined {
+/** File times are coarse. A change this soon after the last one, in milliseconds, may not show in them. */
+const TIME_GRAIN_MS = { fine: 50, wholeSeconds: 2500 };
+
+/** What tells a folder from any other, and from itself after a change. */
+interface Mark {
+  identity: string;
+  changedAt: number;
+}
+
+/** Every change moves a folder's ctime. Its mtime moves with its entries, but not with a rename. */
+function markOf(path: string, time: "ctime" | "mtime"): Mark | undefined {
   const info = entryAt(path);
-  return info && [info.dev, info.ino, info.mode, info.uid, info.gid, withTime && info.ctime?.getTime()].join();
+  return info && {
+    identity: `${info.dev} ${info.ino} ${info.mode} ${info.uid} ${info.gid}`,
+    changedAt: info[time]?.getTime() ?? NaN,
+  };
 }
 
 /**
@@ -16,9 +28,10 @@ function fingerprintOf(path: string, withTime: boolean): string | undefined {
 export class TestFolders {
   readonly #spare: string;
   #hasSpare = false;
-  #top?: string;
+  #handedOutAt = 0;
+  #top?: Mark;
   /** The parts that exist, each as it was when it was made. */
-  readonly #parts = new Map<string, string | undefined>();
+  readonly #parts = new Map<string, Mark | undefined>();
 
   constructor(laneDir: string) {
     this.#spare = `${laneDir}/spare`;
@@ -29,14 +42,15 @@ export class TestFolders {
     if (!this.#hasSpare || !attempt(() => (Deno.renameSync(this.#spare, folder), true))) {
       this.#parts.clear();
       Deno.mkdirSync(folder, { mode: 0o700, recursive: true });
-      this.#top = fingerprintOf(folder, false);
     }
     this.#hasSpare = false;
-    for (const [part, mode] of Object.entries(PART_MODES)) {
-      if (this.#parts.has(part)) continue;
-      Deno.mkdirSync(`${folder}/${part}`, { mode, recursive: true });
-      this.#parts.set(part, fingerprintOf(`${folder}/${part}`, true));
+    this.#handedOutAt = Date.now();
+    const missing = Object.keys(PART_MODES).filter((part) => !this.#parts.has(part));
+    for (const part of missing) {
+      Deno.mkdirSync(`${folder}/${part}`, { mode: PART_MODES[part], recursive: true });
+      this.#parts.set(part, markOf(`${folder}/${part}`, "ctime"));
     }
+    if (missing.length > 0) this.#top = markOf(folder, "mtime");
   }
 
   /** Removes it, whatever the test left there. Nothing of the test may still be running. */
@@ -45,16 +59,24 @@ export class TestFolders {
     if (!this.#hasSpare) removeTree(folder);
   }
 
+  /** Whether a folder is as it was marked. Its entries are counted only while its time could not show a change. */
+  #isUntouched(path: string, time: "ctime" | "mtime", mark: Mark | undefined, entries: number): boolean {
+    const current = markOf(path, time);
+    if (!mark || current?.identity !== mark.identity || current.changedAt !== mark.changedAt) return false;
+    const grain = mark.changedAt % 1000 === 0 ? TIME_GRAIN_MS.wholeSeconds : TIME_GRAIN_MS.fine;
+    return this.#handedOutAt - mark.changedAt > grain || entriesOf(path).length === entries;
+  }
+
   #setAside(folder: string): boolean {
-    if (this.#top === undefined || fingerprintOf(folder, false) !== this.#top) return false;
-    const untouched = new Set<string>();
-    for (const { name } of entriesOf(folder)) {
-      const path = `${folder}/${name}`;
-      // The clock is coarse, so a new entry need not show in the ctime.
-      if (fingerprintOf(path, true) === this.#parts.get(name) && entriesOf(path).length === 0) untouched.add(name);
-      else removeTree(path);
+    if (!this.#isUntouched(folder, "mtime", this.#top, this.#parts.size)) return false;
+    for (const [part, mark] of this.#parts) {
+      const path = `${folder}/${part}`;
+      if (this.#isUntouched(path, "ctime", mark, 0)) continue;
+      // Gone, so it was renamed, and something else has its place in the count.
+      if (!entryAt(path)) return false;
+      removeTree(path);
+      this.#parts.delete(part);
     }
-    for (const part of this.#parts.keys()) if (!untouched.has(part)) this.#parts.delete(part);
     Deno.renameSync(folder, this.#spare);
     return true;
   }

@@ -5,12 +5,12 @@ import type { Host } from "./host.ts";
 import { problemFrom } from "./record.ts";
 import { Stage } from "./stage.ts";
 import { stopActivity } from "./teardown.ts";
-import { loadTest } from "./test_module.ts";
+import { importTogether, loadTest } from "./test_module.ts";
 import type { TestMeta } from "./types.ts";
 
 /** Test files to import, to learn what they declare. */
 export interface LoadJob {
-  files: string[];
+  files: readonly string[];
   folder: string;
   timeoutSeconds: number;
 }
@@ -45,7 +45,9 @@ export async function loadDeclarations(host: Host, job: LoadJob): Promise<LoadOu
     onPrint: () => {},
     onStrayError: (error) => stage.record.add(problemFrom(error, "top-level code that nothing awaited")),
   });
-  const loading = Promise.all(job.files.map((file) => declarationOf(file, stage)));
+  const loading = importTogether(job.files).then(() =>
+    Promise.all(job.files.map((file) => declarationOf(file, stage)))
+  );
   const inTime = await finishesWithin(job.timeoutSeconds, loading);
   if (!inTime) {
     const summary = `its top-level code did not finish within ${job.timeoutSeconds}s`;

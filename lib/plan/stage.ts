@@ -3,8 +3,8 @@ import type { Problem } from "../base/problem.ts";
 import { clip, indent, shellLine } from "../base/text.ts";
 import { centralLogPath, stateDir } from "../config/state_dir.ts";
 import type { Command, CommandSpec } from "../process/command.ts";
-import { changeEnv, evidenceOf, hostValues, Launcher, type RunOptions } from "../safety/launcher.ts";
-import { guardedPath } from "../safety/shims.ts";
+import { evidenceOf, hostValues, Launcher, type RunOptions } from "../safety/launcher.ts";
+import { pathsFor } from "../safety/shims.ts";
 import type { Territory } from "./deletion.ts";
 import { privateEnv, TEST_VARIABLE } from "./environment.ts";
 import type { Host } from "./host.ts";
@@ -25,19 +25,21 @@ export interface Cleanup {
 
 function buildEnv(host: Host, job: TestJob): Record<string, string> {
   const { setup, pathAdditions } = host;
-  const env = job.env ? { ...job.env } : changeEnv(
-    { ...host.sharedEnv, ...privateEnv(job.folder), ...setup.config.env.set },
+  const env = job.env
+    ? { ...job.env }
+    : Object.assign({ ...host.sharedEnv }, privateEnv(job.folder), setup.config.env.set);
+  for (const [name, value] of Object.entries(hostValues(job.env ? [] : passedVariables(job, setup)))) {
     // A variable that the host lacks keeps its isolated value: unsetting HOME or XDG_* would undo the isolation.
-    Object.fromEntries(Object.entries(hostValues(passedVariables(job, setup))).filter(([, value]) => value !== false)),
-  );
+    if (value !== false) env[name] = value;
+  }
   // With the real HOME back, the private XDG folders would hide the operator's settings that live under it.
   if (job.meta.hostEnv?.includes("HOME")) {
     for (const name in env) {
       if (name.startsWith("XDG_") && env[name].startsWith(`${job.folder}/home/`)) delete env[name];
     }
   }
-  if (!pathAdditions) return { ...env, ...host.marks };
-  return { ...env, ...host.marks, [TEST_VARIABLE]: job.name, PATH: guardedPath(env.PATH ?? "", pathAdditions) };
+  const guards = pathAdditions && { [TEST_VARIABLE]: job.name, PATH: pathsFor(env.PATH ?? "", pathAdditions).guarded };
+  return Object.assign(env, host.marks, guards);
 }
 
 /** The surroundings of one execution of a test: its folders, its environment, its log and its processes. */

@@ -17,9 +17,17 @@ const CLEANUP_PATHS = word.array();
 const PLAN_KEYS = ["steps", "cleanupPaths", "agentProbes"];
 const loaded = new Map<string, Test>();
 
-/** How many test files this lane holds. Modules cannot be unloaded. */
-export function modulesLoaded(): number {
-  return loaded.size;
+/** The exports of files that were imported together, until `loadTest` has checked them. */
+const imported = new Map<string, Record<string, unknown>>();
+
+/** Imports files through one module, which is quicker. If any fails, `loadTest` imports each and tells which. */
+export async function importTogether(files: readonly string[]): Promise<void> {
+  if (files.length < 2) return;
+  const lines = files.map((file, index) =>
+    `export * as file${index} from ${JSON.stringify(pathToFileURL(file).href)};`
+  );
+  const all = await import(`data:text/javascript,${encodeURIComponent(lines.join("\n"))}`).catch(() => undefined);
+  if (all) files.forEach((file, index) => imported.set(file, all[`file${index}`]));
 }
 
 async function importFile(file: string, label: string): Promise<Record<string, unknown>> {
@@ -41,7 +49,8 @@ export async function loadTest(file: string, repoRoot: string): Promise<Test> {
   if (known) return known;
   const label = displayPath(file, repoRoot);
   const stem = basename(file, extname(file));
-  const exports = await importFile(file, label);
+  const exports = imported.get(file) ?? await importFile(file, label);
+  imported.delete(file);
   if (exports.TEST === undefined) {
     const near = "default" in exports ? "default" : nearest("TEST", Object.keys(exports));
     throw new Refusal(

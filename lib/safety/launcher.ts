@@ -7,7 +7,7 @@ import { clip, shellLine } from "../base/text.ts";
 import { Command, type CommandSettings, type CommandSpec } from "../process/command.ts";
 import { DEFAULT_PATH, findProgram } from "../process/find_program.ts";
 import { localViewpoint, type Policy } from "./policy.ts";
-import { guardedPath, type PathAdditions, pathWithoutShims } from "./shims.ts";
+import { type PathAdditions, pathsFor } from "./shims.ts";
 import { ProhibitedCommandError } from "./violations.ts";
 
 /** How to run one command. */
@@ -103,8 +103,7 @@ export class Launcher implements Disposable {
     const env = changeEnv(site.env, { ...hostValues(options.hostEnv ?? []), ...options.env });
     let searchPath = env.PATH ?? DEFAULT_PATH;
     if (site.pathAdditions) {
-      env.PATH = guardedPath(searchPath, site.pathAdditions);
-      searchPath = pathWithoutShims(searchPath, site.pathAdditions);
+      ({ guarded: env.PATH, withoutShims: searchPath } = pathsFor(searchPath, site.pathAdditions));
     }
     const path = findProgram(argv[0], searchPath, cwd);
     const verdict = site.policy.judge(

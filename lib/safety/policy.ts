@@ -78,7 +78,8 @@ export function localViewpoint(cwd: string, searchPath: string): Viewpoint {
   return {
     absolute: (path) => path.startsWith("/") ? path : `${cwd}/${path}`,
     lookUp: (name, changedPath) => findProgram(name, changedPath ?? searchPath, cwd),
-    readLink: (path) => attempt(() => Deno.readLinkSync(path)),
+    // Asking first is several times quicker than the error that a plain file gives.
+    readLink: (path) => attempt(() => Deno.lstatSync(path).isSymlink ? Deno.readLinkSync(path) : undefined),
   };
 }
 

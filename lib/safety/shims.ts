@@ -18,20 +18,24 @@ export interface ShimOrders {
   lanePid: number;
 }
 
-function foldersOf(searchPath: string, { stubDir, shimDir }: PathAdditions): string[] {
-  return searchPath.split(":").filter((folder) => folder !== stubDir && folder !== shimDir);
+/** The two forms of a test's PATH. */
+export interface TestPaths {
+  /** With the stubs and shims in their places. */
+  guarded: string;
+  /** On which only stubs and real programs are found. */
+  withoutShims: string;
 }
 
-/** A PATH with the stubs and shims in their places. A step that sets its own PATH keeps them too. */
-export function guardedPath(searchPath: string, additions: PathAdditions): string {
+let last: { searchPath: string; additions: PathAdditions; paths: TestPaths } | undefined;
+
+/** Adds the stubs and shims to a PATH, also to one that a step has set. Nearly every call is like the last. */
+export function pathsFor(searchPath: string, additions: PathAdditions): TestPaths {
+  if (last?.additions === additions && [last.searchPath, last.paths.guarded].includes(searchPath)) return last.paths;
   const { stubDir, shimDir, shimsFirst } = additions;
-  const folders = foldersOf(searchPath, additions);
-  return (shimsFirst ? [stubDir, shimDir, ...folders] : [stubDir, ...folders, shimDir]).join(":");
-}
-
-/** A PATH on which only stubs and real programs are found. */
-export function pathWithoutShims(searchPath: string, additions: PathAdditions): string {
-  return [additions.stubDir, ...foldersOf(searchPath, additions)].join(":");
+  const folders = searchPath.split(":").filter((folder) => folder !== stubDir && folder !== shimDir);
+  const guarded = (shimsFirst ? [stubDir, shimDir, ...folders] : [stubDir, ...folders, shimDir]).join(":");
+  last = { searchPath, additions, paths: { guarded, withoutShims: [stubDir, ...folders].join(":") } };
+  return last.paths;
 }
 
 /** A shell pattern for the arguments that could match a rule, so that the rest need not start the checker. */

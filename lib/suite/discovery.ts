@@ -5,6 +5,7 @@ import { count } from "../base/text.ts";
 import type { Project } from "../config/types.ts";
 import type { LanePool } from "../lane/pool.ts";
 import { type CodeTest, loadCodeTests } from "./code_tests.ts";
+import type { ModuleLoader } from "./module_loader.ts";
 import { findTestFiles } from "./test_files.ts";
 import { loadTomlTest } from "./toml_test.ts";
 import { stemOf, type Variant, variantsOf } from "./variants.ts";
@@ -13,7 +14,7 @@ import { stemOf, type Variant, variantsOf } from "./variants.ts";
 export interface DiscoveryOptions {
   pool: LanePool;
   jobs: number;
-  signal: AbortSignal;
+  loader: ModuleLoader;
   warn(message: string): void;
 }
 
@@ -41,11 +42,11 @@ function nameErrors(files: readonly string[], show: (path: string) => string): R
 }
 
 /** Finds and checks all the tests, in run order. Every error is reported at once, before any test runs. */
-export async function discover(project: Project, { pool, jobs, signal, warn }: DiscoveryOptions): Promise<Variant[]> {
+export async function discover(project: Project, { pool, jobs, loader, warn }: DiscoveryOptions): Promise<Variant[]> {
   const show = (path: string): string => displayPath(path, project.repoRoot);
   const { tests: files, nearMisses } = findTestFiles(project);
   if (files.length > 20) pool.warmUp(Math.min(jobs, Math.ceil(files.length / 20)));
-  const code = await loadCodeTests(pool, files.filter((file) => !file.endsWith(".toml")), jobs, signal);
+  const code = await loadCodeTests(loader, files.filter((file) => !file.endsWith(".toml")), jobs, project.repoRoot);
   const errors = nameErrors(files, show);
   const variants = files.flatMap((file) => {
     try {

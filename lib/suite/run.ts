@@ -10,6 +10,7 @@ import type { Reporter, RunSummary, TestResult } from "./events.ts";
 import { saveLastFailed } from "./last_failed.ts";
 import { Lock } from "./lock.ts";
 import { prepareLogs } from "./log_folder.ts";
+import type { ModuleLoader } from "./module_loader.ts";
 import { runSideBySide, stretchesOf } from "./scheduler.ts";
 import { checkCommitLimit, type Narrowing, select, type Selection, type Unit } from "./selection.ts";
 import { type Extensions, UnitRunner } from "./unit_runner.ts";
@@ -19,6 +20,7 @@ export interface RunRequest {
   project: Project;
   /** With its setup already given. */
   pool: LanePool;
+  loader: ModuleLoader;
   narrowing: Narrowing;
   jobs: number;
   repeat: number;
@@ -30,9 +32,9 @@ export interface RunRequest {
 }
 
 /** Discovers and selects the tests. By itself this takes no lock and deletes nothing. */
-export async function selectTests({ project, pool, narrowing, jobs, signal, emit }: RunRequest): Promise<Selection> {
+export async function selectTests({ project, pool, loader, narrowing, jobs, emit }: RunRequest): Promise<Selection> {
   const warn = (message: string): void => emit({ type: "notice", level: "warning", message });
-  const all = await discover(project, { pool, jobs, signal, warn });
+  const all = await discover(project, { pool, loader, jobs, warn });
   return select(all, project, narrowing, (message) => emit({ type: "notice", level: "note", message }));
 }
 
@@ -61,7 +63,7 @@ async function runSelection(
   results: Map<Unit, TestResult[]>,
 ): Promise<Refusal | undefined> {
   const { project, jobs, signal, failFast } = request;
-  const runner = new UnitRunner({ ...request, logFolder });
+  const runner = new UnitRunner({ ...request, logFolder }, [...guards, ...units]);
   let stop: Refusal | undefined;
   const run = async (unit: Unit, isGuard: boolean): Promise<void> => {
     if (stop || signal.aborted) return;

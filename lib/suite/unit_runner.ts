@@ -10,6 +10,7 @@ import { type Outcome, scratchIn, type SweepRequest, type TestJob } from "../pla
 import { findProgram, isExecutable } from "../process/find_program.ts";
 import type { Reporter, TestResult } from "./events.ts";
 import { headReader, movedHeadProblem } from "./head.ts";
+import { BATCH_SIZE, type ModuleLoader } from "./module_loader.ts";
 import { compareRuns } from "./repeat.ts";
 import type { Unit } from "./selection.ts";
 import type { Variant } from "./variants.ts";
@@ -41,6 +42,7 @@ export interface Extensions {
 /** What all the tests of a run share. */
 export interface RunTerms {
   pool: LanePool;
+  loader: ModuleLoader;
   logFolder: string;
   repeat: number;
   signal: AbortSignal;
@@ -53,10 +55,15 @@ type Draft = Finished & Required<Addition> & { seconds: number };
 /** Runs units, and turns what came of them into results. */
 export class UnitRunner {
   readonly #readHead: () => string;
+  readonly #codeFiles: readonly string[];
+  #head = { value: "", at: -Infinity };
   #running = 0;
   #started = 0;
 
-  constructor(private readonly terms: RunTerms) {
+  /** `order` is all that is to run. */
+  constructor(private readonly terms: RunTerms, order: readonly Unit[]) {
+    const code = order.flat().filter(({ instantiate, problems }) => !instantiate && !problems);
+    this.#codeFiles = [...new Set(code.map(({ file }) => file))];
     this.#readHead = headReader(terms.pool.setup.repoRoot);
   }
 
@@ -148,17 +155,31 @@ export class UnitRunner {
     return { name, file, meta, caseName, target, folder, ...instantiate?.(scratchIn(folder)) };
   }
 
+  /** In a large suite, has a lane import a test's file along with the next ones. A lane can also import it alone. */
+  async #preload({ file, instantiate }: Variant): Promise<Problem[]> {
+    const { loader, signal } = this.terms;
+    const files = this.#codeFiles;
+    if (instantiate || files.length < BATCH_SIZE) return [];
+    const problems = await loader.preload(file, () => files.slice(files.indexOf(file)).slice(0, BATCH_SIZE))
+      .catch((error) => signal.aborted ? [] : Promise.reject(error));
+    return problems.map((problem) => ({ ...problem, step: "the top level of its file, or of one loaded with it" }));
+  }
+
   async #execute(variant: Variant, notes: string[]): Promise<Outcome> {
     const { pool, repeat, signal, emit } = this.terms;
     const { name, meta } = variant;
     const job = this.#jobFor(variant, pool.newFolder());
     job.logPath = this.#logOf(variant);
     if (repeat > 1 || meta.compare) job.observe = "masked";
-    const headBefore = this.#readHead();
+    const loadProblems = await this.#preload(variant);
+    // A test that starts as another ends can use that one's reading.
+    const headBefore = now() - this.#head.at < 0.001 ? this.#head.value : this.#readHead();
     const [othersBefore, serial] = [this.#running++, ++this.#started];
     const outcome = await execute(pool, job, { signal, onActivity: (text) => emit({ type: "activity", name, text }) });
     this.#running--;
+    outcome.problems.push(...loadProblems);
     const headAfter = this.#readHead();
+    this.#head = { value: headAfter, at: now() };
     if (headAfter !== headBefore && !meta.makesCommit) {
       outcome.problems.push(movedHeadProblem(headBefore, headAfter, othersBefore === 0 && serial === this.#started));
     }

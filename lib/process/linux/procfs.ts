@@ -73,6 +73,13 @@ export function watchedPids(): number[] {
   });
 }
 
+/** The children of this process's main thread, which include any that it had before its exec. */
+export function childPids(): number[] {
+  const listed = readProcFile(`/proc/self/task/${Deno.pid}/children`);
+  if (listed !== undefined) return listed.split(" ").filter(Boolean).map(Number);
+  return allProcesses().filter(({ parent }) => parent === Deno.pid).map(({ pid }) => pid);
+}
+
 /** The arguments of a process, or its bare name when it has none to show. */
 export function commandOf(pid: number): string[] {
   const line = readProcFile(`/proc/${pid}/cmdline`)?.replace(/\0+$/, "");
