@@ -47,7 +47,7 @@ const MEASURES: Readonly<Record<string, (work: Workloads) => Promise<void>>> = {
   async scale(work) {
     for (const [language, name] of [["toml", "TOML"], ["ts", "TypeScript"]] as const) {
       const large = work.failing(language, 10_000);
-      ratio(`10,000 ${name} tests against 1000: time`, await race(1, large, work.failing(language, 1000)));
+      ratio(`10,000 ${name} tests against 1000: time`, await race(3, large, work.failing(language, 1000)));
       await memory(`10,000 ${name} tests: the largest process`, large);
     }
   },

@@ -1,6 +1,6 @@
 import { killAllLanes } from "../lane/pool.ts";
 import { now } from "../base/time.ts";
-import { showLive, stderr } from "../report/output.ts";
+import { flushOutput, showLive, stderr } from "../report/output.ts";
 import { releaseAllLocks } from "../suite/lock.ts";
 
 const SIGNAL_NUMBERS = { SIGHUP: 1, SIGINT: 2, SIGQUIT: 3, SIGTERM: 15 } as const;
@@ -19,6 +19,7 @@ export function interruptedExitCode(signal: AbortSignal): number | undefined {
 export function abandonRun(): void {
   killAllLanes();
   releaseAllLocks();
+  flushOutput();
   showLive("");
 }
 

@@ -18,7 +18,7 @@ export function isOurLog(path: string): boolean {
   if (!isFile(path)) return false;
   using file = attempt(() => Deno.openSync(path));
   const head = new Uint8Array(LOG_SIGNATURE.length);
-  return file?.readSync(head) === head.length && new TextDecoder().decode(head) === LOG_SIGNATURE;
+  return file?.readSync(head) === head.length && String.fromCharCode(...head) === LOG_SIGNATURE;
 }
 
 /** Opens a log to add to it. A new one is signed at once: were it left empty, no later run could clear it. */

@@ -2,7 +2,7 @@ import { displayPath } from "../base/files.ts";
 import { count, printable } from "../base/text.ts";
 import { isAtLeast, type Verbosity } from "../config/types.ts";
 import type { Reporter } from "../suite/events.ts";
-import { stderr, stdout } from "./output.ts";
+import { printSoon, stderr, stdout } from "./output.ts";
 import { describeRefusal, describeResult, type Invocation, summaryLine, targetTable } from "./wording.ts";
 
 /** Prints notices and refusals on stderr. Every format has these. */
@@ -28,7 +28,7 @@ export function textReporter(verbosity: Verbosity, invocation: Invocation): Repo
       if (isVerbose) stdout.line(`run ${event.runId}: ${count(event.tests, "test")}, up to ${event.jobs} at a time`);
     } else if (event.type === "test_finished") {
       const text = describeResult(event.result, verbosity, invocation, stdout.paint);
-      if (text) stdout.line(text);
+      if (text) printSoon(text);
     } else if (event.type === "run_finished" && hasStarted) {
       const { results, success } = event.summary;
       const table = verbosity === "quiet" ? undefined : targetTable(results);

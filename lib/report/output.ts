@@ -1,6 +1,6 @@
 import { reasonOf } from "../base/errors.ts";
 import { writeAll } from "../base/files.ts";
-import { sleepSync } from "../base/time.ts";
+import { after, sleepSync } from "../base/time.ts";
 
 const COLOURS = { red: 31, green: 32, yellow: 33, dim: 2, bold: 1 } as const;
 const ERASE_LINE = "\r\x1b[K";
@@ -20,7 +20,24 @@ export function defuseWorkflowCommands(text: string): string {
   return text.replace(/^([^\S\n]*)::/gm, "$1| ::").replaceAll("##[", "##\\[");
 }
 
+/** How long lines may wait to be written together. Waking a reader for each costs as much as a twentieth of a test. */
+const GATHER_SECONDS = 0.05;
+
 let liveLine = "";
+const gathered: string[] = [];
+let cancelGathering: (() => void) | undefined;
+
+/** Prints lines on stdout within a moment, and before anything that is written later. */
+export function printSoon(text: string): void {
+  if (gathered.push(text) === 1) cancelGathering = after(GATHER_SECONDS, flushOutput);
+}
+
+/** Writes the lines that `printSoon` holds. */
+export function flushOutput(): void {
+  if (gathered.length === 0) return;
+  cancelGathering?.();
+  stdout.line(gathered.splice(0).join("\n"));
+}
 
 /** Stdout or stderr. Writing never throws: a reader that has gone away is no reason to skip cleanup. */
 class Stream {
@@ -37,6 +54,7 @@ class Stream {
 
   /** Writes exactly this. */
   raw(text: string): void {
+    flushOutput();
     const patient = {
       writeSync: (bytes: Uint8Array): number => {
         try {
@@ -56,6 +74,7 @@ class Stream {
 
   /** Writes whole lines, above the live one. */
   line(text: string): void {
+    flushOutput();
     if (liveLine) stderr.raw(ERASE_LINE);
     this.raw(`${ON_GITHUB ? defuseWorkflowCommands(text) : text}\n`);
     if (liveLine) stderr.raw(liveLine);
@@ -71,6 +90,7 @@ export const stderr: Stream = new Stream(Deno.stderr);
 /** Shows one line that is redrawn in place at the bottom of a terminal. Empty text removes it. */
 export function showLive(text: string): void {
   if (!stderr.isTerminal || (text === "" && liveLine === "")) return;
+  flushOutput();
   let columns = 80;
   try {
     columns = Deno.consoleSize().columns || columns;

@@ -7,7 +7,7 @@ import type { LoadOutcome } from "../plan/loading.ts";
 export const BATCH_SIZE = 50;
 
 /** For the same reason, and because a module can never be unloaded, a lane that holds this many is replaced. */
-const MOST_MODULES = 1500;
+const MOST_MODULES = 2500;
 
 /** Imports test files into lanes, and knows which lane holds which. */
 export class ModuleLoader {

@@ -121,9 +121,9 @@ export function loadTomlTest(file: string, project: Project): Variant[] {
   const label = displayPath(file, project.repoRoot);
   const { data, text } = readTomlFile(file, label);
   const source = { label, toml: text };
-  const used = new Set(placeholdersIn({ ...data, cases: undefined }));
-  checkPlacement(data, used, source);
   const hasPlaceholders = text.includes("{{");
+  const used = new Set(hasPlaceholders ? placeholdersIn({ ...data, cases: undefined }) : []);
+  checkPlacement(data, used, source);
   const head = Object.fromEntries(Object.entries(data).filter(([key]) => VARIANT_KEYS.includes(key)));
   const test = check(hasPlaceholders ? { ...head, steps: [] } : data, source);
   checkHead(test, file, source);
