@@ -6,7 +6,7 @@ import { signal } from "../process/family.ts";
 import { isExecutable } from "../process/find_program.ts";
 import { ERRNO } from "../process/libc.ts";
 import type { ExecCall } from "../process/linux/exec_call.ts";
-import { processInfo } from "../process/linux/procfs.ts";
+import { isDying, processInfo } from "../process/linux/procfs.ts";
 import type { HeldCall } from "../process/linux/seccomp.ts";
 import { linux } from "../process/linux/syscalls.ts";
 import { Board, type Orders } from "./board.ts";
@@ -32,7 +32,7 @@ class Round {
     if (exec) return this.#decideExec(exec);
     // A bad pointer, or a process that hides its memory: the call goes ahead as it is.
     const disk = attempt(() => readDiskCall(call, this.orders.scratch));
-    return disk && this.#reach(disk.operation, disk.subject, disk.error) ? ERRNO[disk.error] : undefined;
+    return disk && this.#reach(call.pid, disk.operation, disk.subject, disk.error) ? ERRNO[disk.error] : undefined;
   }
 
   #decideExec({ pid, path }: ExecCall): ReturnType<Injector> {
@@ -42,13 +42,13 @@ class Round {
     }
     const program = basename(path);
     if (this.#denied?.pid === pid && this.#denied.program === program) return ERRNO.ENOENT;
-    if (!isExecutable(path) || !this.#reach("spawn", program, "ENOENT")) return undefined;
+    if (!isExecutable(path) || !this.#reach(pid, "spawn", program, "ENOENT")) return undefined;
     this.#denied = { pid, program };
     return ERRNO.ENOENT;
   }
 
   /** Notes that the command has come to a call, and tells whether that must fail. */
-  #reach(operation: Operation, subject: string, error: string): boolean {
+  #reach(caller: number, operation: Operation, subject: string, error: string): boolean {
     const { point } = this.orders;
     if (!point) {
       const key = `${operation}:${subject}`;
@@ -63,7 +63,8 @@ class Round {
     if (point.fault !== "signal") return true;
     // Its pid could be a stranger's once it has been collected.
     if (this.#topPid && processInfo(this.#topPid)?.parent === Deno.pid) signal(this.#topPid, "SIGTERM");
-    return false;
+    // A go-ahead would race with the caller's death, and the call would happen in some runs only.
+    return isDying(caller);
   }
 }
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { assertExit, assertHas } from "../support/assertions.ts";
-import { TempProject } from "../support/project.ts";
+import { suite, TempProject } from "../support/project.ts";
 import { has, ON_LINUX, sweepIn } from "./support.ts";
 
 const FIXTURE = { "fx/f": "b\na\n" };
@@ -42,6 +42,18 @@ Deno.test("sed -i loses nothing, but litters when signalled, under a name that v
   assert.ok(swept.findings[0].alike.length > 0);
   const replayed = await sweepIn(project, ["--only", swept.findings[0].id], "sed", "-i", "s/a/b/", "f");
   assert.deepEqual(replayed.found, ["signal:litter"]);
+});
+
+Deno.test("a call at which SIGTERM kills the command never happens", ON_LINUX, async () => {
+  const creates = Array.from({ length: 40 }, (_, index) => `: > ${index}`).join("; ");
+  const check = `ls | wc -l >> {{repo_root}}/counts`;
+  using project = new TempProject(suite(`suite.workdir = "scratch"`, {
+    "test_creates.toml": `[[steps]]\nargv = ["sh", "-c", "${creates}"]\nfaults = ["signal"]\n` +
+      `after_fault = [{ argv = ["sh", "-c", '${check}'] }]\n`,
+  }));
+  assertExit(await project.run(), 0);
+  const counts = project.read("counts").trim().split("\n").map(Number).filter((files) => files < 40);
+  assert.deepEqual(counts.sort((a, b) => a - b), Array.from({ length: 40 }, (_, index) => index));
 });
 
 Deno.test("gzip loses nothing", { ignore: ON_LINUX.ignore || !has("gzip") }, async () => {

@@ -4,6 +4,7 @@ import { cString, libc } from "../libc.ts";
 import { linux, SYSCALL } from "./syscalls.ts";
 
 const READ_ONLY_NO_INHERIT = 0o2000000; // O_RDONLY | O_CLOEXEC
+const SIGKILL_BIT = 0x100;
 const buffer = new Uint8Array(65536);
 const decoder = new TextDecoder();
 
@@ -57,6 +58,12 @@ export function processInfo(pid: number): ProcessInfo | undefined {
   // A process whose first thread has ended shows as a zombie while its other threads run on.
   const zombie = (fields[0] === "Z" || fields[0] === "X") && Number(fields[17]) <= 1;
   return { pid, parent: Number(fields[1]), group: Number(fields[2]), session: Number(fields[3]), zombie };
+}
+
+/** Whether a fatal signal is on its way to a thread. The kernel marks that with a pending SIGKILL. */
+export function isDying(thread: number): boolean {
+  const pending = readProcFile(`/proc/${thread}/status`)?.match(/^SigPnd:\s*\w*(\w{3})$/m)?.[1] ?? "0";
+  return (parseInt(pending, 16) & SIGKILL_BIT) !== 0;
 }
 
 /** Every process on the machine. */
