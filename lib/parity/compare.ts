@@ -13,6 +13,18 @@ const NOTHING_TO_COMPARE: Problem = {
   fix: "talk to the target through steps, ctx.runner or ctx.session",
 };
 
+const TARGET_UNUSED: Problem = {
+  kind: "error",
+  summary: "the test has compare, but never used its target, so the targets would always agree",
+  fix: "start it with argv: [...ctx.target.cmd, ...], or talk to it through ctx.session()",
+};
+
+/** Why a result cannot be compared, if so. A TOML test's use of its target was checked when it was read. */
+function flawOf({ variant, outcome }: Finished): Problem | undefined {
+  if (!outcome.observations?.length) return NOTHING_TO_COMPARE;
+  return variant.instantiate || outcome.usedTarget ? undefined : TARGET_UNUSED;
+}
+
 async function describe({ left, right, path }: Difference, step: string, names: [string, string]): Promise<Problem> {
   const [theirs, ours] = names;
   const field = fieldName(path);
@@ -51,10 +63,10 @@ async function divergence(reference: Finished, other: Finished): Promise<Problem
 /** Holds each target against the first one that passed its own checks, or else against the first. */
 export async function compareTargets(finished: readonly Finished[]): Promise<Addition[]> {
   const ran = finished.filter(({ outcome }) => outcome.skipReason === undefined);
-  const observed = ran.filter(({ outcome }) => outcome.observations?.length);
+  const observed = ran.filter((one) => !flawOf(one));
   const reference = observed.find((one) => !hasFailed(one)) ?? observed[0];
   return await Promise.all(finished.map(async (one): Promise<Addition> => {
-    if (!observed.includes(one)) return { problems: ran.includes(one) && !hasFailed(one) ? [NOTHING_TO_COMPARE] : [] };
+    if (!observed.includes(one)) return { problems: ran.includes(one) && !hasFailed(one) ? [flawOf(one)!] : [] };
     if (observed.length === 1) return { problems: [], notes: ["not compared: no other target gave a result"] };
     const problem = one === reference ? undefined : await divergence(reference, one);
     return { problems: problem ? [problem] : [] };

@@ -61,6 +61,7 @@ export function createContext(stage: Stage): Context {
   const { job, record } = stage;
   const { setup } = stage.host;
   let config: Context["config"] | undefined;
+  const target = job.target && { name: job.target.name, cmd: [...job.target.cmd] };
   return record.unset.watch({
     repoRoot: setup.repoRoot,
     scratch: stage.scratch,
@@ -72,7 +73,10 @@ export function createContext(stage: Stage): Context {
       return config ??= structuredClone(setup.config);
     },
     vars: {},
-    target: (job.target && { name: job.target.name, cmd: [...job.target.cmd] })!,
+    get target() {
+      if (target) record.extras.usedTarget = true;
+      return target!;
+    },
     runner: runnerFor(stage),
     log: (...values) => stage.print(format(...values)),
     cleanup: (fn) => addCleanup(stage, fn),

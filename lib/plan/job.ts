@@ -64,6 +64,8 @@ export interface Outcome {
   problems: Problem[];
   skipReason?: string;
   observations?: Observation[];
+  /** Whether the test read `ctx.target` or started a session. */
+  usedTarget?: boolean;
   transcript?: TranscriptEntry[];
   snapshotsWritten?: string[];
   sweep?: SweepRequest;

@@ -56,7 +56,7 @@ export class TestRecord {
   readonly observations: Observation[] = [];
   readonly snapshotsWritten: string[] = [];
   /** The parts of the outcome that steps fill in. */
-  readonly extras: Pick<Outcome, "skipReason" | "sweep" | "injected"> = {};
+  readonly extras: Pick<Outcome, "skipReason" | "sweep" | "injected" | "usedTarget"> = {};
   readonly unset: UnsetFields = new UnsetFields();
   stepNumber = 0;
   readonly #transcript?: TranscriptEntry[];

@@ -20,6 +20,7 @@ Deno.test("commands are compared across targets", async (t) => {
     "parity/test_ignored.toml": printing(`{"ms":1,"x":1.0}`, `{"ms":9,"x":1.04}`, `ignore = ["ms"]\ntolerance = 0.05`),
     "parity/test_own_check.toml": `${printing("bad", "good")}stdout = "good"\n`,
     ...tsTest("parity/test_nothing", plan("[]")),
+    ...tsTest("parity/test_elsewhere", plan(`[{ argv: ["true"] }]`)),
     ...tsTest("parity/test_extra", plan(`Array(ctx.target.name === "new" ? 2 : 1).fill({ argv: ["true"] })`)),
     ...tsTest("parity/test_stderr", plan(`[{ argv: ["sh", "-c", "echo $0 >&2", ctx.target.name] }]`)),
     ...tsTest(
@@ -45,6 +46,7 @@ Deno.test("commands are compared across targets", async (t) => {
   });
   await t.step("comparing nothing is no pass", () => {
     for (const name of ["old", "new"]) assertFailed(report.test(`test_nothing[${name}]`), "error", "nothing was comp");
+    assertFailed(report.test("test_elsewhere[new]"), "error", "never used its target", "ctx.target.cmd");
   });
 });
 

@@ -41,6 +41,7 @@ export class TargetSession implements Session {
 
   constructor(stage: Stage) {
     this.#stage = stage;
+    stage.record.extras.usedTarget = true;
     try {
       this.#target = targetOf(stage);
       this.#command = stage.launcher.start(this.#target.cmd, {}, true);
