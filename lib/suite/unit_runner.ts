@@ -13,7 +13,7 @@ import { headReader, movedHeadProblem } from "./head.ts";
 import { BATCH_SIZE, type ModuleLoader } from "./module_loader.ts";
 import { compareRuns } from "./repeat.ts";
 import type { Unit } from "./selection.ts";
-import type { Variant } from "./variants.ts";
+import { lackReason, type Variant } from "./variants.ts";
 
 /** A variant that has run. */
 export interface Finished {
@@ -113,7 +113,7 @@ export class UnitRunner {
     const { repoRoot, config } = this.terms.pool.setup;
     if (meta.skip) return meta.skip === true ? "marked skip" : meta.skip;
     const lacking = meta.requires?.find((capability) => !target?.capabilities.includes(capability));
-    if (lacking !== undefined) return `${target?.name} lacks the capability ${lacking}`;
+    if (lacking !== undefined) return lackReason(target!.name, lacking, config);
     const missing = meta.requiresCommands?.find((name) =>
       !isExecutable(findProgram(name, config.env.set.PATH ?? hostPath(), repoRoot) ?? "")
     );

@@ -2,7 +2,7 @@ import { basename, dirname, extname, relative } from "node:path";
 import { Refusal } from "../base/errors.ts";
 import { displayPath } from "../base/files.ts";
 import type { Problem } from "../base/problem.ts";
-import { suggest } from "../base/suggest.ts";
+import { nearest, suggest } from "../base/suggest.ts";
 import type { Project } from "../config/types.ts";
 import type { TestJob } from "../plan/job.ts";
 import type { Plan, TestMeta } from "../plan/types.ts";
@@ -75,4 +75,12 @@ export function variantsOf(file: string, declared: TestMeta, project: Project): 
       target: targetName === undefined ? undefined : { name: targetName, ...project.config.targets[targetName] },
     }))
   );
+}
+
+/** Why a target is skipped. A capability that no target has may well be misspelt. */
+export function lackReason(target: string, capability: string, { targets }: Project["config"]): string {
+  const known = Object.values(targets).flatMap(({ capabilities }) => capabilities);
+  const meant = known.includes(capability) ? undefined : nearest(capability, known);
+  const hint = meant === undefined ? "" : `, as do all targets; did you mean "${meant}"?`;
+  return `${target} lacks the capability ${capability}${hint}`;
 }

@@ -33,6 +33,11 @@ Deno.test("a test runs once for each of its targets that is capable", async () =
   assertExit(await project.run(["-k", "requires or plain"]), 0, /\nold +0 +0 +1\nnew +1 +0 +0\n\n2 passed, 0 failed/);
 });
 
+Deno.test("the skip for a misspelt capability names the one that was meant", async () => {
+  using project = new TempProject(suite(TWO_TARGETS, { "parity/test_x.toml": `requires = ["unod"]\n${RUN}` }));
+  assertExit(await project.run(), 0, `new lacks the capability unod, as do all targets; did you mean "undo"?`);
+});
+
 Deno.test("in a suite with no targets such a test fails, and the rest run", async () => {
   using project = new TempProject(suite("", {
     "parity/test_folder.toml": `compare = true\n${RUN}`,
