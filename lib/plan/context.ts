@@ -72,6 +72,7 @@ export function createContext(stage: Stage): Context {
     get config() {
       return config ??= structuredClone(setup.config);
     },
+    guardMode: stage.host.hasKernelGuard ? "kernel" : "portable",
     vars: {},
     get target() {
       if (target) record.extras.usedTarget = true;

@@ -211,6 +211,8 @@ export interface Context {
   patchesDir: string;
   runnerCmd: string[];
   config: Config;
+  /** The guard that is on. Unlike `config.safety.mode`, it tells what `auto` came to. */
+  guardMode: "kernel" | "portable";
   /** The variables of the current case. */
   vars: Record<string, Untyped>;
   /** The current target. Only tests that run on targets have one. */

@@ -16,7 +16,7 @@ export const TEST = {
   // It runs the runner once for each point at which it can break. To leave it out: -m "not slow"
   tags: ["slow"],
   run(ctx) {
-    if (Deno.build.os !== "linux" || ctx.config.safety.mode === "portable") ctx.skip("faults need the kernel guard");
+    if (ctx.guardMode !== "kernel") ctx.skip("faults need the kernel guard");
     return [
       commitAll(),
       {

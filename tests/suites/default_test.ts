@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { HAS_KERNEL_GUARD, UNDER_LISTENER } from "../guards/support.ts";
 import { assertExit, assertFailed, assertPassed } from "../support/assertions.ts";
+import { CLI, start } from "../support/project.ts";
 import { copyOfSuites, sabotage } from "./copy.ts";
 
 Deno.test("the default suite is green, and leaves the repo as it was", async () => {
@@ -10,7 +12,7 @@ Deno.test("the default suite is green, and leaves the repo as it was", async () 
   assertExit(report, 0);
   assert.equal(report.tests[0].name, "test_000_smoke");
   assert.ok(new Set(report.tests.map(({ file }) => file)).size >= 12);
-  report.tests.filter(({ name }) => name !== "test_sweep" || Deno.build.os === "linux").forEach(assertPassed);
+  report.tests.filter(({ name }) => name !== "test_sweep" || HAS_KERNEL_GUARD).forEach(assertPassed);
   assert.equal(await project.git("status", "--porcelain"), "");
   assert.equal(await project.git("rev-parse", "HEAD"), head);
 });
@@ -65,9 +67,15 @@ Deno.test("the sweep is skipped in portable mode", async () => {
   assertExit(await project.run(["-k", "sweep"]), 0, "--- SKIP: test_sweep (faults need the kernel guard)");
 });
 
+Deno.test("and where auto mode falls back to it", { ignore: !HAS_KERNEL_GUARD }, async () => {
+  using project = copyOfSuites();
+  const ran = await start([...UNDER_LISTENER, ...CLI, "-k", "sweep"], project.root).finished;
+  assertExit(ran, 0, "--- SKIP: test_sweep (faults need the kernel guard)");
+});
+
 Deno.test(
   "the sweep catches a runner that does not undo half a merge",
-  { ignore: Deno.build.os !== "linux" },
+  { ignore: !HAS_KERNEL_GUARD },
   async () => {
     using project = copyOfSuites();
     sabotage(project, "suites/patch_runner/repo.ts", `"-m", "-u"`, `"-m", "-u", "--dry-run"`);
