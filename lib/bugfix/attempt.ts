@@ -59,8 +59,8 @@ async function fixAndJudge(session: Session, task: Task, start: Checkpoint, stem
   const unreachable = (await workspace.beyondSnapshot()).filter((path) => !foreign.has(path));
   if (unreachable.length > 0) {
     throw new BugFixError(
-      `the fixer changed other repositories, which can be neither committed nor rolled back: ${someOf(unreachable)}`,
-      "review and clean them by hand",
+      `the fixer made changes that can be neither committed nor rolled back: ${someOf(unreachable)}`,
+      "review and clean them by hand: they are in other repositories, or have names that are not UTF-8",
     );
   }
   if (mishap) return { objection: mishap };
@@ -96,9 +96,13 @@ async function rollBack(session: Session, start: Checkpoint, stem: string): Prom
   await workspace.git.restoreHead(start.head);
   const [patch] = await workspace.restoreFiles(start.files, () => records.newPatch(stem));
   // The index comes last: a fixer that was killed may have left it locked.
-  await workspace.restoreGit(start);
+  const shown = patch && records.show(patch);
+  await workspace.restoreGit(start).catch((error) => {
+    if (shown) session.say(`  the files are rolled back, but not the index; the attempt is saved in ${shown}`);
+    throw error;
+  });
   endWork(project.repoRoot);
-  return patch && records.show(patch);
+  return shown;
 }
 
 /** Has the fixer try one bug. Unless its fix is verified, the repository is as before when this returns or throws. */

@@ -90,11 +90,12 @@ export class Workspace {
     return (await this.#status(this.git)).filter((line) => !(line.startsWith("??") && this.#isSpared(line.slice(3))));
   }
 
-  /** What has changed that a snapshot cannot hold: submodules, and new repositories. */
+  /** What has changed that a snapshot cannot hold: submodules, new repositories, and new names that are not UTF-8. */
   async beyondSnapshot(): Promise<string[]> {
     const raw = await this.shadow.list("diff-files", "--raw", "--ignore-submodules=none");
     const submodules = raw.filter((_, index) => index % 2 === 1 && raw[index - 1].startsWith(":160000 "));
-    return [...submodules, ...(await this.#untracked()).filter((path) => path.endsWith("/"))];
+    const isMangled = (path: string): boolean => path.includes("\uFFFD") && !entryAt(join(this.git.top, path));
+    return [...submodules, ...(await this.#untracked()).filter((path) => path.endsWith("/") || isMangled(path))];
   }
 
   /** Remembers the ignored files. The result moves back those that were renamed since, and names them. */

@@ -114,6 +114,20 @@ Deno.test("a repository that the fixer nests stops the run, and is not deleted",
   assert.deepEqual([await commits(project), project.read("src/a"), project.has("inner/file")], [[], "bad\n", true]);
 });
 
+Deno.test("a new file whose name is not UTF-8 stops the run", { ignore: Deno.build.os !== "linux" }, async () => {
+  using project = await repo(planted({ a: "bad" }), `${MEND}; echo > "$(printf 'caf\\351')"`);
+  assertExit(await loop(project), 1, "BugFixError", "rolled back: caf", "not UTF-8");
+  assert.deepEqual([await commits(project), project.read("src/a")], [[], "bad\n"]);
+});
+
+Deno.test("a fixer that leaves the index locked stops the run, which names the saved attempt", async () => {
+  using project = await repo(planted({ a: "bad" }), `${MEND}; git add src; : > .git/index.lock; exit 1`);
+  const result = await loop(project);
+  assertExit(result, 1, "BugFixError", "index.lock");
+  assertHas(project.read(result.stderr.match(/saved in (\S+)/)![1]), "+ok");
+  assert.deepEqual([await commits(project), project.read("src/a")], [[], "bad\n"]);
+});
+
 Deno.test("a change inside a submodule stops the run", async () => {
   using inner = await repo({ "file": "old" }, "");
   using project = await repo(planted({ a: "bad" }), `${MEND}; echo new > inner/file`);
