@@ -62,7 +62,7 @@ export function createContext(stage: Stage): Context {
   const { setup } = stage.host;
   let config: Context["config"] | undefined;
   const target = job.target && { name: job.target.name, cmd: [...job.target.cmd] };
-  return record.unset.watch({
+  const context = record.unset.watch({
     repoRoot: setup.repoRoot,
     scratch: stage.scratch,
     runId: setup.runId,
@@ -74,10 +74,7 @@ export function createContext(stage: Stage): Context {
     },
     guardMode: stage.host.hasKernelGuard ? "kernel" : "portable",
     vars: {},
-    get target() {
-      if (target) record.extras.usedTarget = true;
-      return target!;
-    },
+    target: target!,
     runner: runnerFor(stage),
     log: (...values) => stage.print(format(...values)),
     cleanup: (fn) => addCleanup(stage, fn),
@@ -89,4 +86,9 @@ export function createContext(stage: Stage): Context {
     watchAgents: (probe) => watchAgents(stage, checkProbe(probe)),
     session: () => new TargetSession(stage),
   });
+  const useTarget = (): typeof target => {
+    record.extras.usedTarget = true;
+    return target;
+  };
+  return target ? Object.defineProperty(context, "target", { get: useTarget }) : context;
 }
