@@ -1,7 +1,14 @@
 import type { Project } from "../config/types.ts";
 import { hostPath } from "../plan/environment.ts";
 import type { RunSetup } from "../plan/job.ts";
+import { isExecutable } from "../process/find_program.ts";
+import { cString, libc } from "../process/libc.ts";
 import { surveyPolicy } from "../safety/policy.ts";
+
+/** Nearly every path that the survey tries is missing, and libc says so without the cost of an exception. */
+function canRun(path: string): boolean {
+  return libc.access(cString(path), 0) === 0 && isExecutable(path);
+}
 
 /** Sorts by time, and never collides: `20260131_094502_9f3a6c1e`. */
 function newRunId(): string {
@@ -11,7 +18,7 @@ function newRunId(): string {
 
 /** The setup for a new run of a project's tests. */
 export function setupFor({ repoRoot, config }: Pick<Project, "repoRoot" | "config">): RunSetup {
-  return { repoRoot, config, runId: newRunId(), policy: surveyPolicy(config.safety, hostPath()) };
+  return { repoRoot, config, runId: newRunId(), policy: surveyPolicy(config.safety, hostPath(), canRun) };
 }
 
 /** The same for commands that are not the suite's tests: the issue's artifacts are not theirs to delete. */

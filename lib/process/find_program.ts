@@ -11,11 +11,16 @@ export function isExecutable(path: string): boolean {
 }
 
 /** The file that a command name stands for. A name with a slash is a path already, and need not exist. */
-export function findProgram(name: string, searchPath: string, cwd: string): string | undefined {
+export function findProgram(
+  name: string,
+  searchPath: string,
+  cwd: string,
+  canRun: (path: string) => boolean = isExecutable,
+): string | undefined {
   if (name.includes("/")) return name.startsWith("/") ? name : `${cwd}/${name}`;
   for (const folder of searchPath.split(":")) {
     const path = folder.startsWith("/") ? `${folder}/${name}` : resolve(cwd, folder, name);
-    if (isExecutable(path)) return path;
+    if (canRun(path)) return path;
   }
   return undefined;
 }

@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
 import { attempt, isFile } from "../base/files.ts";
-import { findProgram } from "../process/find_program.ts";
+import { findProgram, isExecutable } from "../process/find_program.ts";
 import { innerCommand, runsOthers } from "./indirection.ts";
 import { type PresetName, PRESETS } from "./presets.ts";
 import { matchRules, meaningsOf, parseException, programName, type Rule } from "./rules.ts";
@@ -62,11 +62,12 @@ function programFiles(rules: Pick<PolicySpec, "presets" | "prohibit">): string[]
 export function surveyPolicy(
   rules: Pick<PolicySpec, "presets" | "prohibit" | "allow">,
   searchPath: string,
+  canRun: (path: string) => boolean = isExecutable,
 ): PolicySpec {
   const installed: Record<string, string> = {};
   const missing: string[] = [];
   for (const program of programFiles(rules)) {
-    const path = findProgram(program, searchPath, "/");
+    const path = findProgram(program, searchPath, "/", canRun);
     if (!path) missing.push(program);
     else if (!MULTIPLEXERS.test(basename(Deno.realPathSync(path)))) installed[identityOf(path)!] = programName(program);
   }
