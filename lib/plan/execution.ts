@@ -148,7 +148,7 @@ export class Execution {
   }
 
   #inherit({ cleanupPaths, probes, stubs }: Estate): Promise<void> {
-    this.host.folders.create(this.job.folder);
+    this.host.folders.inherit(this.job.folder);
     this.#adopt({ cleanupPaths, agentProbes: probes, stubs: { ...this.job.meta.stubs, ...stubs } });
     return Promise.resolve();
   }

@@ -2,7 +2,7 @@ import { attempt, entriesOf, entryAt, removeTree } from "../base/files.ts";
 
 const PART_MODES: Readonly<Record<string, number>> = { scratch: 0o755, home: 0o755, tmp: 0o700 };
 
-/** File times are coarse. A change this soon after the last one, in milliseconds, may not show in them. */
+/** A change this soon after the last one, in milliseconds, may not show in a file time. Deno's ctime is in seconds. */
 const TIME_GRAIN_MS = { fine: 50, wholeSeconds: 2500 };
 
 /** What tells a folder from any other, and from itself after a change. */
@@ -28,6 +28,7 @@ function markOf(path: string, time: "ctime" | "mtime"): Mark | undefined {
 export class TestFolders {
   readonly #spare: string;
   #hasSpare = false;
+  #handedOut?: string;
   #handedOutAt = 0;
   #top?: Mark;
   /** The parts that exist, each as it was when it was made. */
@@ -37,13 +38,14 @@ export class TestFolders {
     this.#spare = `${laneDir}/spare`;
   }
 
-  /** Makes a test's folder. */
+  /** Makes a test's folder, at a new path. */
   create(folder: string): void {
     if (!this.#hasSpare || !attempt(() => (Deno.renameSync(this.#spare, folder), true))) {
       this.#parts.clear();
       Deno.mkdirSync(folder, { mode: 0o700, recursive: true });
     }
     this.#hasSpare = false;
+    this.#handedOut = folder;
     this.#handedOutAt = Date.now();
     const missing = Object.keys(PART_MODES).filter((part) => !this.#parts.has(part));
     for (const part of missing) {
@@ -53,8 +55,17 @@ export class TestFolders {
     if (missing.length > 0) this.#top = markOf(folder, "mtime");
   }
 
-  /** Removes it, whatever the test left there. Nothing of the test may still be running. */
+  /** Completes the folder of a test whose lane was lost. Nothing is known of what it holds, so it is never moved on. */
+  inherit(folder: string): void {
+    Deno.mkdirSync(folder, { mode: 0o700, recursive: true });
+    for (const [part, mode] of Object.entries(PART_MODES)) {
+      Deno.mkdirSync(`${folder}/${part}`, { mode, recursive: true });
+    }
+  }
+
+  /** Removes a test's folder, whatever was left there. Nothing of the test may still be running. */
   remove(folder: string): void {
+    if (folder !== this.#handedOut) return removeTree(folder);
     this.#hasSpare = attempt(() => this.#setAside(folder)) ?? false;
     if (!this.#hasSpare) removeTree(folder);
   }

@@ -33,26 +33,28 @@ const MISCHIEF: Record<string, (folder: string, outside: string) => void> = {
 };
 
 Deno.test("whatever a test does to its folders, the next one's are as new", async () => {
-  using project = new TempProject({ "lane/journal": "", "outside/home/keep": "mine" });
-  const folders = new TestFolders(project.path("lane"));
+  using project = new TempProject({ "outside/home/keep": "mine" });
   let serial = 0;
-  const use = (act: (folder: string) => void): void => {
+  const use = (folders: TestFolders, act: (folder: string) => void): void => {
     const folder = project.path(`t${serial++}`);
     folders.create(folder);
     act(folder);
     folders.remove(folder);
     assert.equal(entryAt(folder), undefined);
   };
-  let fresh: string[] = [];
-  use((folder) => fresh = listing(folder));
-  assert.equal(fresh.length, 3);
-  // Both at once and after a pause, since a change is noticed in another way once the folders are older.
-  for (const pause of [0, 0.07]) {
-    for (const [name, act] of Object.entries(MISCHIEF)) {
-      await sleep(pause);
-      use((folder) => act(folder, project.path("outside")));
-      use((folder) => assert.deepEqual(listing(folder), fresh, name));
-    }
-  }
+  // At once and after pauses, since a change is noticed in other ways as the folders get older.
+  const lanes = [0, 0.07, 2.6].flatMap((pause) =>
+    Object.entries(MISCHIEF).map(async ([name, act]) => {
+      const folders = new TestFolders(Deno.makeTempDirSync({ dir: project.root }));
+      let fresh: string[] = [];
+      use(folders, (folder) => fresh = listing(folder));
+      assert.equal(fresh.length, 3);
+      if (pause > 0) await sleep(pause);
+      use(folders, (folder) => act(folder, project.path("outside")));
+      use(folders, (folder) => assert.deepEqual(listing(folder), fresh, `${name}, after ${pause}s`));
+    })
+  );
+  await Promise.allSettled(lanes);
+  await Promise.all(lanes);
   assert.equal(project.read("outside/home/keep"), "mine");
 });

@@ -18,6 +18,18 @@ testInBothModes("a tool that signals its parent costs only its own test", async 
   assert.deepEqual(sleeper.pids, []);
 });
 
+Deno.test("the files of a test whose lane was lost do not reach the next test", async () => {
+  // By then the folders are old enough to be judged by their times alone.
+  const litter = `{ argv: ["sh", "-c", 'touch left "$HOME/left" "$TMPDIR/left"; sleep 2.6'] }`;
+  using project = new TempProject(suite(configFor("portable"), {
+    ...tsTest("test_a", `run: () => ({ steps: [${litter}, { fn: () => Deno.exit(0) }], cleanupPaths: ["x"] })`),
+    "test_b.toml": shellTest(`! find .. -name left | grep .`),
+  }));
+  const report = await project.report(["-j", "1"]);
+  assertFailed(report.test("test_a"), "error", "Deno.exit");
+  assertPassed(report.test("test_b"));
+});
+
 testInBothModes("a lost lane is not blamed for the processes of another", async (mode) => {
   using project = new TempProject();
   const ending = project.path("ending");
