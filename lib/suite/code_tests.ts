@@ -3,6 +3,7 @@ import { displayPath } from "../base/files.ts";
 import type { Problem } from "../base/problem.ts";
 import type { LoadOutcome } from "../plan/loading.ts";
 import type { TestMeta } from "../plan/types.ts";
+import { headReader } from "./head.ts";
 import { BATCH_SIZE, type ModuleLoader } from "./module_loader.ts";
 import { runSideBySide } from "./scheduler.ts";
 
@@ -40,6 +41,9 @@ export async function loadCodeTests(
   const labelOf = (file: string): string => displayPath(file, repoRoot);
   const batches = [...Map.groupBy(files, (_, index) => Math.floor(index / BATCH_SIZE)).values()];
   const tests = new Map<string, CodeTest>();
+  if (files.length === 0) return tests;
+  const readHead = headReader(repoRoot);
+  const headBefore = readHead();
   await runSideBySide(batches, jobs, async (batch) => {
     const { declarations, problems } = await loader.load(batch);
     if (problems.length === 0 || batch.length === 1) {
@@ -55,5 +59,12 @@ export async function loadCodeTests(
     const range = `one of ${labelOf(batch[0])} to ${labelOf(batch.at(-1)!)}, when first loaded: `;
     if (!isExplained) tests.set(batch[0], refusalOf(problems[0], range));
   });
+  const headAfter = readHead();
+  if (headAfter !== headBefore) {
+    throw new Refusal(
+      `the repo's HEAD moved while the test files were loaded, from ${headBefore} to ${headAfter}`,
+      "if a file's top level did it, move that into run() and declare makesCommit; the move was not undone",
+    );
+  }
   return tests;
 }

@@ -171,10 +171,10 @@ export class UnitRunner {
     const job = this.#jobFor(variant, pool.newFolder());
     job.logPath = this.#logOf(variant);
     if (repeat > 1 || meta.compare) job.observe = "masked";
-    const loadProblems = await this.#preload(variant);
     // A test that starts as another ends can use that one's reading.
     const headBefore = now() - this.#head.at < 0.001 ? this.#head.value : this.#readHead();
     const [othersBefore, serial] = [this.#running++, ++this.#started];
+    const loadProblems = await this.#preload(variant);
     const outcome = await execute(pool, job, { signal, onActivity: (text) => emit({ type: "activity", name, text }) });
     this.#running--;
     outcome.problems.push(...loadProblems);

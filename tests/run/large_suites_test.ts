@@ -1,0 +1,96 @@
+// Suites with more TypeScript tests than one batch of imports holds.
+import assert from "node:assert/strict";
+import { BATCH_SIZE } from "../../lib/suite/module_loader.ts";
+import { assertExit, assertFailed } from "../support/assertions.ts";
+import { type Report, suite, TempProject, tsTest } from "../support/project.ts";
+
+const TESTS = 2 * BATCH_SIZE + 10;
+const CONFIG = `safety = { prohibit = ["rocket"], leak_grace_seconds = 0.2 }\nsuite.workdir = "scratch"\n`;
+const SWALLOWED_ROCKET = `new Deno.Command("sh", { args: ["-c", "rocket; true"] }).outputSync();`;
+const PENDING_WORK = `(await import("node:timers")).setInterval(() => {}, 1000);`;
+
+function nameAt(index: number): string {
+  return `test_${String(index).padStart(3, "0")}`;
+}
+
+/** Each test leaves a file in `ran/`. The odd ones get a top level, or a last step. */
+function largeSuite(odd: Record<number, { top?: string; step?: string }>): TempProject {
+  const tests = Array.from({ length: TESTS }, (_, index) => {
+    const { top = "", step = "" } = odd[index] ?? {};
+    const note = `{ write: ctx.repoRoot + "/ran/${nameAt(index)}", content: "" }`;
+    return tsTest(nameAt(index), `run: (ctx) => [{ pathAbsent: "left" }, ${note}, ${step}]`, top);
+  });
+  return new TempProject(suite(CONFIG, Object.assign({}, ...tests)));
+}
+
+/** Top-level code that runs only when the file is loaded for the nth time, also if two lanes load it at once. */
+function onLoad(nth: 1 | 2, code: string): string {
+  return `const isFirstTo = (load) => {
+      try { return Deno.mkdirSync(new URL("../../load" + load, import.meta.url)), true; } catch { return false; }
+    };
+    if ([1, 2].find(isFirstTo) === ${nth}) { ${code} }`;
+}
+
+function failuresOf({ tests }: Report): string[] {
+  return tests.filter(({ status }) => status !== "passed").map(({ name }) => name);
+}
+
+for (const jobs of ["1", "2"]) {
+  Deno.test(`in a large suite at --jobs ${jobs}, each test runs, and only the faulty ones fail`, async () => {
+    using project = largeSuite({
+      3: { step: `{ argv: ["false"] }` },
+      20: { step: `{ write: "left", content: "" }, { fn: () => Deno.exit(0) }` },
+      49: { top: SWALLOWED_ROCKET },
+      50: { step: `{ argv: ["sh", "-c", "rocket; true"] }` },
+      70: { top: `new Deno.Command("sleep", { args: ["30"], stdout: "null", stderr: "null" }).spawn().unref();` },
+      80: { top: PENDING_WORK },
+      105: { top: `Promise.reject(new Error("lost"));` },
+    });
+    const report = await project.report(["-j", jobs]);
+    assertExit(report, 1);
+    assert.deepEqual(failuresOf(report), [3, 20, 49, 50, 70, 105].map(nameAt));
+    assertFailed(report.test(nameAt(3)), "assertion");
+    assertFailed(report.test(nameAt(20)), "error", "Deno.exit");
+    assertFailed(report.test(nameAt(49)), "prohibited", "the top level of its file");
+    assertFailed(report.test(nameAt(50)), "prohibited");
+    assertFailed(report.test(nameAt(70)), "leak", "the top level of its file");
+    assertFailed(report.test(nameAt(105)), "error", "lost");
+    assert.equal(report.tests.length, TESTS);
+    // Those whose top level is at fault are not run.
+    assert.equal([...Deno.readDirSync(project.path("ran"))].length, TESTS - 3);
+  });
+
+  Deno.test(`in a large suite at --jobs ${jobs}, files that do not load are named, and no others`, async () => {
+    using project = largeSuite({
+      7: { top: "const = ;" },
+      60: { top: `throw new Error("at the top");` },
+      61: { top: `import "./gone.ts";` },
+      104: { top: "Deno.exit(0);" },
+    });
+    const ran = await project.run(["-j", jobs]);
+    assertExit(ran, 1, "4 errors in the test files; nothing was run", "at the top", "gone.ts", "Deno.exit");
+    assert.deepEqual([...new Set(ran.output.match(/test_\d+/g))], [7, 60, 61, 104].map(nameAt));
+    assert.ok(!project.has("ran"));
+  });
+
+  Deno.test(`in a large suite at --jobs ${jobs}, a top level that misbehaves only once fails the run`, async () => {
+    using first = largeSuite({ 60: { top: onLoad(1, SWALLOWED_ROCKET) } });
+    assertExit(await first.run(["-j", jobs]), 1, "when first loaded", `rule "rocket"`);
+    // Pending work ends the lane that discovered this batch, so another must load it ahead of its tests.
+    using second = largeSuite({ 2: { top: onLoad(2, SWALLOWED_ROCKET) }, 4: { top: PENDING_WORK } });
+    const report = await second.report(["-j", jobs]);
+    assertExit(report, 1);
+    assert.equal(failuresOf(report).length, 1, report.stdout);
+    assertFailed(report.test(failuresOf(report)[0]), "prohibited", "or of one loaded with it");
+  });
+}
+
+Deno.test("a top level that commits is noticed, in discovery and when it is loaded ahead of its test", async () => {
+  const commit = `new Deno.Command("git", { args: ["commit", "--allow-empty", "-m", "x"], cwd: import.meta.dirname })
+    .outputSync();`;
+  for (const [nth, says] of [[1, "HEAD moved while the test files were loaded"], [2, "HEAD moved during"]] as const) {
+    using project = largeSuite({ 2: { top: onLoad(nth, commit) }, 4: { top: PENDING_WORK } });
+    await project.commitAll();
+    assertExit(await project.run(["-j", "1"]), 1, says);
+  }
+});
