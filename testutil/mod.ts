@@ -4,9 +4,8 @@
  * @module
  */
 export { gastownRig } from "../lib/safety/gastown.ts";
-export type { RunOptions } from "../lib/safety/launcher.ts";
 export { type AgentProbe, assertNoAgent } from "../lib/safety/probes.ts";
 export type { RunResult } from "../lib/safety/runner.ts";
-export { SafeRunner, type SafeRunnerOptions } from "../lib/safety/safe_runner.ts";
+export { SafeRunner } from "../lib/safety/safe_runner.ts";
 export { ProhibitedCommandError } from "../lib/safety/violations.ts";
 export { requiresEnv } from "./env_gate.ts";

@@ -40,7 +40,7 @@ function abridged(text: string, length: number): string {
 }
 
 /** The task in words. It starts with a letter, has no NUL, and stays far below the limit on one argument. */
-export function promptFor(bug: BugInfo, protect: readonly string[]): string {
+function promptFor(bug: BugInfo, protect: readonly string[]): string {
   return printable([
     "Fix the bug that makes this test fail.",
     "",

@@ -127,7 +127,7 @@ export function deletePaths(paths: readonly string[], territory: Territory, fix:
 }
 
 /** `issue_666`, `issue_666.zip` and `issue_666_v2`, but never `issue_6661` or `issue_666.1`. */
-export function belongsToIssue(name: string, issueId: string): boolean {
+function belongsToIssue(name: string, issueId: string): boolean {
   const stem = `issue_${issueId}`;
   return name.startsWith(stem) && !/^(?:[A-Za-z0-9]|\.\d)/.test(name.slice(stem.length));
 }

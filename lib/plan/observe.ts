@@ -8,7 +8,7 @@ import type { Stage } from "./stage.ts";
 const MOST_KEPT_BYTES = 1024 * 1024;
 
 /** A running checksum of text (two lanes of FNV-1a). It only has to notice an accidental difference. */
-export function checksum(text: string, [low, high] = [0x811c9dc5, 0x01000193]): [number, number] {
+function checksum(text: string, [low, high] = [0x811c9dc5, 0x01000193]): [number, number] {
   for (let index = 0; index < text.length; index++) {
     const unit = text.charCodeAt(index);
     low = Math.imul(low ^ unit, 0x01000193);

@@ -41,7 +41,7 @@ export function describeProblem(problem: Problem): string {
 }
 
 /** The same, led by its kind, with the rest indented. */
-export function describeWithKind(problem: Problem, paint: Paint = NO_PAINT): string {
+function describeWithKind(problem: Problem, paint: Paint = NO_PAINT): string {
   const [summary, ...rest] = describeProblem(problem).split("\n");
   return `${paint("bold", `${problem.kind}: ${summary}`)}\n${indent(rest.join("\n"), "  ")}`;
 }

@@ -39,7 +39,7 @@ export interface LaunchSite {
 }
 
 /** Applies additions and removals to an environment. */
-export function changeEnv(env: Readonly<Record<string, string>>, changes: RunOptions["env"]): Record<string, string> {
+function changeEnv(env: Readonly<Record<string, string>>, changes: RunOptions["env"]): Record<string, string> {
   const changed = { ...env };
   for (const [name, value] of Object.entries(changes ?? {})) {
     if (value === false) delete changed[name];

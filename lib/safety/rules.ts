@@ -22,7 +22,7 @@ function isFlag(word: string): boolean {
 }
 
 /** Reads a rule such as `git push --force`. */
-export function parseRule(text: string): Rule {
+function parseRule(text: string): Rule {
   const [program, ...rest] = text.trim().split(/\s+/);
   return { text, program: programName(program), words: rest.filter((w) => !isFlag(w)), flags: rest.filter(isFlag) };
 }

@@ -65,7 +65,7 @@ export interface Report extends Ran {
 }
 
 /** This process's environment, less what would change how badguys or git behaves. */
-export function cleanEnv(): Record<string, string> {
+function cleanEnv(): Record<string, string> {
   const unwanted = /^(?:GIT_|GITHUB_|GASTOWN_|BADGUYS_|npm_|INIT_CWD$)/;
   return Object.fromEntries(Object.entries(Deno.env.toObject()).filter(([name]) => !unwanted.test(name)));
 }

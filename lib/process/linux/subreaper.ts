@@ -16,7 +16,7 @@ export function becomeSubreaper(): boolean {
 }
 
 /** One system call that often saves reading the process table. It collects nothing. */
-export function peekAtChildren(): "none" | "running" | "ended" {
+function peekAtChildren(): "none" | "running" | "ended" {
   childInfo.fill(0);
   if (linux.waitid(0, 0, childInfo, PEEK_AT_ANY_CHILD) < 0) return "none";
   return childInfo[4] === 0 ? "running" : "ended";
