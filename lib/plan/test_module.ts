@@ -36,9 +36,13 @@ async function importFile(file: string, label: string): Promise<Record<string, u
     return await import(url);
   } catch (error) {
     const line = (error instanceof Error ? error.stack : "")?.split(url)[1]?.match(/^:\d+/)?.[0] ?? "";
+    // Deno's own hint is to add to a deno.json, which lanes do not read.
+    const reason = stripEscapes(messageOf(error)).replace(/\n\s*hint: .*`deno add.*/, "").trim();
     throw new Refusal(
-      `${label}${line}: cannot be loaded: ${stripEscapes(messageOf(error)).trim()}`,
-      "mend the file, or what it imports; code at its top level runs whenever tests are listed",
+      `${label}${line}: cannot be loaded: ${reason}`,
+      /not in import map|--no-remote/.test(reason)
+        ? "import it by a relative path, or see docs/install.md: URLs, jsr: and your own import map do not reach tests"
+        : "mend the file, or what it imports; code at its top level runs whenever tests are listed",
     );
   }
 }
