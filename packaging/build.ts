@@ -1,8 +1,8 @@
 // Builds what the npm package ships: the bundle, and its types.
 import { dirname, join } from "node:path";
-import { removeTree, replaceFile } from "../lib/base/files.ts";
+import { replaceFile } from "../lib/base/files.ts";
 import { bundle, DIST } from "./bundle.ts";
-import { deno, fail } from "./deno.ts";
+import { deno, fail, workFolder } from "./deno.ts";
 
 const ENTRIES = ["mod.ts", "testutil/mod.ts"];
 
@@ -22,10 +22,6 @@ function copyDeclarations(from: string, to: string): void {
 }
 
 await bundle(DIST);
-const emitted = Deno.makeTempDirSync({ prefix: "badguys-types-" });
-try {
-  await deno("transpile", "--quiet", "--declaration", "--outdir", emitted, ...ENTRIES);
-  copyDeclarations(emitted, join(DIST, "types"));
-} finally {
-  removeTree(emitted);
-}
+const emitted = workFolder("badguys-types-");
+await deno("transpile", "--quiet", "--declaration", "--outdir", emitted, ...ENTRIES);
+copyDeclarations(emitted, join(DIST, "types"));

@@ -1,29 +1,31 @@
 // Builds the JavaScript that every installed form runs. Deno refuses TypeScript under node_modules, and a bundle
 // also starts quicker.
 import { join } from "node:path";
-import { removeTree } from "../lib/base/files.ts";
-import { deno, ROOT } from "./deno.ts";
+import { entriesOf, removeTree } from "../lib/base/files.ts";
+import { deno, ROOT, workFolder } from "./deno.ts";
 import { bundledLicences } from "./licences.ts";
 
 /** Where the npm package and the compiled binary take their code from. */
 export const DIST: string = join(ROOT, "dist");
 
+/** The bundler heads each package's code with its path in the cache, which names the builder's home and registry. */
+function dropCachePaths(file: string): void {
+  Deno.writeTextFileSync(file, Deno.readTextFileSync(file).replace(/^\/\/ \.\.\/.*\n/gm, ""));
+}
+
 /** Writes the bundle to a folder, in place of what was there. All its files lie side by side, and find each other so. */
 export async function bundle(folder: string): Promise<void> {
-  const entries = Deno.makeTempDirSync({ prefix: "badguys-entries-" });
+  const entries = workFolder("badguys-entries-");
   const sources = { cli: "cli.ts", sentinel: "lib/entry/sentinel.ts", mod: "mod.ts", testutil: "testutil/mod.ts" };
-  try {
-    // The bundler mirrors the folders of its entries, so they are gathered in one.
-    const paths = Object.entries(sources).map(([name, source]) => {
-      const path = join(entries, `${name}.ts`);
-      Deno.writeTextFileSync(path, `export * from ${JSON.stringify(join(ROOT, source))};\n`);
-      return path;
-    });
-    removeTree(folder);
-    await deno("bundle", "--quiet", "--platform=deno", "--code-splitting", "--outdir", folder, ...paths);
-  } finally {
-    removeTree(entries);
-  }
+  // The bundler mirrors the folders of its entries, so they are gathered in one.
+  const paths = Object.entries(sources).map(([name, source]) => {
+    const path = join(entries, `${name}.ts`);
+    Deno.writeTextFileSync(path, `export * from ${JSON.stringify(join(ROOT, source))};\n`);
+    return path;
+  });
+  removeTree(folder);
+  await deno("bundle", "--quiet", "--platform=deno", "--code-splitting", "--outdir", folder, ...paths);
+  for (const { name } of entriesOf(folder)) dropCachePaths(join(folder, name));
   const imports = { "badguys": "./mod.js", "badguys/testutil": "./testutil.js" };
   Deno.writeTextFileSync(join(folder, "import_map.json"), `${JSON.stringify({ imports }, null, 2)}\n`);
   Deno.writeTextFileSync(join(folder, "THIRD_PARTY_LICENSES"), bundledLicences());

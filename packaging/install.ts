@@ -1,12 +1,12 @@
 // Installs a `badguys` command. Unlike that of `deno install`, it also works where Deno came through npx.
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { messageOf } from "../lib/base/errors.ts";
-import { entryAt, isFile } from "../lib/base/files.ts";
+import { entryAt, isFile, removeTree } from "../lib/base/files.ts";
 import { shellLine, shellWord } from "../lib/base/text.ts";
 import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/entry/locate.ts";
 import { bundle } from "./bundle.ts";
-import { fail } from "./deno.ts";
+import { fail, workFolder } from "./deno.ts";
 
 const SIGNATURE = "# Written by the installer of badguys.";
 
@@ -18,9 +18,15 @@ async function install(args: string[]): Promise<void> {
   const launcher = join(bin, "badguys");
   const isOurs = entryAt(launcher)?.isFile && Deno.readTextFileSync(launcher).includes(SIGNATURE);
   if (entryAt(launcher) && !isOurs) fail(`${launcher} is another program\nfix: move it away, or choose another --root`);
-  if (entryAt(program) && !isFile(join(program, "cli.js"))) fail(`${program} is in the way\nfix: move it away`);
+  const isBundle = ["cli.js", "sentinel.js", "import_map.json"].every((name) => isFile(join(program, name)));
+  if (entryAt(program) && !isBundle) fail(`${program} is in the way\nfix: move it away, or choose another --root`);
 
-  await bundle(program);
+  // Built beside its place, so that a failed upgrade leaves the old one working.
+  Deno.mkdirSync(dirname(program), { recursive: true });
+  const draft = join(workFolder(".badguys-", dirname(program)), "bundle");
+  await bundle(draft);
+  removeTree(program);
+  Deno.renameSync(draft, program);
   const flags = [
     "run",
     "--quiet",
@@ -34,7 +40,11 @@ async function install(args: string[]): Promise<void> {
   const script = `#!/bin/sh
 ${SIGNATURE}
 deno=${shellWord(Deno.execPath())}
-[ -x "$deno" ] || deno=deno
+[ -x "$deno" ] || deno=$(command -v deno) || {
+  echo "FAIL: the Deno that installed badguys is gone, and there is none on PATH" >&2
+  echo "fix: install Deno 2.9, or run the install task again in the clone" >&2
+  exit 1
+}
 exec "$deno" ${shellLine(flags)} "$@"
 `;
   Deno.mkdirSync(bin, { recursive: true });
