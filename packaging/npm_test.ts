@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/entry/locate.ts";
 import { VERSION } from "../lib/version.ts";
-import { assertExit } from "../tests/support/assertions.ts";
-import { start, TempProject } from "../tests/support/project.ts";
+import { assertExit, assertHas } from "../tests/support/assertions.ts";
+import { ROOT, start, TempProject } from "../tests/support/project.ts";
 import { freshClone, smokeTest, succeed, withoutDeno } from "./smoke.ts";
 
 const IMPORTS = `import { BugFinder, type BugInfo, type Test } from "badguys";
@@ -24,6 +25,10 @@ async function installInto(project: TempProject, ...packages: string[]): Promise
   await succeed(["npm", "install", "--save-dev", "--prefer-offline", ...packages], project.root, withoutDeno());
 }
 
+Deno.test("the npm command has the same flags as the lanes that it starts", () => {
+  assertHas(Deno.readTextFileSync(`${ROOT}/bin/badguys`), `${BUNDLE_V8_FLAGS} `, `${PERMISSIONS.join(" ")} "$package`);
+});
+
 Deno.test("the npm package, on a machine without Deno", async (t) => {
   using clone = await freshClone();
   const env = withoutDeno();
@@ -44,6 +49,17 @@ Deno.test("the npm package, on a machine without Deno", async (t) => {
     assertExit(await start(["npx", "badguys", "--version"], project.root, { env }).finished, 0, `badguys ${VERSION}`);
   });
 
+  await t.step(
+    "tells npx to rerun it only in the project that has it, since elsewhere npx would fetch one",
+    async () => {
+      const init = [project.path("node_modules/.bin/badguys"), "init"];
+      Deno.mkdirSync(project.path("part"));
+      assertHas((await succeed(init, project.path("part"), env)).stdout, "with: npx badguys\n");
+      using other = new TempProject();
+      assertHas((await succeed(init, other.root, env)).stdout, /with: '.*\/badguys\/bin\/badguys'\n/);
+    },
+  );
+
   await t.step("can be imported, with types for Deno and for tsc", async () => {
     const permissions = ["--allow-read", "--allow-write", "--allow-run", "--allow-env"];
     const { stdout } = await succeed(["npx", "deno", "run", "--check", ...permissions, "imports.ts"], project.root, {
@@ -56,7 +72,8 @@ Deno.test("the npm package, on a machine without Deno", async (t) => {
   });
 
   await t.step("names no path of the machine that built it", async () => {
-    const { code } = await start(["grep", "-r", "-l", "-F", clone.root, "node_modules/badguys"], project.root).finished;
-    assert.equal(code, 1);
+    // The second is in the path of each package in Deno's cache.
+    const grep = ["grep", "-r", "-l", "-F", "-e", clone.root, "-e", "/npm/", "node_modules/badguys"];
+    assertExit(await start(grep, project.root).finished, 1);
   });
 });

@@ -23,7 +23,7 @@ function inSuite(files: Record<string, string>): Record<string, string> {
   return Object.fromEntries(Object.entries(files).map(([name, text]) => [`badguys/tests/${name}`, text]));
 }
 
-/** `init`, then a TypeScript test, a TOML test, a blocked command, a sweep and a signal, with the command given. */
+/** `init`, then a TypeScript test, a TOML test, a blocked command and its rerun, a sweep and a signal, with the command given. */
 export async function smokeTest(
   badguys: string,
   project: TempProject,
@@ -53,14 +53,17 @@ export async function smokeTest(
   });
   for (const mode of isLinux ? ["portable", "kernel"] : ["portable"]) {
     configure(mode);
+    const ran = await run();
     assertExit(
-      await run(),
+      ran,
       1,
       "--- PASS: test_code",
       "--- FAIL: test_blocked",
       "was blocked: rocket",
       "3 passed, 1 failed",
     );
+    const rerun = await start(["sh", "-c", ran.stdout.match(/rerun: (.*)/)![1]], project.root, { env }).finished;
+    assertExit(rerun, 1, "--- FAIL: test_blocked", "1 passed, 1 failed");
     assert.ok(!project.has("marker"));
   }
   assertExit(await run("--no-such-flag"), 2);

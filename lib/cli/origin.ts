@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { Refusal } from "../base/errors.ts";
-import { attempt, isFile } from "../base/files.ts";
+import { attempt, isFile, isWithin } from "../base/files.ts";
 import { cliCommand, PERMISSIONS } from "../entry/locate.ts";
 import { lineage } from "../process/ancestry.ts";
 import { findProgram } from "../process/find_program.ts";
@@ -22,14 +22,24 @@ function taskName(cwd: string): string | undefined {
   return rest.find((word, index) => !word.startsWith("-") && !/^(?:-c|--config|--cwd)$/.test(rest[index - 1] ?? ""));
 }
 
+/** Outside the project that has the package, npx would fetch whatever bears that name in the registry. */
+function isPackageOf(cwd: string, path: string): boolean {
+  const [project, inside] = path.split("/node_modules/");
+  return inside !== undefined && isWithin(cwd, project);
+}
+
 function plainCommand(cwd: string): string[] {
-  const installed = findProgram("badguys", Deno.env.get("PATH") ?? "", cwd);
-  if (installed?.includes("/node_modules/.bin/") || import.meta.url.includes("/node_modules/")) {
-    return ["npx", "badguys"];
-  }
-  if (installed) return ["badguys"];
-  const cli = cliCommand();
-  return Deno.build.standalone ? cli : ["deno", "run", "--no-prompt", ...PERMISSIONS, cli.at(-1)!];
+  const onPath = (name: string): string | undefined => findProgram(name, Deno.env.get("PATH") ?? "", cwd);
+  const installed = onPath("badguys");
+  const program = cliCommand().at(-1)!;
+  if ([program, installed ?? ""].some((path) => isPackageOf(cwd, path))) return ["npx", "badguys"];
+  // That folder is on PATH only while npm runs something.
+  if (installed && !installed.includes("/node_modules/.bin/")) return ["badguys"];
+  if (Deno.build.standalone) return [program];
+  // Where the installer and the npm package keep their launchers.
+  const launcher = program.replace(/\/(?:lib\/badguys|dist)\/cli\.js$/, "/bin/badguys");
+  if (launcher !== program && isFile(launcher)) return [launcher];
+  return [onPath("deno") ? "deno" : Deno.execPath(), "run", "--no-prompt", ...PERMISSIONS, program];
 }
 
 /** `deno task` moves to the folder of its config, and leaves the one that the user was in in INIT_CWD. */
