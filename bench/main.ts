@@ -1,10 +1,10 @@
 // Runs the same work in badguys and its peers, and prints ratios. Name measures to run only those.
 // By default it times the bundle, which is what every installed form runs; with --source, the checkout's cli.ts.
 import { join } from "node:path";
-import { removeTree } from "../lib/base/files.ts";
+import { messageOf } from "../lib/base/errors.ts";
 import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/entry/locate.ts";
 import { bundle } from "../packaging/bundle.ts";
-import { fail, ROOT } from "../packaging/deno.ts";
+import { fail, ROOT, workFolder } from "../packaging/deno.ts";
 import { peakMegabytes, race, runOnce, works } from "./measure.ts";
 import { PEERS } from "./peers.ts";
 import { Workloads } from "./workloads.ts";
@@ -76,7 +76,7 @@ const names = Deno.args.filter((arg) => arg !== "--source");
 const unknown = names.find((name) => !Object.hasOwn(MEASURES, name));
 if (unknown) fail(`no measure "${unknown}"\nfix: name any of ${Object.keys(MEASURES).join(", ")}`);
 
-const root = Deno.makeTempDirSync({ prefix: "badguys-bench-" });
+const root = workFolder("badguys-bench-");
 try {
   const fromSource = Deno.args.includes("--source");
   if (!fromSource) await bundle(join(root, "bundle"));
@@ -86,6 +86,6 @@ try {
   const work = new Workloads(root, [Deno.execPath(), "run", "--no-prompt", ...PERMISSIONS, ...program]);
   console.log(`Deno ${Deno.version.deno}, ${Deno.build.target}, ${navigator.hardwareConcurrency} cores`);
   for (const name of names.length > 0 ? names : Object.keys(MEASURES)) await MEASURES[name](work);
-} finally {
-  removeTree(root);
+} catch (error) {
+  fail(messageOf(error));
 }
