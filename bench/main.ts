@@ -31,7 +31,7 @@ const MEASURES: Readonly<Record<string, (work: Workloads) => Promise<void>>> = {
     for (const { name, tests, needs, prepare } of PEERS) {
       const measure = `${tests} TOML tests, default jobs, against ${name}`;
       const peer = await prepare(work.newFolder(), tests);
-      if (peer) ratio(measure, await race(name === PEERS[0].name ? 7 : 1, work.failing("toml", tests), peer));
+      if (peer) ratio(measure, await race(name === PEERS[0].name ? 7 : 3, work.failing("toml", tests), peer));
       else row(measure, "SKIP", `needs ${needs}`);
     }
   },
