@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { assertExit, assertFailed, assertHas } from "../support/assertions.ts";
-import { copyOfSuite, plant } from "./support.ts";
+import { sabotage } from "../suites/copy.ts";
+import { copyOfSuite } from "./support.ts";
 
 const CONFIG = ["--config", "suites/game/config.toml"];
 const ENGINES = ["mutable", "pure"] as const;
@@ -75,7 +76,7 @@ for (const engine of ENGINES) {
   Deno.test(`a visible bug in the ${engine} engine fails as parity, with the first differing field`, async () => {
     using project = copyOfSuite("game");
     const [file, from, to] = VISIBLE_BUGS[engine];
-    plant(project, `suites/game/engines/${engine}/${file}`, from, to);
+    sabotage(project, `suites/game/engines/${engine}/${file}`, from, to);
     const report = await project.report([...CONFIG, "parity/test_random_play.ts", "-k", "seed_1"]);
     assert.equal(report.code, 1);
     assertFailed(
@@ -90,7 +91,7 @@ for (const engine of ENGINES) {
   Deno.test(`a hidden bug in the ${engine} engine is caught by implementation tests alone`, async () => {
     using project = copyOfSuite("game");
     const [file, from, to] = HIDDEN_BUGS[engine];
-    plant(project, `suites/game/engines/${engine}/${file}`, from, to);
+    sabotage(project, `suites/game/engines/${engine}/${file}`, from, to);
     const report = await project.report(CONFIG);
     const failed = report.tests.filter(({ status }) => status !== "passed");
     assert.deepEqual(failed.map(({ name }) => name), [

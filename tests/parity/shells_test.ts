@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { findProgram } from "../../lib/process/find_program.ts";
 import { assertFailed, assertPassed } from "../support/assertions.ts";
-import { copyOfSuite, plant } from "./support.ts";
+import { sabotage } from "../suites/copy.ts";
+import { copyOfSuite } from "./support.ts";
 
 const CONFIG = ["--config", "suites/shells/config.toml"];
 const lacks = (shell: string) => findProgram(shell, Deno.env.get("PATH") ?? "", "/") === undefined;
@@ -16,7 +17,7 @@ Deno.test("bash and dash fail alike", { ignore: lacks("bash") || lacks("dash") }
   );
 
   await t.step("but for the codes that the suite ignores", async () => {
-    plant(project, "suites/shells/tests/parity/test_codes_differ.toml", `ignore = ["exit_code"]`, "");
+    sabotage(project, "suites/shells/tests/parity/test_codes_differ.toml", `ignore = ["exit_code"]`, "");
     const strict = await project.report([...CONFIG, "-k", "codes_differ"]);
     for (const name of ["unset_variable", "bad_redirect", "bad_cd"]) {
       const test = strict.test(`test_codes_differ[dash][${name}]`);
@@ -27,7 +28,7 @@ Deno.test("bash and dash fail alike", { ignore: lacks("bash") || lacks("dash") }
 
 Deno.test("a missing shell is skipped visibly, and the other still runs", { ignore: lacks("bash") }, async () => {
   using project = copyOfSuite("shells");
-  plant(project, "suites/shells/config.toml", `cmd = ["dash"]`, `cmd = ["absent-dash"]`);
+  sabotage(project, "suites/shells/config.toml", `cmd = ["dash"]`, `cmd = ["absent-dash"]`);
   const report = await project.report(CONFIG);
   assert.equal(report.code, 0, report.output);
   for (const test of report.tests) {

@@ -1,4 +1,3 @@
-import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { ROOT, TempProject } from "../support/project.ts";
 
@@ -7,13 +6,6 @@ export function copyOfSuite(name: string): TempProject {
   const project = new TempProject();
   cpSync(`${ROOT}/suites/${name}`, project.path(`suites/${name}`), { recursive: true });
   return project;
-}
-
-/** Changes one piece of a file, which must be there exactly once. */
-export function plant(project: TempProject, path: string, from: string, to: string): void {
-  const pieces = project.read(path).split(from);
-  assert.equal(pieces.length, 2, `expected one ${from} in ${path}`);
-  project.write({ [path]: pieces.join(to) });
 }
 
 /** A target that answers each request with the request itself. */

@@ -10,9 +10,9 @@ export function copyOfSuites(): TempProject {
   return project;
 }
 
-/** Breaks the copy on purpose. */
-export function sabotage(project: TempProject, file: string, from: string, to: string): void {
-  const text = project.read(file);
-  assert.ok(text.includes(from), `${file} no longer holds: ${from}`);
-  project.write({ [file]: text.replace(from, () => to) });
+/** Breaks the copy on purpose. It changes one piece of a file, which must be there exactly once. */
+export function sabotage(project: TempProject, path: string, from: string, to: string): void {
+  const pieces = project.read(path).split(from);
+  assert.equal(pieces.length, 2, `expected one ${from} in ${path}`);
+  project.write({ [path]: pieces.join(to) });
 }

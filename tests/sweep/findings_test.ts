@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { assertHas } from "../support/assertions.ts";
-import { TempProject } from "../support/project.ts";
-import { ON_LINUX, QUICK, sweepIn } from "./support.ts";
+import { type JudgingCases, testJudging, withScript } from "./judging.ts";
+import { ON_LINUX, sweepIn } from "./support.ts";
 
 const SLOPPY = "sort f > f.tmp\nmv f.tmp f\n";
 const CAREFUL = `trap 'rm -f f.$$' EXIT
@@ -10,10 +10,6 @@ sort f > f.$$ || { echo "cannot sort" >&2; exit 1; }
 mv f.$$ f || { echo "cannot rename" >&2; exit 1; }
 echo sorted || exit 1
 `;
-
-function withScript(script: string): TempProject {
-  return new TempProject({ ...QUICK, "fx/f": "b\na\n", "fx/tool": `#!/bin/sh\n${script}\n` });
-}
 
 Deno.test("a sloppy script fails silently and litters", ON_LINUX, async () => {
   using project = withScript(SLOPPY);
@@ -37,7 +33,7 @@ Deno.test("its careful twin gives no finding in 20 sweeps of 20", ON_LINUX, asyn
   }
 });
 
-const CASES: Record<string, [faults: string, script: string, found: string[], words?: string]> = {
+const CASES: JudgingCases = {
   "a quiet failure": ["spawn", "cat f 2>/dev/null || exit 3", ["spawn:no_message"], "exited 3 without saying why"],
   "its usual chatter is no message": ["spawn", "echo working >&2; cat f 2>/dev/null || exit 3", ["spawn:no_message"]],
   "death by a signal": ["spawn", "cat f || kill -SEGV $$", ["spawn:crash"], "killed by SIGSEGV"],
@@ -59,15 +55,7 @@ const CASES: Record<string, [faults: string, script: string, found: string[], wo
   "a timestamp": ["disk,signal", "trap 'rm -f t' EXIT; trap 'exit 1' TERM; date +%s > t && mv t stamp", []],
 };
 
-for (const [name, [faults, script, found, words]] of Object.entries(CASES)) {
-  Deno.test(`judging: ${name}`, ON_LINUX, async () => {
-    using project = withScript(script);
-    const swept = await sweepIn(project, ["--faults", faults], "./tool");
-    assert.deepEqual(swept.found, found, swept.stdout);
-    assert.ok(swept.points > 0);
-    if (words) assertHas(swept.findings.map(({ message }) => message).join("\n"), words);
-  });
-}
+testJudging(CASES);
 
 Deno.test(
   "content that varies is checked for being there and not empty, and the report says so",

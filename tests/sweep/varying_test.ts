@@ -1,13 +1,10 @@
 import assert from "node:assert/strict";
 import { assertHas } from "../support/assertions.ts";
 import { TempProject } from "../support/project.ts";
-import { ON_LINUX, QUICK, sweepIn } from "./support.ts";
+import { type JudgingCases, testJudging, withScript } from "./judging.ts";
+import { ON_LINUX, sweepIn } from "./support.ts";
 
-function withScript(script: string): TempProject {
-  return new TempProject({ ...QUICK, "fx/f": "b\na\n", "fx/tool": `#!/bin/sh\n${script}\n` });
-}
-
-const CASES: Record<string, [faults: string, script: string, found: string[], words?: string]> = {
+const CASES: JudgingCases = {
   "a move that loses the file": [
     "disk",
     "cat f > g || { rm -f f g; exit 1; }; rm f",
@@ -47,15 +44,7 @@ const CASES: Record<string, [faults: string, script: string, found: string[], wo
   "output cut short": ["spawn", "echo first; cat f; true", ["spawn:silent_failure"], 'output stopped after "first"'],
 };
 
-for (const [name, [faults, script, found, words]] of Object.entries(CASES)) {
-  Deno.test(`judging: ${name}`, ON_LINUX, async () => {
-    using project = withScript(script);
-    const swept = await sweepIn(project, ["--faults", faults], "./tool");
-    assert.deepEqual(swept.found, found, swept.stdout);
-    assert.ok(swept.points > 0);
-    if (words) assertHas([...swept.findings.map(({ message }) => message), ...swept.notes].join("\n"), words);
-  });
-}
+testJudging(CASES, { alsoInNotes: true });
 
 Deno.test("a finding on a file that is named after the time replays", ON_LINUX, async () => {
   using project = withScript("cat f > out.$(date +%s)");
