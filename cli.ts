@@ -1,5 +1,5 @@
-import { ENTRY_FLAG } from "./lib/entry/locate.ts";
-import { dismissEarlyLane, spawnEarlyLane } from "./lib/lane/spawn.ts";
+import { ENTRY_FLAG } from "./lib/base/locate.ts";
+import { dismissEarlyLane, spawnEarlyLane } from "./lib/pool/spawn.ts";
 
 const [first = "run", second] = Deno.args;
 

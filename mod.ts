@@ -3,17 +3,8 @@
  *
  * @module
  */
-export type {
-  CmdStep,
-  Context,
-  ExpectPathExists,
-  FuncStep,
-  Matcher,
-  Plan,
-  Session,
-  Step,
-  Test,
-} from "./lib/plan/types.ts";
+export type { CmdStep, ExpectPathExists, FuncStep, Matcher, Step } from "./lib/model/step_types.ts";
+export type { Context, Plan, Session, Test } from "./lib/model/types.ts";
 export type { AgentProbe } from "./lib/safety/probes.ts";
 export { BugFinder, BugFixCoordinator, CommitManager, ContinuousBugFixer } from "./lib/bugfix/api.ts";
 export { BugFixError, CommitError, ConfigurationError, TestExecutionError } from "./lib/bugfix/errors.ts";

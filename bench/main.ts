@@ -2,7 +2,7 @@
 // By default it times the bundle, which is what every installed form runs; with --source, the checkout's cli.ts.
 import { join } from "node:path";
 import { messageOf } from "../lib/base/errors.ts";
-import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/entry/locate.ts";
+import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/base/locate.ts";
 import { bundle } from "../packaging/bundle.ts";
 import { fail, ROOT, workFolder } from "../packaging/deno.ts";
 import { peakMegabytes, race, runOnce, works } from "./measure.ts";

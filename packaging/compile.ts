@@ -1,6 +1,6 @@
 // Makes the single binary. Arguments, such as --target or --output, go to `deno compile`.
 import { join } from "node:path";
-import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/entry/locate.ts";
+import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/base/locate.ts";
 import { bundle } from "./bundle.ts";
 import { deno, ROOT } from "./deno.ts";
 

@@ -4,7 +4,7 @@ import { parseArgs } from "node:util";
 import { messageOf } from "../lib/base/errors.ts";
 import { entryAt, isFile, removeTree } from "../lib/base/files.ts";
 import { shellLine, shellWord } from "../lib/base/text.ts";
-import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/entry/locate.ts";
+import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/base/locate.ts";
 import { bundle } from "./bundle.ts";
 import { fail, workFolder } from "./deno.ts";
 

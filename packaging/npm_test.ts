@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/entry/locate.ts";
+import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/base/locate.ts";
 import { VERSION } from "../lib/version.ts";
 import { assertExit, assertHas } from "../tests/support/assertions.ts";
 import { ROOT, start, TempProject } from "../tests/support/project.ts";

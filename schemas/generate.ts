@@ -3,8 +3,8 @@ import { isTable } from "../lib/base/data.ts";
 import { configSchema } from "../lib/config/schema.ts";
 import * as z from "../lib/deps/zod.ts";
 import { ALTERNATIVES, argv } from "../lib/input/schema.ts";
-import { tomlTestSchema } from "../lib/plan/schema.ts";
-import { VARIANT_KEYS } from "../lib/suite/toml_test.ts";
+import { tomlTestSchema } from "../lib/model/schema.ts";
+import { VARIANT_KEYS } from "../lib/formats/toml.ts";
 
 type Json = Record<string, unknown>;
 

@@ -25,6 +25,8 @@ export interface Problem {
   stdout?: string;
   stderr?: string;
   fix: string;
+  /** Marks the problem of a test that was cut short from outside, through no fault of its own. */
+  isInterruption?: boolean;
 }
 
 /** Fails the current test with a problem that is already fully described. */

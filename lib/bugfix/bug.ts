@@ -2,8 +2,8 @@ import { relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { attempt, isFile, isWithin } from "../base/files.ts";
 import { stripEscapes } from "../base/text.ts";
-import { isTestFile } from "./test_files.ts";
 import type { TestCase } from "./test_case.ts";
+import { isTestFile } from "./test_files.ts";
 import type { BugInfo } from "./types.ts";
 
 interface Frame {

@@ -1,6 +1,6 @@
 import { join, relative, resolve } from "node:path";
 import { removeTree } from "../base/files.ts";
-import type { SupervisedResult } from "../lane/supervised.ts";
+import type { SupervisedResult } from "../pool/supervised.ts";
 import { CommitError } from "./errors.ts";
 import { Git } from "./git.ts";
 import { beginWork, endWork } from "./journal.ts";

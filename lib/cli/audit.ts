@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
+import { type Audit, audit } from "../audit/audit.ts";
 import { UsageError } from "../base/errors.ts";
 import { isFile } from "../base/files.ts";
 import { count, printable } from "../base/text.ts";
 import { loadProject } from "../config/load.ts";
-import { refuseNesting } from "../lane/nesting.ts";
-import { Supervisor } from "../lane/supervised.ts";
+import { refuseNesting } from "../pool/nesting.ts";
+import { Supervisor } from "../pool/supervised.ts";
 import { showLive, stdout } from "../report/output.ts";
-import { type Audit, audit } from "../safety/audit.ts";
 import { parseCommandLine } from "./arguments.ts";
 import type { CommandContext } from "./main.ts";
 import { CONFIG_FLAG } from "./run_flags.ts";

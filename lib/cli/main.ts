@@ -2,7 +2,7 @@ import { Refusal, UsageError } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
 import { nearest } from "../base/suggest.ts";
 import { printable } from "../base/text.ts";
-import { adoptOrphans } from "../lane/strays.ts";
+import { adoptOrphans } from "../pool/strays.ts";
 import { stderr, stdout } from "../report/output.ts";
 import { describeRefusal } from "../report/wording.ts";
 import { Answered } from "./arguments.ts";

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { Refusal } from "../base/errors.ts";
 import { attempt, isFile, isWithin } from "../base/files.ts";
-import { cliCommand, PERMISSIONS } from "../entry/locate.ts";
+import { cliCommand, PERMISSIONS } from "../base/locate.ts";
 import { lineage } from "../process/ancestry.ts";
 import { findProgram } from "../process/find_program.ts";
 

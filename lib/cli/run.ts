@@ -1,5 +1,5 @@
-import { refuseNesting } from "../lane/nesting.ts";
-import { LanePool } from "../lane/pool.ts";
+import { refuseNesting } from "../pool/nesting.ts";
+import { LanePool } from "../pool/pool.ts";
 import { parseCommandLine } from "./arguments.ts";
 import type { CommandContext } from "./main.ts";
 import { RUN_COMMAND } from "./run_flags.ts";

@@ -7,7 +7,7 @@ import { oneOf, wholeNumber } from "./flag_values.ts";
 import type { RunArguments } from "./run_flags.ts";
 
 /** The flags of `badguys run`, checked. */
-export interface RunOptions {
+export interface RunChoices {
   format: "text" | "json" | "tap";
   junit?: string;
   repeat: number;
@@ -39,7 +39,7 @@ function parseSeed({ shuffle, seed }: RunArguments["flags"]): number | undefined
 }
 
 /** Checks the values of the flags. */
-export function readRunOptions({ flags, operands }: RunArguments, cwd: string): RunOptions {
+export function readRunChoices({ flags, operands }: RunArguments, cwd: string): RunChoices {
   const overrides: Partial<Config["suite"]> = {
     commitLimit: wholeNumber("--commit-limit", flags["commit-limit"], 0),
     jobs: wholeNumber("--jobs", flags.jobs, 1),

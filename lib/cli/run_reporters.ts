@@ -11,11 +11,11 @@ import { progressReporter } from "../report/progress.ts";
 import { tapReporter } from "../report/tap.ts";
 import type { Invocation } from "../report/wording.ts";
 import type { Reporter, RunSummary } from "../suite/events.ts";
-import type { RunOptions } from "./run_options.ts";
+import type { RunChoices } from "./run_options.ts";
 
 type Verbosities = Pick<SuiteConfig, "consoleVerbosity" | "logVerbosity">;
 
-function formatReporter(format: RunOptions["format"], verbosities: Verbosities, invocation: Invocation): Reporter {
+function formatReporter(format: RunChoices["format"], verbosities: Verbosities, invocation: Invocation): Reporter {
   if (format === "text") return textReporter(verbosities.consoleVerbosity, invocation);
   if (format === "tap") return tapReporter(invocation);
   return (event) => {
@@ -25,7 +25,7 @@ function formatReporter(format: RunOptions["format"], verbosities: Verbosities, 
 
 /** All the reporters of a run as one. They are in the order that keeps the summary line last. */
 export function combinedReporter(
-  format: RunOptions["format"],
+  format: RunChoices["format"],
   verbosities: Verbosities,
   invocation: Invocation,
 ): Reporter {

@@ -2,21 +2,21 @@ import { Refusal } from "../base/errors.ts";
 import { printable } from "../base/text.ts";
 import { loadProject } from "../config/load.ts";
 import { isAtLeast, type Project } from "../config/types.ts";
-import type { LanePool } from "../lane/pool.ts";
-import { setupFor } from "../lane/setup.ts";
+import { ModuleLoader } from "../pool/module_loader.ts";
+import type { LanePool } from "../pool/pool.ts";
+import { setupFor } from "../pool/setup.ts";
 import { noticeReporter } from "../report/console.ts";
 import { stdout } from "../report/output.ts";
 import type { Invocation } from "../report/wording.ts";
 import type { Reporter, RunSummary } from "../suite/events.ts";
-import { ModuleLoader } from "../suite/module_loader.ts";
 import { type RunRequest, runSuite, selectTests } from "../suite/run.ts";
 import type { CommandContext } from "./main.ts";
 import { RunExtensions } from "./run_extensions.ts";
 import type { RunArguments } from "./run_flags.ts";
-import { readRunOptions, type RunOptions } from "./run_options.ts";
+import { readRunChoices, type RunChoices } from "./run_options.ts";
 import { combinedReporter, withJunitWritten } from "./run_reporters.ts";
 
-function projectFor({ cwd }: CommandContext, { flags }: RunArguments, options: RunOptions): Project {
+function projectFor({ cwd }: CommandContext, { flags }: RunArguments, options: RunChoices): Project {
   const project = loadProject({ cwd, configPath: flags.config });
   const { suite, filters } = project.config;
   Object.assign(suite, options.overrides);
@@ -28,7 +28,7 @@ function projectFor({ cwd }: CommandContext, { flags }: RunArguments, options: R
 function requestFor(
   { signal }: CommandContext,
   { flags }: RunArguments,
-  { narrowing, repeat }: RunOptions,
+  { narrowing, repeat }: RunChoices,
   project: Project,
   pool: LanePool,
   emit: Reporter,
@@ -39,7 +39,7 @@ function requestFor(
     ...setupFor(project),
     updateSnapshots: flags.update,
     keepScratch: flags["keep-scratch"],
-    transcript: [suite.consoleVerbosity, suite.logVerbosity].some((verbosity) => isAtLeast(verbosity, "verbose")),
+    trace: [suite.consoleVerbosity, suite.logVerbosity].some((verbosity) => isAtLeast(verbosity, "verbose")),
   };
   const note = (message: string): void => emit({ type: "notice", level: "note", message });
   pool.onNoKernelGuard = (reason) =>
@@ -55,7 +55,7 @@ function requestFor(
 function invocationOf(
   { cwd, command }: CommandContext,
   { flags }: RunArguments,
-  options: RunOptions,
+  options: RunChoices,
   project?: Project,
 ): Invocation {
   const kept = [
@@ -72,7 +72,7 @@ export async function runTests(
   parsed: RunArguments,
   takePool: () => LanePool,
 ): Promise<number> {
-  const options = readRunOptions(parsed, context.cwd);
+  const options = readRunChoices(parsed, context.cwd);
   await using extensions = new RunExtensions(parsed.flags);
   if (parsed.flags["list-tests"]) {
     const pool = takePool();

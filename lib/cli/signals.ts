@@ -1,5 +1,5 @@
-import { killAllLanes } from "../lane/pool.ts";
 import { now } from "../base/time.ts";
+import { killAllLanes } from "../pool/pool.ts";
 import { flushOutput, showLive, stderr } from "../report/output.ts";
 import { releaseAllLocks } from "../suite/lock.ts";
 

@@ -4,10 +4,10 @@ import { entryAt, isFolder } from "../base/files.ts";
 import { shellLine } from "../base/text.ts";
 import { now } from "../base/time.ts";
 import { loadProject } from "../config/load.ts";
-import { refuseNesting } from "../lane/nesting.ts";
-import { LanePool } from "../lane/pool.ts";
-import { setupForCommands } from "../lane/setup.ts";
-import { FAULTS, FINDING_KINDS } from "../plan/types.ts";
+import { FAULTS, FINDING_KINDS } from "../model/faults.ts";
+import { refuseNesting } from "../pool/nesting.ts";
+import { LanePool } from "../pool/pool.ts";
+import { setupFor } from "../pool/setup.ts";
 import { showLive, stderr, stdout } from "../report/output.ts";
 import { sweepJson, sweepText } from "../sweep/report.ts";
 import { DEFAULT_MAX_POINTS, sweep, type SweepPlan, type SweepResult } from "../sweep/sweep.ts";
@@ -81,15 +81,15 @@ async function sweepCommand({ cwd, signal }: CommandContext, { flags, operands }
   }
   const project = loadProject({ cwd, configPath: flags.config, optional: true });
   const jobs = typedJobs ?? project.config.suite.jobs ?? navigator.hardwareConcurrency;
-  const plan = { steps: [{ argv: anchorProgram(operands, cwd, fixture), faults }] };
+  const argv = anchorProgram(operands, cwd, fixture);
   await using pool = new LanePool("sweep");
-  pool.setup = setupForCommands(project);
+  pool.setup = setupFor(project);
   pool.warmUp(Math.min(jobs, 2));
   signal.addEventListener("abort", () => pool.interrupt());
   try {
     return await sweep({
       pool,
-      jobIn: (folder) => ({ name: "sweep", file: "/dev/null", folder, meta: { workdir: "scratch", fixture }, plan }),
+      jobIn: (folder) => ({ kind: "command", name: "sweep", folder, argv, fixture }),
       program: basename(operands[0]),
       faults,
       accept,

@@ -1,7 +1,20 @@
 import * as z from "../deps/zod.ts";
-import { argument, argv, complaint, envName, label, pattern, seconds, table, TOML, word } from "../input/schema.ts";
+import {
+  argument,
+  argv,
+  complaint,
+  envName,
+  json,
+  label,
+  pattern,
+  seconds,
+  table,
+  tableOf,
+  TOML,
+  word,
+} from "../input/schema.ts";
 import { presetsSchema, rulesSchema } from "../safety/schema.ts";
-import { type Config, VERBOSITIES } from "./types.ts";
+import { type Config, type TargetConfig, VERBOSITIES } from "./types.ts";
 
 const verbosity = z.enum(VERBOSITIES);
 const words = z.array(word).default([]);
@@ -62,10 +75,10 @@ const safety = section("safety", {
   reviewed: rulesSchema,
 });
 
-const target = table(TOML, {
+const target = tableOf<TargetConfig>()(TOML, {
   cmd: argv,
   capabilities: words,
-  internalStateRequest: z.record(z.string(), z.json()).refine(
+  internalStateRequest: z.record(z.string(), json).refine(
     (request) => Object.keys(request).length > 0,
     complaint("is empty", `write the request, such as { action = "getInternalState" }`),
   ).optional(),
@@ -86,7 +99,7 @@ const continuousBugFix = section("continuous_bug_fix", {
 });
 
 /** The config file. An empty one is valid. */
-export const configSchema: z.ZodType<Config, unknown> = table(TOML, {
+export const configSchema: z.ZodType<Config, unknown> = tableOf<Config>()(TOML, {
   suite: suite.prefault({}),
   lock: section("lock", {
     path: word.default(".badguys/lock"),

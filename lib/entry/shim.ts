@@ -1,9 +1,9 @@
 // Judges one call that a PATH shim has caught. Exit code 0 lets the shim run the real program.
+import { entryArgs } from "../base/locate.ts";
 import { lineage } from "../process/ancestry.ts";
 import { localViewpoint, Policy } from "../safety/policy.ts";
 import type { ShimOrders } from "../safety/shims.ts";
 import { describeProcess, recordGuardProblem, violationProblem } from "../safety/violations.ts";
-import { entryArgs } from "./locate.ts";
 
 const [ordersFile, ...argv] = entryArgs();
 const { policy, journal, lanePid } = JSON.parse(Deno.readTextFileSync(ordersFile)) as ShimOrders;

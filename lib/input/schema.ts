@@ -31,13 +31,23 @@ function unknownKeys(keys: readonly string[], known: readonly string[], signpost
   return complaint(`unknown key${keys.length > 1 ? "s" : ""} ${names}`, [...fixes].join("; ").replaceAll("?;", "?"));
 }
 
+const LEFT_OUT = new WeakSet<object>();
+
+/** An optional key that a table has only in some places. Elsewhere it is as unknown as any other. */
+export function onlyIf<T>(isAllowed: boolean, schema: z.ZodType<T, unknown>): z.ZodOptional<z.ZodType<T, unknown>> {
+  const optional = schema.optional();
+  if (!isAllowed) LEFT_OUT.add(optional);
+  return optional;
+}
+
 /** A table that refuses unknown keys, naming the nearest valid one. */
 export function table<Shape extends z.ZodRawShape>(
   dialect: Dialect,
   shape: Shape,
   signpost?: Signpost,
 ): z.ZodType<z.output<z.ZodObject<Shape>>, unknown> {
-  const names = new Map(Object.keys(shape).map((name) => [dialect.key(name), name]));
+  const keys = Object.keys(shape).filter((name) => !LEFT_OUT.has(shape[name]));
+  const names = new Map(keys.map((name) => [dialect.key(name), name]));
   const spelled = z.strictObject(Object.fromEntries([...names].map(([key, name]) => [key, shape[name]])), {
     error: (issue) =>
       issue.code === "unrecognized_keys" ? unknownKeys(issue.keys, [...names.keys()], signpost) : undefined,
@@ -49,6 +59,51 @@ export function table<Shape extends z.ZodRawShape>(
   });
   return renamed as unknown as z.ZodType<z.output<z.ZodObject<Shape>>, unknown>;
 }
+
+/** A type without `readonly`, which a schema cannot express. */
+type Writable<T> = T extends RegExp | Uint8Array | ((...args: never[]) => unknown) ? T
+  : T extends object ? { -readonly [Key in keyof T]: Writable<T[Key]> }
+  : T;
+
+type IsSame<Left, Right> = [Left] extends [Right] ? [Right] extends [Left] ? true : false : false;
+
+/** What `Shape` must be to agree with `T`: the same keys, each with the same type. */
+type Agreeing<Shape, T> =
+  & {
+    [Key in keyof Required<T>]: Key extends keyof Shape
+      ? IsSame<Writable<z.output<Shape[Key]>>, Writable<T[Key]>> extends true ? unknown
+      : { "the interface has another type": T[Key] }
+      : { "the schema lacks this key": Key };
+  }
+  & { [Key in Exclude<keyof Shape, keyof T>]: { "the interface lacks this key": Key } };
+
+type TableMaker<T> = <Shape extends z.ZodRawShape>(
+  dialect: Dialect,
+  shape: Shape & NoInfer<Agreeing<Shape, T>>,
+  signpost?: Signpost,
+) => z.ZodType<T, unknown>;
+
+/**
+ * Like `table`, for data that also has an interface. It compiles only while the two agree in every key and type.
+ *
+ * ```ts
+ * const stub = tableOf<Stub>()(TOML, { rc: exitCode.optional() });
+ * ```
+ */
+export function tableOf<T>(): TableMaker<T> {
+  return table as TableMaker<T>;
+}
+
+/** The schema of each field of `T`. */
+export type Fields<T> = { [Key in keyof Required<T>]: z.ZodType<T[Key], unknown> };
+
+/** Holds a group of fields against their interface as `tableOf` does, so that several tables can share them. */
+export function fieldsOf<T>(): <Shape extends z.ZodRawShape>(shape: Shape & NoInfer<Agreeing<Shape, T>>) => Fields<T> {
+  return (shape) => shape as unknown as Fields<T>;
+}
+
+/** Any JSON value. */
+export const json: z.ZodType<unknown, unknown> = z.json();
 
 /** The alternatives behind each `tableByKey` schema, from which JSON Schemas are made. */
 export const ALTERNATIVES: WeakMap<object, () => z.ZodType[]> = new WeakMap();

@@ -1,9 +1,10 @@
 import { fieldName } from "../base/data.ts";
 import { combineRefusals, Refusal } from "../base/errors.ts";
 import { suggest } from "../base/suggest.ts";
-import { count, escapeRegExp, quote } from "../base/text.ts";
+import { count, quote } from "../base/text.ts";
 import type * as z from "../deps/zod.ts";
 import { FIX_SEPARATOR } from "./schema.ts";
+import { lineOf } from "./toml_lines.ts";
 
 type Issue = z.core.$ZodIssue;
 
@@ -86,22 +87,6 @@ function explain(issue: Issue, value: unknown): [what: string, fix: string] {
   const expected = expectation(issue);
   if (value === undefined) return ["is missing", `add it, as ${expected}`];
   return [`expected ${expected}, got ${quote(value, 80)}`, respelling(issue, value) ?? `write ${expected}`];
-}
-
-/** The line of a key in TOML text, found by walking down its path. Undefined when the layout hides it. */
-function lineOf(text: string, path: readonly string[]): number | undefined {
-  let offset = 0;
-  for (const [index, key] of path.entries()) {
-    const isIndex = index > 0 && /^\d+$/.test(key);
-    const name = escapeRegExp(isIndex ? path[index - 1] : key);
-    const finder = isIndex ? `^[ \\t]*\\[\\[[\\w.]*${name}\\]\\]` : `^[^#\\n]*?(?<![\\w-])"?${name}"?[ \\t]*[=.\\]]`;
-    const matches = [...text.slice(offset).matchAll(new RegExp(finder, "gm"))];
-    const match = matches[isIndex ? Number(key) : 0];
-    if (match) offset += match.index;
-    else if (!isIndex && index === 0) return undefined;
-    else break;
-  }
-  return path.length === 0 ? undefined : text.slice(0, offset).split("\n").length;
 }
 
 /** `step 2: stderr.contains`: steps count from 1, as they do in reports. */

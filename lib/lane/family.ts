@@ -1,7 +1,7 @@
+import { LANE_VARIABLE } from "../model/protocol.ts";
 import type { Family } from "../process/family.ts";
 import { becomeSubreaper, SubreaperFamily } from "../process/linux/subreaper.ts";
 import { PsFamily } from "../process/ps_family.ts";
-import { LANE_VARIABLE } from "./protocol.ts";
 
 /** The processes below this lane, tracked as exactly as the system allows. */
 export function laneFamily(laneDir: string): Family {

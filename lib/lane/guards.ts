@@ -1,9 +1,9 @@
 import { hostEnv } from "../base/host_env.ts";
-import { entryCommand } from "../entry/locate.ts";
+import { entryCommand } from "../base/locate.ts";
+import { journalIn, type LaneSetup } from "../model/protocol.ts";
 import { installFilter, type Watchlist } from "../process/linux/seccomp.ts";
 import type { Policy } from "../safety/policy.ts";
 import { type PathAdditions, type ShimOrders, writeShims } from "../safety/shims.ts";
-import { journalIn, type LaneSetup } from "./protocol.ts";
 import { CELL, type WatchOrders } from "./sentinel.ts";
 
 /**

@@ -3,6 +3,7 @@
 import { dirname } from "node:path";
 import { attempt, entriesOf, removeTree } from "../base/files.ts";
 import { now, sleepSync } from "../base/time.ts";
+import { journalIn, type LaneSetup } from "../model/protocol.ts";
 import { type Family, killProcesses, pidsOf, signal } from "../process/family.ts";
 import { ERRNO, libc } from "../process/libc.ts";
 import { type ExecCall, readExecCall } from "../process/linux/exec_call.ts";
@@ -10,7 +11,6 @@ import { type HeldCall, Listener } from "../process/linux/seccomp.ts";
 import { ExecGuard } from "../safety/exec_guard.ts";
 import { Policy, type PolicySpec } from "../safety/policy.ts";
 import { laneFamily } from "./family.ts";
-import { journalIn, type LaneSetup } from "./protocol.ts";
 
 const WATCH_INTERVAL_MS = 100;
 
@@ -30,8 +30,8 @@ export interface WatchOrders extends LaneFolders {
   killGraceSeconds: number;
   cleanupSeconds: number;
   cells: Int32Array;
-  /** In a sweep's lane, the memory through which it is told what to inject. */
-  faultBoard?: SharedArrayBuffer;
+  /** The memory that the lane's extension shares between the two threads, if there is one. */
+  extensionMemory?: SharedArrayBuffer;
 }
 
 /** Decides on a held call that the guard has let through: an error number, or undefined to go ahead. */

@@ -1,32 +1,31 @@
 // The inside of a lane: it raises the guards once, then does one job at a time.
 import { keepHostEnv } from "../base/host_env.ts";
+import { entryArgs } from "../base/locate.ts";
 import { now } from "../base/time.ts";
-import { entryArgs } from "../entry/locate.ts";
-import { sharedEnv } from "../plan/environment.ts";
-import { Execution } from "../plan/execution.ts";
-import { TestFolders } from "../plan/folders.ts";
-import type { Host, Progress } from "../plan/host.ts";
-import { timeoutOf } from "../plan/job.ts";
+import { sharedEnv } from "../isolation/environment.ts";
+import { timeoutOf } from "../model/job.ts";
+import {
+  journalIn,
+  LANE_ROLES,
+  LANE_VARIABLE,
+  type LaneMessage,
+  type LaneSetup,
+  type Request,
+} from "../model/protocol.ts";
 import { killProcesses, pidsOf } from "../process/family.ts";
 import { EXEC_CALLS } from "../process/linux/exec_call.ts";
-import type { Watchlist } from "../process/linux/seccomp.ts";
 import { type PrivateStdio, takeStdio } from "../process/private_stdio.ts";
 import { Policy } from "../safety/policy.ts";
 import { GuardJournal } from "../safety/violations.ts";
+import { Execution } from "./execution.ts";
+import type { LaneExtension } from "./extension.ts";
 import { laneFamily } from "./family.ts";
 import { briefSentinel, preparePath, raiseKernelGuard } from "./guards.ts";
-import { journalIn, LANE_ROLES, LANE_VARIABLE, type LaneMessage, type LaneSetup, type Request } from "./protocol.ts";
 import { CELL, removeLaneDir } from "./sentinel.ts";
-
-/** What a sweep adds to a lane. */
-export interface SweepSupport {
-  watchlist: Watchlist;
-  faultBoard: SharedArrayBuffer;
-  runSweptStep: NonNullable<Host["runSweptStep"]>;
-}
+import type { LaneServices, Progress } from "./services.ts";
 
 /** Tells the coordinator how a job is going, and keeps track of the deadline that it was given. */
-class Reporter implements Progress {
+class CoordinatorLink implements Progress {
   deadline = 0;
 
   constructor(private readonly stdio: PrivateStdio) {}
@@ -44,8 +43,8 @@ class Reporter implements Progress {
     this.send({ type: "deadline", seconds });
   }
 
-  estate(estate: Parameters<Progress["estate"]>[0]): void {
-    this.send({ type: "estate", estate });
+  teardown(teardown: Parameters<Progress["teardown"]>[0]): void {
+    this.send({ type: "teardown", teardown });
   }
 
   activity(text: string): void {
@@ -53,13 +52,13 @@ class Reporter implements Progress {
   }
 }
 
-async function openHost(
+async function openLane(
   setup: LaneSetup,
   sentinel: Worker,
   cells: Int32Array,
-  progress: Reporter,
-  sweep: SweepSupport | undefined,
-): Promise<Host> {
+  progress: CoordinatorLink,
+  extension: LaneExtension | undefined,
+): Promise<LaneServices> {
   const { laneDir, config } = setup;
   const isGuarded = entryArgs()[0] !== LANE_ROLES.supervisor;
   Deno.mkdirSync(laneDir);
@@ -72,13 +71,13 @@ async function openHost(
     killGraceSeconds: config.suite.killGraceSeconds,
     cleanupSeconds: config.suite.cleanupTimeoutSeconds + 30,
     cells,
-    faultBoard: sweep?.faultBoard,
+    extensionMemory: extension?.sharedMemory,
   });
   const family = laneFamily(laneDir);
   const journal = new GuardJournal(journalIn(laneDir));
   const env = sharedEnv(laneDir, setup.repoRoot);
   await briefed;
-  const watchlist = isGuarded && config.safety.mode !== "portable" ? sweep?.watchlist ?? EXEC_CALLS : undefined;
+  const watchlist = isGuarded && config.safety.mode !== "portable" ? extension?.watchlist ?? EXEC_CALLS : undefined;
   const noKernelGuard = raiseKernelGuard(cells, watchlist);
   const hasKernelGuard = noKernelGuard === undefined;
   Deno.permissions.revokeSync({ name: "ffi" });
@@ -88,7 +87,6 @@ async function openHost(
     setup,
     laneDir,
     family,
-    folders: new TestFolders(laneDir),
     policy,
     journal,
     hasKernelGuard,
@@ -96,20 +94,20 @@ async function openHost(
     marks: { [LANE_VARIABLE]: laneDir },
     sharedEnv: env,
     progress,
-    runSweptStep: sweep?.runSweptStep,
+    extension,
   };
 }
 
 /** Runs a lane until its coordinator has no more work, or is gone. */
-export async function serve(sentinel: Worker, sweep?: SweepSupport): Promise<never> {
+export async function serve(sentinel: Worker, extension?: LaneExtension): Promise<never> {
   const stdio = takeStdio();
-  const reporter = new Reporter(stdio);
+  const link = new CoordinatorLink(stdio);
   const cells = new Int32Array(new SharedArrayBuffer(8));
   keepHostEnv();
   const first = stdio.readLine();
   if (first === undefined) Deno.exit(0);
   const setup = JSON.parse(first) as LaneSetup;
-  const host = await openHost(setup, sentinel, cells, reporter, sweep);
+  const lane = await openLane(setup, sentinel, cells, link, extension);
 
   let execution: Execution | undefined;
   let isLast = false;
@@ -117,7 +115,7 @@ export async function serve(sentinel: Worker, sweep?: SweepSupport): Promise<nev
     isLast = true;
     if (!execution) return;
     Atomics.store(cells, CELL.stopping, 1);
-    reporter.send({ type: "stopping" });
+    link.send({ type: "stopping" });
     execution.interrupt();
   };
   // All four: one that badguys was started ignoring would otherwise be ignored by every command, too.
@@ -126,20 +124,20 @@ export async function serve(sentinel: Worker, sweep?: SweepSupport): Promise<nev
   for (let line; !isLast && (line = stdio.readLine()) !== undefined;) {
     const request = JSON.parse(line) as Request;
     if (request.type === "load") {
-      reporter.deadline = now() + request.job.timeoutSeconds;
-      const { isClean, ...answer } = await (await import("../plan/loading.ts")).loadDeclarations(host, request.job);
-      reporter.send({ type: "answer", answer, isLast: isLast ||= !isClean });
+      link.deadline = now() + request.job.timeoutSeconds;
+      const { isClean, ...answer } = await (await import("./code/loading.ts")).loadDeclarations(lane, request.job);
+      link.send({ type: "answer", answer, isLast: isLast ||= !isClean });
     } else {
-      reporter.deadline = now() + timeoutOf(request.job, host.setup);
-      execution = new Execution(host, request.job, request.estate);
+      link.deadline = now() + timeoutOf(request.job, lane.setup);
+      execution = new Execution(lane, request.job, request.teardown);
       const answer = await execution.run();
-      reporter.send({ type: "answer", answer, isLast: isLast ||= !execution.leavesLaneClean });
+      link.send({ type: "answer", answer, isLast: isLast ||= !execution.leavesLaneClean });
       execution = undefined;
     }
   }
-  killProcesses(() => pidsOf(host.family));
+  killProcesses(() => pidsOf(lane.family));
   // Twice, since an ended process counts as an orphan only when it is seen again.
-  for (const _ of [1, 2]) host.family.reap();
+  for (const _ of [1, 2]) lane.family.reap();
   removeLaneDir(setup);
   Deno.exit(0);
 }

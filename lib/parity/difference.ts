@@ -1,8 +1,8 @@
 import { type Comparison, type Difference, firstDifference } from "../base/data.ts";
+import { exactNumber, parseExactly } from "../base/exact_json.ts";
 import { attempt } from "../base/files.ts";
-import { exactNumber, parseExactly } from "../plan/session/exact_json.ts";
-import type { Observation } from "../plan/job.ts";
-import type { TestMeta } from "../plan/types.ts";
+import type { Observation } from "../model/job.ts";
+import type { TestMeta } from "../model/types.ts";
 
 /** What a test lets its targets disagree on. */
 export type Leeway = Pick<TestMeta, "ignore" | "tolerance">;

@@ -17,7 +17,8 @@ export function githubReporter(stream: typeof stdout, invocation: Invocation): R
   return (event) => {
     if (event.type === "test_finished" && event.result.status === "failed") {
       const { result } = event;
-      const properties = { file: displayPath(result.file, workspace), title: result.name };
+      const line = result.line === undefined ? undefined : { line: String(result.line) };
+      const properties = { file: displayPath(result.file, workspace), ...line, title: result.name };
       stream.raw(annotation(properties, describeFailure(result, invocation)));
     } else if (event.type === "run_finished" && event.summary.error) {
       stream.raw(annotation({ title: "badguys" }, describeRefusal(event.summary.error)));

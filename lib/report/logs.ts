@@ -2,7 +2,7 @@ import { reasonOf } from "../base/errors.ts";
 import { attempt, writeAll } from "../base/files.ts";
 import { count, printable } from "../base/text.ts";
 import type { Verbosity } from "../config/types.ts";
-import { openLog } from "../plan/test_log.ts";
+import { openLog } from "../isolation/test_log.ts";
 import type { Reporter, TestResult } from "../suite/events.ts";
 import { stderr } from "./output.ts";
 import { describeRefusal, describeResult, type Invocation, summaryLine } from "./wording.ts";

@@ -78,7 +78,7 @@ export function describeResult(
   paint: Paint = NO_PAINT,
 ): string | undefined {
   if (verbosity === "quiet" && result.status !== "failed") return undefined;
-  const story = (isAtLeast(verbosity, "verbose") && result.transcript || []).flatMap(({ text, detail }) =>
+  const story = (isAtLeast(verbosity, "verbose") && result.trace || []).flatMap(({ text, detail }) =>
     verbosity === "debug" && detail ? [text, detail] : [text]
   );
   const body = [

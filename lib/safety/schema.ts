@@ -1,5 +1,16 @@
 import * as z from "../deps/zod.ts";
-import { argument, argv, complaint, type Dialect, envName, seconds, table, TYPESCRIPT, word } from "../input/schema.ts";
+import {
+  argument,
+  argv,
+  complaint,
+  type Dialect,
+  envName,
+  json,
+  seconds,
+  tableOf,
+  TYPESCRIPT,
+  word,
+} from "../input/schema.ts";
 import type { RunOptions } from "./launcher.ts";
 import { PRESET_NAMES, type PresetName } from "./presets.ts";
 import type { AgentProbe } from "./probes.ts";
@@ -34,7 +45,7 @@ export function dataSchema(dialect: Dialect): z.ZodType<string | Uint8Array, unk
 
 /** The options of `SafeRunner.run`. */
 export function runOptionsSchema(): z.ZodType<RunOptions, unknown> {
-  return table(TYPESCRIPT, {
+  return tableOf<RunOptions>()(TYPESCRIPT, {
     cwd: word.optional(),
     env: envSchema.optional(),
     hostEnv: z.array(envName).optional(),
@@ -45,10 +56,10 @@ export function runOptionsSchema(): z.ZodType<RunOptions, unknown> {
 
 /** An agent probe. */
 export function probeSchema(dialect: Dialect): z.ZodType<AgentProbe, unknown> {
-  return table(dialect, {
+  return tableOf<AgentProbe>()(dialect, {
     status: argv,
     stop: argv,
-    where: z.record(z.string(), z.json()).optional(),
+    where: z.record(z.string(), json).optional(),
     cwd: word.optional(),
     hostEnv: z.array(envName).optional(),
     waitSeconds: z.number().nonnegative().optional(),

@@ -1,11 +1,13 @@
 import type { Refusal } from "../base/errors.ts";
 import type { Problem } from "../base/problem.ts";
-import type { TranscriptEntry } from "../plan/job.ts";
+import type { TraceEntry } from "../model/job.ts";
 
 /** The verdict on one test. Its paths are absolute. */
 export interface TestResult {
   name: string;
   file: string;
+  /** The line of the step that failed, where its format can tell. */
+  line?: number;
   status: "passed" | "failed" | "skipped";
   skipReason?: string;
   durationMs: number;
@@ -16,7 +18,7 @@ export interface TestResult {
   selector?: string;
   /** Things to know about it, whatever its status. */
   notes?: string[];
-  transcript?: TranscriptEntry[];
+  trace?: TraceEntry[];
 }
 
 /** How a run ended. */

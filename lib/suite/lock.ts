@@ -3,7 +3,7 @@ import { reasonOf, Refusal } from "../base/errors.ts";
 import { attempt, entryAt, unlessMissing, writeAll } from "../base/files.ts";
 import { shellWord } from "../base/text.ts";
 import type { LockConfig } from "../config/types.ts";
-import { trackedReason } from "../plan/deletion.ts";
+import { gitObjection } from "../isolation/tracked.ts";
 import { isRunning } from "../process/ancestry.ts";
 
 /** What a lock file says of its holder. An empty or garbled one says nothing, and ages by its mtime. */
@@ -56,8 +56,8 @@ function clearStale(path: string, terms: Omit<LockConfig, "path">): void {
   if (!file) return;
   const holder = readHolder(file);
   // Any small file reads as a garbled lock, so a slip in lock.path must not cost the one that it names.
-  const tracked = holder.pid === undefined ? trackedReason(path, dirname(path)) : undefined;
-  if (tracked?.startsWith("git tracks")) throw new Error(tracked);
+  const objection = holder.pid === undefined ? gitObjection(path, dirname(path)) : undefined;
+  if (objection?.isTracked) throw new Error(objection.reason);
   const isStale = !holder.isAlive && holder.ageSeconds > terms.ttlSeconds;
   if (terms.onConflict !== "steal" || !isStale) throw conflict(path, holder, terms);
   // The system's own lock picks one of several thieves. It also shows a holder whose pid means nothing here.

@@ -4,7 +4,7 @@ import { attempt, displayPath, entriesOf, entryAt, isWithin } from "../base/file
 import { escapeRegExp } from "../base/text.ts";
 import { centralLogPath } from "../config/state_dir.ts";
 import type { Project } from "../config/types.ts";
-import { isOurLog, LOG_SIGNATURE } from "../plan/test_log.ts";
+import { isOurLog, LOG_SIGNATURE } from "../isolation/test_log.ts";
 
 /** Where the logs of one run go. */
 export interface LogPaths {

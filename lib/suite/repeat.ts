@@ -2,7 +2,7 @@ import { fieldName, firstDifference } from "../base/data.ts";
 import { diffText } from "../base/diff.ts";
 import type { Problem } from "../base/problem.ts";
 import { quote } from "../base/text.ts";
-import type { Observation, Outcome } from "../plan/job.ts";
+import type { Observation, Outcome } from "../model/job.ts";
 
 function verdictOf({ problems, skipReason }: Outcome): string {
   if (problems.length > 0) return `failed (${[...new Set(problems.map(({ kind }) => kind))].join(", ")})`;

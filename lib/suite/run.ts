@@ -1,17 +1,17 @@
 import { resolve } from "node:path";
 import { Refusal } from "../base/errors.ts";
 import { attempt, entryAt } from "../base/files.ts";
+import { runSideBySide, stretchesOf } from "../base/scheduler.ts";
 import { count } from "../base/text.ts";
 import { prepareStateDir } from "../config/state_dir.ts";
 import type { Project } from "../config/types.ts";
-import type { LanePool } from "../lane/pool.ts";
-import { discover } from "./discovery.ts";
+import { discover } from "../formats/discovery.ts";
+import type { ModuleLoader } from "../pool/module_loader.ts";
+import type { LanePool } from "../pool/pool.ts";
 import type { Reporter, RunSummary, TestResult } from "./events.ts";
 import { saveLastFailed } from "./last_failed.ts";
 import { Lock } from "./lock.ts";
 import { prepareLogs } from "./log_folder.ts";
-import type { ModuleLoader } from "./module_loader.ts";
-import { runSideBySide, stretchesOf } from "./scheduler.ts";
 import { checkCommitLimit, type Narrowing, select, type Selection, type Unit } from "./selection.ts";
 import { type Extensions, UnitRunner } from "./unit_runner.ts";
 

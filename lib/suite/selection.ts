@@ -4,10 +4,10 @@ import { attempt, displayPath, isWithin } from "../base/files.ts";
 import { nearest, suggest } from "../base/suggest.ts";
 import { count, escapeRegExp, shellWord } from "../base/text.ts";
 import type { Project } from "../config/types.ts";
+import type { Variant } from "../formats/variants.ts";
 import type { Expression } from "./expression.ts";
 import { readLastFailed } from "./last_failed.ts";
 import { shuffled } from "./shuffle.ts";
-import type { Variant } from "./variants.ts";
 
 /** Ways to run fewer tests. None of them drops the guard test. */
 export interface Narrowing {

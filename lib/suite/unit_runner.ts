@@ -3,17 +3,19 @@ import { displayPath } from "../base/files.ts";
 import { missingEnvReason } from "../base/host_env.ts";
 import type { Problem } from "../base/problem.ts";
 import { now } from "../base/time.ts";
-import { execute } from "../lane/execute.ts";
-import type { LanePool } from "../lane/pool.ts";
-import { hostPath } from "../plan/environment.ts";
-import { type Outcome, scratchIn, type SweepRequest, type TestJob } from "../plan/job.ts";
+import { lineOfStep } from "../formats/step_line.ts";
+import { lackReason, type Variant } from "../formats/variants.ts";
+import { hostPath } from "../isolation/environment.ts";
+import { headReader, movedHeadProblem } from "../isolation/head.ts";
+import { type Outcome, scratchIn, type SweepRequest, type TestJob } from "../model/job.ts";
+import { execute } from "../pool/execute.ts";
+import { BATCH_SIZE, type ModuleLoader } from "../pool/module_loader.ts";
+import type { LanePool } from "../pool/pool.ts";
 import { findProgram, isExecutable } from "../process/find_program.ts";
 import type { Reporter, TestResult } from "./events.ts";
-import { headReader, movedHeadProblem } from "./head.ts";
-import { BATCH_SIZE, type ModuleLoader } from "./module_loader.ts";
+import { issueCleanup } from "./issue_cleanup.ts";
 import { compareRuns } from "./repeat.ts";
 import type { Unit } from "./selection.ts";
-import { lackReason, type Variant } from "./variants.ts";
 
 /** A variant that has run. */
 export interface Finished {
@@ -92,6 +94,7 @@ export class UnitRunner {
     return {
       name,
       file,
+      line: outcome.failedAt?.file === file ? lineOfStep(outcome.failedAt) : undefined,
       status,
       skipReason: status === "skipped" ? outcome.skipReason : undefined,
       durationMs: Math.round(seconds * 1000),
@@ -101,7 +104,7 @@ export class UnitRunner {
       // A comparison can only be repeated with all of its targets.
       selector: meta.compare ? caseName && `][${caseName}]` : name === stem ? undefined : name,
       notes: notes.length > 0 ? notes : undefined,
-      transcript: outcome.transcript,
+      trace: outcome.trace,
     };
   }
 
@@ -152,7 +155,18 @@ export class UnitRunner {
 
   #jobFor(variant: Variant, folder: string): TestJob {
     const { name, file, meta, caseName, target, instantiate } = variant;
-    return { name, file, meta, caseName, target, folder, ...instantiate?.(scratchIn(folder)) };
+    const sharedCleanup = issueCleanup(this.terms.pool.setup);
+    return {
+      kind: "test",
+      name,
+      file,
+      meta,
+      caseName,
+      target,
+      folder,
+      sharedCleanup,
+      ...instantiate?.(scratchIn(folder)),
+    };
   }
 
   /** In a large suite, has a lane import a test's file along with the next ones. A lane can also import it alone. */
@@ -170,7 +184,7 @@ export class UnitRunner {
     const { name, meta } = variant;
     const job = this.#jobFor(variant, pool.newFolder());
     job.logPath = this.#logOf(variant);
-    if (repeat > 1 || meta.compare) job.observe = "masked";
+    if (repeat > 1 || meta.compare) job.observe = true;
     // A test that starts as another ends can use that one's reading.
     const headBefore = now() - this.#head.at < 0.001 ? this.#head.value : this.#readHead();
     const [othersBefore, serial] = [this.#running++, ++this.#started];

@@ -1,6 +1,6 @@
 import type { Problem } from "../base/problem.ts";
 import { clip, quote } from "../base/text.ts";
-import type { Fault, FindingKind } from "../plan/types.ts";
+import type { Fault, FindingKind } from "../model/faults.ts";
 import type { Baseline } from "./baseline.ts";
 import { findFlaws, type Flaw } from "./damage.ts";
 import { AFTER_FAULT, type Point, pointId, VARYING } from "./points.ts";

@@ -1,9 +1,9 @@
 import { Refusal } from "../base/errors.ts";
 import type { Problem } from "../base/problem.ts";
 import { count, shellWord } from "../base/text.ts";
-import { LanePool } from "../lane/pool.ts";
-import type { RunSetup } from "../plan/job.ts";
-import { INTERRUPTED } from "../plan/problems.ts";
+import type { RunSetup } from "../model/job.ts";
+import { INTERRUPTED } from "../model/problems.ts";
+import { LanePool } from "../pool/pool.ts";
 import type { Addition, Extensions } from "../suite/unit_runner.ts";
 import { adviceFor, headlineOf } from "./advice.ts";
 import type { Finding } from "./findings.ts";
@@ -29,7 +29,7 @@ export class TestSweeper implements AsyncDisposable {
     setup: RunSetup,
     private readonly terms: Pick<SweepPlan, "jobs" | "signal" | "only"> & { maxPoints?: number },
   ) {
-    this.#pool.setup = { ...setup, keepScratch: false, updateSnapshots: false, transcript: false };
+    this.#pool.setup = { ...setup, keepScratch: false, updateSnapshots: false, trace: false };
     terms.signal.addEventListener("abort", () => this.#pool.interrupt());
   }
 

@@ -1,4 +1,4 @@
-import type { Fault } from "../plan/types.ts";
+import type { Fault } from "../model/faults.ts";
 
 /** What a command does that can go wrong. */
 export type Operation = "create" | "write" | "sync" | "rename" | "spawn";

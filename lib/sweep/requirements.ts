@@ -1,6 +1,6 @@
 import { Refusal } from "../base/errors.ts";
-import type { LanePool } from "../lane/pool.ts";
-import type { Fault } from "../plan/types.ts";
+import type { Fault } from "../model/faults.ts";
+import type { LanePool } from "../pool/pool.ts";
 import { cString, libc } from "../process/libc.ts";
 
 /** Through libc, since Deno's own file API refuses most of /dev. */

@@ -1,13 +1,13 @@
 import { Refusal } from "../base/errors.ts";
+import { runSideBySide } from "../base/scheduler.ts";
 import { nearest } from "../base/suggest.ts";
 import { count, indent } from "../base/text.ts";
 import { waitUntil } from "../base/time.ts";
-import { execute } from "../lane/execute.ts";
-import type { LanePool } from "../lane/pool.ts";
-import { type TestJob, timeoutOf } from "../plan/job.ts";
-import type { Fault, FindingKind } from "../plan/types.ts";
+import type { Fault, FindingKind } from "../model/faults.ts";
+import { type Job, timeoutOf, withTimeout } from "../model/job.ts";
+import { execute } from "../pool/execute.ts";
+import type { LanePool } from "../pool/pool.ts";
 import { describeExit } from "../process/command.ts";
-import { runSideBySide } from "../suite/scheduler.ts";
 import { Baseline } from "./baseline.ts";
 import { deletedEarly } from "./damage.ts";
 import { type Attempt, type Finding, groupFindings, judge } from "./findings.ts";
@@ -28,8 +28,8 @@ const MAY_HOLD_TIME = /\d{6}|\d\d[-:._]\d\d/;
 export interface SweepPlan {
   /** A pool of sweep lanes. */
   pool: LanePool;
-  /** Makes the job for one run, whose plan has the step with faults. */
-  jobIn(folder: string): TestJob;
+  /** Makes the job for one run: a command, or a test that has a step with faults. */
+  jobIn(folder: string): Job;
   /** What messages call the command. */
   program: string;
   faults: readonly Fault[];
@@ -57,10 +57,10 @@ async function runOnce(plan: SweepPlan, injection: Injection): Promise<Omit<Atte
   const { suite, safety } = pool.setup.config;
   // Waiting out a hang or a leak must not use up the test's own time.
   const extra = injection.point ? injection.limitSeconds! + safety.leakGraceSeconds + 2 * suite.killGraceSeconds : 0;
-  const meta = { ...job.meta, timeoutSeconds: timeoutOf(job, pool.setup) + extra };
-  const { problems, injected } = await execute(pool, { ...job, meta, injection }, { signal });
+  const patient = withTimeout(job, timeoutOf(job, pool.setup) + extra);
+  const { problems, extensionOutput } = await execute(pool, { ...patient, extensionInput: injection }, { signal });
   signal.throwIfAborted();
-  return { trial: injected as Trial | undefined, problems };
+  return { trial: extensionOutput as Trial | undefined, problems };
 }
 
 async function runClean(plan: SweepPlan): Promise<Trial> {

@@ -1,15 +1,15 @@
 // Runs in a sweep's lane: the step that has faults, once, with at most one fault.
 import type { Problem } from "../base/problem.ts";
 import { now } from "../base/time.ts";
-import type { SweepSupport } from "../lane/serve.ts";
-import { stackTraceIn } from "../plan/explanation.ts";
-import { endLeaks } from "../plan/leaks.ts";
-import { maskedText } from "../plan/observe.ts";
-import type { Stage } from "../plan/stage.ts";
-import { runSteps } from "../plan/steps.ts";
-import type { CmdStep, Context } from "../plan/types.ts";
+import { endLeaks } from "../isolation/leaks.ts";
+import type { LaneExtension } from "../lane/extension.ts";
+import type { RunningJob } from "../lane/running_job.ts";
+import type { ParsedStep } from "../model/plan.ts";
 import type { Exit } from "../process/command.ts";
 import { type Family, withDescendants } from "../process/family.ts";
+import { stackTraceIn } from "../steps/checks/explanation.ts";
+import { maskedText } from "../steps/checks/observe.ts";
+import { runSteps } from "../steps/run.ts";
 import { Board, type Hit } from "./board.ts";
 import { SWEEP_CALLS } from "./disk_calls.ts";
 import { type Change, changesBetween, readFolderState } from "./folder_state.ts";
@@ -48,7 +48,7 @@ const STDOUT_SCRIPTS = {
   closed: 'command -p mkfifo "$0" && exec 3<>"$0" 4>"$0" 3<&- && exec "$@" >&4 4>&-',
 } as const;
 
-function commandFor({ job }: Stage, { argv }: CmdStep, point: Point | undefined): readonly string[] {
+function commandFor({ job }: RunningJob, { argv }: ParsedStep<"command">, point: Point | undefined): readonly string[] {
   return point?.fault === "stdout"
     ? ["/bin/sh", "-c", STDOUT_SCRIPTS[point.device], `${job.folder}/pipe`, ...argv]
     : argv;
@@ -69,27 +69,27 @@ function familyWithout(family: Family, groups: readonly number[]): Family {
   };
 }
 
-async function runTrial(board: Board, stage: Stage, step: CmdStep, context?: Context): Promise<void> {
-  const { host, job, scratch, record } = stage;
-  const { suite, safety } = host.setup.config;
-  const { point, steadySubjects, limitSeconds = step.timeoutSeconds } = job.injection as Injection;
-  const otherGroups = host.family.members().map(({ group }) => group);
+async function runTrial(board: Board, running: RunningJob, step: ParsedStep<"command">): Promise<void> {
+  const { lane, job, scratch, record } = running;
+  const { suite, safety } = lane.setup.config;
+  const { point, steadySubjects, limitSeconds = step.timeoutSeconds } = job.extensionInput as Injection;
+  const otherGroups = lane.family.members().map(({ group }) => group);
   const before = readFolderState(scratch, job.folder);
   board.post({ scratch, point, steadySubjects, otherGroups });
   let noted: ReturnType<Board["collect"]>;
   let run: Omit<Trial, keyof typeof noted | "changes" | "untouched">;
   try {
     const startedAt = now();
-    const command = stage.launcher.start(commandFor(stage, step, point), step);
+    const command = running.launcher.start(commandFor(running, step, point), step);
     const exit = await command.finish(limitSeconds);
     const seconds = now() - startedAt;
     // What the command left may still be writing, so the folder is read only after that has ended.
-    const [leak] = await endLeaks(familyWithout(host.family, otherGroups), {
+    const [leak] = await endLeaks(familyWithout(lane.family, otherGroups), {
       leakGraceSeconds: exit ? safety.leakGraceSeconds : 0,
       killGraceSeconds: suite.killGraceSeconds,
-      expectedDaemons: [...safety.expectedDaemons, ...job.meta.expectedDaemons ?? []],
+      expectedDaemons: [...safety.expectedDaemons, ...running.meta.expectedDaemons ?? []],
     });
-    const [stdout, stderr] = [command.stdout, command.stderr].map((content) => maskedText(stage, content));
+    const [stdout, stderr] = [command.stdout, command.stderr].map((content) => maskedText(running, content));
     run = { exit, seconds, leak, stdout, stderr, stackTrace: stackTraceIn(command) };
   } finally {
     noted = board.collect();
@@ -97,13 +97,21 @@ async function runTrial(board: Board, stage: Stage, step: CmdStep, context?: Con
   const changes = changesBetween(before, readFolderState(scratch, job.folder));
   const untouched = point ? [] : [...new Set(before.keys()).difference(new Map(changes))];
   const trial: Trial = { ...run, ...noted, changes, untouched };
-  record.extras.injected = trial;
-  record.add(...host.journal.take());
-  if (trial.exit) await runSteps(stage, step.afterFault ?? [], context, AFTER_FAULT);
+  record.extras.extensionOutput = trial;
+  running.collectViolations();
+  if (trial.exit) await runSteps(running, step.afterFault ?? [], AFTER_FAULT);
 }
 
 /** What a lane needs to serve a sweep. */
-export function sweepSupport(): SweepSupport {
+export function sweepExtension(): LaneExtension {
   const board = new Board();
-  return { watchlist: SWEEP_CALLS, faultBoard: board.memory, runSweptStep: (...args) => runTrial(board, ...args) };
+  return {
+    watchlist: SWEEP_CALLS,
+    sharedMemory: board.memory,
+    takeOver(running, step) {
+      if (step.kind !== "command") return undefined;
+      const isSwept = step.faults !== undefined || running.job.kind === "command";
+      return isSwept ? runTrial(board, running, step) : undefined;
+    },
+  };
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { stackTraceIn } from "../../lib/plan/explanation.ts";
+import { stackTraceIn } from "../../lib/steps/checks/explanation.ts";
 import { Capture } from "../../lib/process/capture.ts";
 import { findProgram } from "../../lib/process/find_program.ts";
 import { suite, TempProject } from "../support/project.ts";

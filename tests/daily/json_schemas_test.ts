@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Ajv } from "npm:ajv@8.20.0";
 import { configSchema } from "../../lib/config/schema.ts";
 import { parseToml } from "../../lib/deps/toml.ts";
-import { tomlTestSchema } from "../../lib/plan/schema.ts";
+import { tomlTestSchema } from "../../lib/model/schema.ts";
 import { jsonSchemas } from "../../schemas/generate.ts";
 
 const stored = (name: string) => JSON.parse(Deno.readTextFileSync(new URL(`../../schemas/${name}`, import.meta.url)));

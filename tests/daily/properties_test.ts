@@ -4,9 +4,9 @@ import { UsageError } from "../../lib/base/errors.ts";
 import { configSchema } from "../../lib/config/schema.ts";
 import type { Project } from "../../lib/config/types.ts";
 import { parseExpression } from "../../lib/suite/expression.ts";
-import { expandPlaceholders } from "../../lib/suite/placeholders.ts";
+import { expandPlaceholders } from "../../lib/formats/placeholders.ts";
 import { select } from "../../lib/suite/selection.ts";
-import type { Variant } from "../../lib/suite/variants.ts";
+import type { Variant } from "../../lib/formats/variants.ts";
 
 const SEEDED = { seed: 1, numRuns: 300 };
 

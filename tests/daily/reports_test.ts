@@ -101,7 +101,9 @@ Deno.test("a tool's output stays text in every report", async (t) => {
     assert.doesNotMatch(ran.output, RAW_CONTROL);
     assert.doesNotMatch(ran.output, /##\[/);
     const commands = ran.output.split("\n").filter((line) => line.trimStart().startsWith("::"));
-    const parsed = commands.map((line) => line.match(/^::error file=([^,:]*),title=([^,:]*)::(.*)$/)!.slice(1))
+    const parsed = commands.map((line) =>
+      line.match(/^::error file=([^,:]*)(?:,line=\d+)?,title=([^,:]*)::(.*)$/)!.slice(1)
+    )
       .map((parts) => parts.map(decodeURIComponent));
     assert.deepEqual(parsed.map(([file, title]) => [file, title]), [
       ["badguys/tests/test_b_fails.toml", "test_b_fails"],

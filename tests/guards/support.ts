@@ -1,6 +1,6 @@
 // What the guard tests share. Every prohibited name here is made up, so a broken guard can start only a decoy.
 import { dirname, join } from "node:path";
-import { PERMISSIONS } from "../../lib/entry/locate.ts";
+import { PERMISSIONS } from "../../lib/base/locate.ts";
 import { findProgram } from "../../lib/process/find_program.ts";
 import { readPs } from "../../lib/process/ps_family.ts";
 import { ROOT, start, type TempProject } from "../support/project.ts";

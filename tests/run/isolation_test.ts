@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { sharedEnv } from "../../lib/plan/environment.ts";
+import { sharedEnv } from "../../lib/isolation/environment.ts";
 import { TempProject } from "../support/project.ts";
 import { type Case, checkCases, QUICK, suiteOf } from "./support.ts";
 

@@ -1,6 +1,6 @@
 // Suites with more TypeScript tests than one batch of imports holds.
 import assert from "node:assert/strict";
-import { BATCH_SIZE } from "../../lib/suite/module_loader.ts";
+import { BATCH_SIZE } from "../../lib/pool/module_loader.ts";
 import { assertExit, assertFailed } from "../support/assertions.ts";
 import { type Report, suite, TempProject, tsTest } from "../support/project.ts";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { PERMISSIONS } from "../../lib/entry/locate.ts";
+import { PERMISSIONS } from "../../lib/base/locate.ts";
 import { Lock } from "../../lib/suite/lock.ts";
 import { assertExit, assertHas } from "../support/assertions.ts";
 import { start, suite, TempProject } from "../support/project.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { loadProject } from "../../lib/config/load.ts";
-import { setupFor } from "../../lib/lane/setup.ts";
+import { setupFor } from "../../lib/pool/setup.ts";
 import { assertExit, assertFailed, assertHas, assertPassed } from "../support/assertions.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
 import { FAILING, marking, PASSING, QUICK, script } from "./support.ts";

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { removeTree } from "../../lib/base/files.ts";
-import { PERMISSIONS } from "../../lib/entry/locate.ts";
+import { PERMISSIONS } from "../../lib/base/locate.ts";
 
 /** The root of the badguys checkout. */
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url)).replace(/\/$/, "");

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { attempt, removeTree } from "../../base/files.ts";
 import { hostEnv } from "../../base/host_env.ts";
+import { cliCommand } from "../../base/locate.ts";
 import * as z from "../../deps/zod.ts";
-import { cliCommand } from "../../entry/locate.ts";
 import type { TestCase } from "../test_case.ts";
 import type { Runner } from "./runner.ts";
 

@@ -1,6 +1,6 @@
 import { relative } from "node:path";
+import { PERMISSIONS } from "../../base/locate.ts";
 import { stripEscapes } from "../../base/text.ts";
-import { PERMISSIONS } from "../../entry/locate.ts";
 import { projectFile } from "../bug.ts";
 import type { JunitCase } from "../junit.ts";
 import { isStepOf, type TestCase } from "../test_case.ts";

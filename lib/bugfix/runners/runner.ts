@@ -3,7 +3,7 @@ import { messageOf } from "../../base/errors.ts";
 import { isFile, removeTree } from "../../base/files.ts";
 import { clip, indent, shellLine, stripEscapes } from "../../base/text.ts";
 import { now } from "../../base/time.ts";
-import type { SupervisedResult, Supervisor } from "../../lane/supervised.ts";
+import type { SupervisedResult, Supervisor } from "../../pool/supervised.ts";
 import { envWithoutGit } from "../../process/git.ts";
 import { TestExecutionError } from "../errors.ts";
 import { type JunitCase, parseJunit } from "../junit.ts";

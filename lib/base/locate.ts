@@ -1,0 +1,56 @@
+// This loads before anything else, so it must stay free of node: modules.
+
+/** The permissions of the CLI and its lanes. There is no network among them. */
+export const PERMISSIONS: readonly string[] = ["read", "write", "run", "env", "sys", "ffi"].map((name) =>
+  `--allow-${name}`
+);
+
+/**
+ * For the bundle. Compiling all at once puts all in Deno's code cache, which takes a fifth off start-up. Every process
+ * that runs those files needs the same flags, or each would throw the other's cache away.
+ */
+export const BUNDLE_V8_FLAGS = "--v8-flags=--no-lazy,--min-semi-space-size=8";
+
+/** As the first argument of the bundled CLI, this makes it run a lane or a shim's check. */
+export const ENTRY_FLAG = "--internal-entry";
+
+const isSource = import.meta.url.endsWith(".ts");
+
+function pathOf(relative: string): string {
+  return decodeURIComponent(new URL(relative, import.meta.url).pathname);
+}
+
+/** The module of the sentinel thread. */
+export function sentinelUrl(): URL {
+  return new URL(isSource ? "../entry/sentinel.ts" : "./sentinel.js", import.meta.url);
+}
+
+/** Never the config of whatever folder it starts in, and nothing from the network. */
+function denoRun(file: string): string[] {
+  const modules = isSource ? ["--config", pathOf("../../deno.json"), "--frozen"] : [
+    BUNDLE_V8_FLAGS,
+    "--no-config",
+    "--no-lock",
+    "--node-modules-dir=manual",
+    "--import-map",
+    pathOf("./import_map.json"),
+  ];
+  return [Deno.execPath(), "run", "--quiet", "--no-prompt", "--no-remote", ...modules, ...PERMISSIONS, file];
+}
+
+/** The command that starts the CLI itself, in this form of install. */
+export function cliCommand(): string[] {
+  return Deno.build.standalone ? [Deno.execPath()] : denoRun(pathOf(isSource ? "../../cli.ts" : "./cli.js"));
+}
+
+/** The command that starts one of the other programs. From source, a file of its own spares Deno reading the rest. */
+export function entryCommand(entry: "lane" | "shim"): string[] {
+  return isSource && !Deno.build.standalone
+    ? denoRun(pathOf(`../entry/${entry}.ts`))
+    : [...cliCommand(), ENTRY_FLAG, entry];
+}
+
+/** The arguments that an entry was given. */
+export function entryArgs(): string[] {
+  return Deno.args[0] === ENTRY_FLAG ? Deno.args.slice(2) : Deno.args;
+}

@@ -1,0 +1,107 @@
+import { isTable } from "../base/data.ts";
+import { nearest } from "../base/suggest.ts";
+import { escapeRegExp } from "../base/text.ts";
+import { TOML } from "../input/schema.ts";
+import { refusalAt, type Source } from "../input/validate.ts";
+import { stepKeys } from "../model/syntax/steps.ts";
+
+/** The names that badguys itself gives values to. A case cannot use them. */
+export const BUILT_IN_PLACEHOLDERS = ["scratch", "repo_root", "test_dir", "issue_id", "runner", "target"] as const;
+
+const PLACEHOLDER = /\{\{\{\{|\{\{\s*([A-Za-z_][\w-]*)\s*\}\}/g;
+const WHOLE_PLACEHOLDER = /^\{\{\s*([A-Za-z_][\w-]*)\s*\}\}$/;
+/** Keys whose value is not text, so that a placeholder alone keeps its variable's type. */
+const TYPED_KEYS = new Set([
+  ...stepKeys("typedKeys").map(TOML.key),
+  ...["rc", "wait_seconds", "snapshot", "skip", "exclusive", "makes_commit", "is_guard"],
+]);
+/** Keys of a step or a probe that hold JSON, in which every value keeps its type and no list is spliced. */
+const JSON_KEYS = [...stepKeys("jsonKeys").map(TOML.key), "where"];
+/** Tables whose keys the author chooses, so that they mean nothing here. */
+const FREE_TABLES = ["env", "requires_env"];
+const ABSENT_BECAUSE: Readonly<Record<string, string>> = {
+  issue_id: "set suite.issue_id in the config",
+  target: `add targets = "all" to the test, or move it under parity/`,
+};
+
+function isInJson(path: readonly string[]): boolean {
+  return path.some((key, index) => JSON_KEYS.includes(key) && /^\d+$/.test(path[index - 1]));
+}
+
+function keepsType(path: readonly string[]): boolean {
+  const [key, parent] = path.filter((part) => !/^\d+$/.test(part)).reverse();
+  return isInJson(path) || (TYPED_KEYS.has(key) && !FREE_TABLES.includes(parent));
+}
+
+/** A single value as text. A list or a table stays as it is. */
+function spelled(value: unknown): unknown {
+  if (value instanceof Date) return value.toISOString();
+  return typeof value === "object" ? value : String(value);
+}
+
+/** Fills in the placeholders of one TOML test. */
+class Expansion {
+  constructor(private readonly values: Readonly<Record<string, unknown>>, private readonly source: Source) {}
+
+  #valueOf(name: string, path: string[]): unknown {
+    if (Object.hasOwn(this.values, name) && this.values[name] !== undefined) return this.values[name];
+    if (Object.hasOwn(ABSENT_BECAUSE, name)) {
+      throw refusalAt(this.source, path, `{{${name}}} has no value`, ABSENT_BECAUSE[name]);
+    }
+    const known = Object.keys(this.values);
+    const near = nearest(name, known);
+    const hint = near ? `did you mean {{${near}}}?` : `use one of ${known.join(", ")}, or define it in every case.`;
+    throw refusalAt(this.source, path, `unknown placeholder {{${name}}}`, `${hint} For a literal {{, write {{{{`);
+  }
+
+  #text(text: string, path: string[]): unknown {
+    if (!text.includes("{{")) return text;
+    const whole = text.match(WHOLE_PLACEHOLDER)?.[1];
+    if (whole !== undefined) {
+      const value = this.#valueOf(whole, path);
+      if (keepsType(path)) return value;
+      if (Array.isArray(value)) return value.map(spelled);
+      if (isTable(value)) return value;
+    }
+    return text.replace(PLACEHOLDER, (_, name?: string) => {
+      if (name === undefined) return "{{";
+      const value = spelled(this.#valueOf(name, path));
+      if (typeof value !== "string") {
+        throw refusalAt(this.source, path, `{{${name}}} is a list or a table`, "make it a whole element of its own");
+      }
+      // A path must match as it is. A case's variable may well be a pattern itself.
+      const isLiteral = path.at(-1) === "matches" && (BUILT_IN_PLACEHOLDERS as readonly string[]).includes(name);
+      return isLiteral ? escapeRegExp(value) : value;
+    });
+  }
+
+  value(value: unknown, path: string[]): unknown {
+    if (typeof value === "string") return this.#text(value, path);
+    if (Array.isArray(value)) {
+      const isJson = isInJson(path);
+      return value.flatMap((inner, index) => {
+        const expanded = this.value(inner, [...path, String(index)]);
+        // A list in place of one element is spliced in, as `{{runner}}` is.
+        return typeof inner === "string" && !isJson ? expanded : [expanded];
+      });
+    }
+    if (!isTable(value)) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, this.value(inner, [...path, key])]));
+  }
+}
+
+/** The names of the placeholders in TOML data. */
+export function placeholdersIn(data: unknown): string[] {
+  if (typeof data === "string") return [...data.matchAll(PLACEHOLDER)].flatMap(([, name]) => name ?? []);
+  return typeof data === "object" && data !== null ? Object.values(data).flatMap(placeholdersIn) : [];
+}
+
+/** Replaces the placeholders in TOML data. `path` is where that data stands in its file. */
+export function expandPlaceholders<T>(
+  data: T,
+  values: Readonly<Record<string, unknown>>,
+  source: Source,
+  path: string[] = [],
+): T {
+  return new Expansion(values, source).value(data, path) as T;
+}

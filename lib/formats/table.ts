@@ -1,0 +1,18 @@
+import { extname } from "node:path";
+import { codeFormat } from "./code.ts";
+import type { Format } from "./format.ts";
+import { tomlFormat } from "./toml.ts";
+
+/** Every way to write tests. */
+export const FORMATS: readonly Format[] = [codeFormat, tomlFormat];
+
+/** The format that reads a file, going by its ending. */
+export function formatOf(file: string): Format | undefined {
+  return FORMATS.find(({ extensions }) => extensions.includes(extname(file)));
+}
+
+/** `test_*.ts, test_*.js or test_*.toml`, for messages. */
+export function testFileNames(): string {
+  const names = FORMATS.flatMap(({ extensions }) => extensions).map((extension) => `test_*${extension}`);
+  return `${names.slice(0, -1).join(", ")} or ${names.at(-1)}`;
+}

@@ -1,0 +1,151 @@
+import { dirname } from "node:path";
+import { isTable } from "../base/data.ts";
+import { displayPath } from "../base/files.ts";
+import { suggest } from "../base/suggest.ts";
+import type { Project } from "../config/types.ts";
+import { readTomlFile } from "../input/toml_file.ts";
+import { refusalAt, type Source, validate } from "../input/validate.ts";
+import { runnerCommand } from "../model/job.ts";
+import type { ParsedPlan } from "../model/plan.ts";
+import { type TomlTest, tomlTestKeys, tomlTestSchema } from "../model/schema.ts";
+import { parseSteps } from "../model/syntax/steps.ts";
+import type { TestMeta } from "../model/types.ts";
+import type { Format } from "./format.ts";
+import { BUILT_IN_PLACEHOLDERS, expandPlaceholders, placeholdersIn } from "./placeholders.ts";
+import { folderTags, stemOf, type Variant, variantsOf } from "./variants.ts";
+
+/** These decide which variants there are, so they are read before any placeholder has a value. */
+export const VARIANT_KEYS: readonly string[] = [
+  "name",
+  "cases",
+  "targets",
+  "requires",
+  "compare",
+  "ignore",
+  "tolerance",
+];
+
+/** A test and a step both have these. */
+const SHARED_KEYS = ["name", "timeout_seconds"];
+
+const LOOKS_LIKE_A_CHECK = /^(?:stdout|stderr|expect.*|(?:not_)?contains|equals|matches|reply)$/;
+
+let testKeys: string[] | undefined;
+let schema: ReturnType<typeof tomlTestSchema> | undefined;
+
+function check(data: unknown, source: Source): TomlTest {
+  const test = validate(schema ??= tomlTestSchema(), data, source);
+  const stubs = Object.keys(test.stubs ?? {});
+  for (const [index, step] of test.steps.entries()) {
+    if (!("called" in step) || stubs.includes(step.called)) continue;
+    const fix = stubs.length > 0 ? suggest(step.called, stubs) : `add stubs.${step.called} = {} above the first step`;
+    throw refusalAt(source, ["steps", String(index), "called"], `there is no stub named "${step.called}"`, fix);
+  }
+  return test;
+}
+
+/** In TOML a key belongs to the header above it. In a case, a misplaced `makes_commit` would go unnoticed. */
+function checkPlacement({ steps, cases }: Record<string, unknown>, used: Set<string>, source: Source): void {
+  const refuseStrays = (table: unknown, path: string[], belongs: (key: string) => boolean): void => {
+    const keys = isTable(table) ? Object.keys(table) : [];
+    const stray = keys.find((key) => (testKeys ??= tomlTestKeys()).includes(key) && !belongs(key));
+    if (stray === undefined) return;
+    throw refusalAt(source, path, `"${stray}" is a key of the whole test`, "move it above the first [header]", stray);
+  };
+  for (const [index, step] of Array.isArray(steps) ? steps.entries() : []) {
+    refuseStrays(step, ["steps", String(index)], (key) => SHARED_KEYS.includes(key));
+  }
+  for (const [name, vars] of isTable(cases) ? Object.entries(cases) : []) {
+    refuseStrays(vars, ["cases", name], (key) => used.has(key));
+  }
+}
+
+function split(test: TomlTest, file: string): { meta: TestMeta; plan: ParsedPlan } {
+  const { name: _, steps, cleanupPaths, agentProbes, ...meta } = test;
+  return { meta, plan: { steps: parseSteps(steps, { file, keys: ["steps"] }), cleanupPaths, agentProbes } };
+}
+
+function checkHead({ name, cases }: TomlTest, file: string, source: Source): void {
+  const stem = stemOf(file);
+  if (name !== undefined && name !== stem) {
+    throw refusalAt(source, ["name"], `"${name}" is not the file's stem`, `remove it, or write name = "${stem}"`);
+  }
+  for (const [caseName, vars] of Object.entries(cases ?? {})) {
+    const taken = BUILT_IN_PLACEHOLDERS.find((builtIn) => builtIn in vars);
+    if (taken) {
+      throw refusalAt(source, ["cases", caseName, taken], "is the name of a built-in placeholder", "rename it");
+    }
+  }
+}
+
+/** A case such as `{ stderr = "denied" }` looks like a check, but is none until a step uses it. */
+function checkVariablesAreUsed({ cases }: TomlTest, used: Set<string>, source: Source): void {
+  for (const [caseName, vars] of Object.entries(cases ?? {})) {
+    const idle = Object.keys(vars).find((name) => !used.has(name) && LOOKS_LIKE_A_CHECK.test(name));
+    if (idle === undefined) continue;
+    const fix = `write "{{${idle}}}" in a step, or remove it`;
+    throw refusalAt(source, ["cases", caseName, idle], "is never used, so it has no effect", fix);
+  }
+}
+
+/** Without the target, every variant runs the same commands, and they agree whatever the targets do. */
+function checkTargetIsUsed({ steps, cases }: Record<string, unknown>, variant: Variant, source: Source): void {
+  if (placeholdersIn([steps, cases]).includes("target")) return;
+  if (variant.instantiate?.("/scratch").plan.steps.some((step) => step.kind === "request")) return;
+  const fix = `start it with argv = ["{{target}}", ...], or send it a request`;
+  throw refusalAt(source, ["compare"], "no step uses the target, so the targets would always agree", fix);
+}
+
+function instantiator(
+  { file, target, caseName }: Variant,
+  data: Record<string, unknown>,
+  source: Source,
+  project: Project,
+): NonNullable<Variant["instantiate"]> {
+  const { cases, ...body } = data;
+  const vars = caseName !== undefined && isTable(cases) ? cases[caseName] : {};
+  const labelled = caseName === undefined ? source : { ...source, variant: `case ${caseName}` };
+  return (scratch) => {
+    const builtIn = {
+      scratch,
+      repo_root: project.repoRoot,
+      test_dir: dirname(file),
+      issue_id: project.config.suite.issueId,
+      runner: runnerCommand(project),
+      target: target?.cmd,
+    };
+    const values = { ...builtIn, ...expandPlaceholders(vars as object, builtIn, source, ["cases", caseName ?? ""]) };
+    const { meta, plan } = split(check(expandPlaceholders(body, values, labelled), labelled), file);
+    return { meta: { ...meta, tags: [...folderTags(file, project), ...meta.tags ?? []] }, plan };
+  };
+}
+
+/** Reads a TOML test. Every variant is checked now, so that no error waits for its turn to run. */
+function loadTomlTest(file: string, project: Project): Variant[] {
+  const label = displayPath(file, project.repoRoot);
+  const { data, text } = readTomlFile(file, label);
+  const source = { label, toml: text };
+  const hasPlaceholders = text.includes("{{");
+  const used = new Set(hasPlaceholders ? placeholdersIn({ ...data, cases: undefined }) : []);
+  checkPlacement(data, used, source);
+  const head = Object.fromEntries(Object.entries(data).filter(([key]) => VARIANT_KEYS.includes(key)));
+  const test = check(hasPlaceholders ? { ...head, steps: [] } : data, source);
+  checkHead(test, file, source);
+  const { meta, plan } = split(test, file);
+  const variants = variantsOf(file, meta, project).map((variant): Variant => {
+    if (variant.problems) return variant;
+    if (!hasPlaceholders) return { ...variant, instantiate: () => ({ meta: variant.meta, plan }) };
+    const instantiate = instantiator(variant, data, source, project);
+    return { ...variant, instantiate, meta: instantiate("/scratch").meta };
+  });
+  // Last, so that a misspelt placeholder is reported as that.
+  checkVariablesAreUsed(test, used, source);
+  if (meta.compare && variants[0].target) checkTargetIsUsed(data, variants[0], source);
+  return variants;
+}
+
+/** Tests in TOML. */
+export const tomlFormat: Format = {
+  extensions: [".toml"],
+  open: (_files, { project }) => (file) => loadTomlTest(file, project),
+};

@@ -1,0 +1,132 @@
+import { basename, dirname, relative } from "node:path";
+import { reasonOf } from "../base/errors.ts";
+import { attempt, displayPath, entriesOf, entryAt, isWithin, removeTree } from "../base/files.ts";
+import type { Problem } from "../base/problem.ts";
+import { firstMatch } from "../base/wildcards.ts";
+import type { CleanupRule } from "../model/job.ts";
+import { isOurLog } from "./test_log.ts";
+import { gitObjection } from "./tracked.ts";
+
+/** The only places in which cleanup may delete. */
+export interface CleanupScope {
+  repoRoot: string;
+  testFolder: string;
+  logFolder: string;
+  lock: string;
+  /** What the run itself needs, such as its lock and its logs. */
+  reserved: readonly string[];
+}
+
+function symlinkOnTheWay(folder: string, root: string): string | undefined {
+  for (let path = folder; path !== root && isWithin(path, root); path = dirname(path)) {
+    if (entryAt(path)?.isSymlink) return path;
+  }
+  return undefined;
+}
+
+/** What the run needs at or below a path, if anything. */
+function neededAt(path: string, { logFolder, reserved }: CleanupScope): string | undefined {
+  return dirname(path) === logFolder && isOurLog(path) ? path : reserved.find((kept) => isWithin(kept, path));
+}
+
+/** Why a path may not be deleted, if so. */
+function objection(path: string, scope: CleanupScope): string | undefined {
+  const { repoRoot, testFolder } = scope;
+  const isOwn = isWithin(path, testFolder);
+  if (isWithin(repoRoot, path)) return path === repoRoot ? "it is the repo root" : "the repo lies inside it";
+  if (!isOwn && !isWithin(path, repoRoot)) return "it is outside the repo and the test's own folders";
+  const link = symlinkOnTheWay(dirname(path), isOwn ? testFolder : repoRoot);
+  if (link) return `the way to it leads through the symlink ${displayPath(link, repoRoot)}`;
+  if (isOwn) return undefined;
+  if (relative(repoRoot, path).toLowerCase().split("/").includes(".git")) return "it belongs to .git";
+  const needed = neededAt(path, scope);
+  if (needed) return `badguys needs ${displayPath(needed, repoRoot)}`;
+  if (!entryAt(path)) return undefined;
+  // Where names ignore case, git would not know the file under this spelling.
+  const isSpelledAsOnDisk = attempt(() => Deno.realPathSync(dirname(path))) === dirname(path) &&
+    entriesOf(dirname(path)).some(({ name }) => name === basename(path));
+  return isSpelledAsOnDisk || !entryAt(path)
+    ? gitObjection(path, repoRoot)?.reason
+    : "it is spelled differently on disk";
+}
+
+function refusal(path: string, reason: string, scope: CleanupScope, fix: string): Problem {
+  return {
+    kind: "error",
+    summary: `cleanup refused to delete ${displayPath(path, scope.repoRoot)}: ${reason}`,
+    fix,
+  };
+}
+
+/** Deletes those of the paths that may be deleted. Each of the others is a problem. */
+function deleteAllowed(
+  paths: readonly string[],
+  scope: CleanupScope,
+  fix: string,
+  furtherObjection?: (path: string) => string | undefined,
+): Problem[] {
+  return paths.flatMap((path) => {
+    try {
+      const reason = objection(path, scope) ?? furtherObjection?.(path);
+      if (reason) return refusal(path, reason, scope, fix);
+      removeTree(path);
+      return [];
+    } catch (error) {
+      return refusal(path, reasonOf(error), scope, "check its permissions, and delete it by hand");
+    }
+  });
+}
+
+/** The `.git` of a repository at or below a path that was made before a time. The repo's git does not track it. */
+function olderGitIn(path: string, time: Date): string | undefined {
+  if (!attempt(() => entryAt(path))?.isDirectory) return undefined;
+  for (const { name, isDirectory } of attempt(() => entriesOf(path)) ?? []) {
+    const inner = `${path}/${name}`;
+    if (name === ".git") {
+      const entry = attempt(() => entryAt(inner));
+      if ((entry?.birthtime ?? entry?.ctime ?? time) < time) return inner;
+    } else if (isDirectory) {
+      const found = olderGitIn(inner, time);
+      if (found) return found;
+    }
+  }
+  return undefined;
+}
+
+/** Deletes a test's cleanup paths. Each that may not be deleted, or that was meant as a pattern, is a problem. */
+export function deletePaths(paths: readonly string[], scope: CleanupScope, fix: string): Problem[] {
+  const { repoRoot, testFolder, lock } = scope;
+  const inRepo = paths.filter((path) => isWithin(path, repoRoot) && !isWithin(path, testFolder));
+  const missing = inRepo.filter((path) => !attempt(() => entryAt(path)));
+  // The lock is written as the run starts, and by the clock that stamps the other files.
+  const runStart = inRepo.length > 0 && attempt(() => entryAt(lock))?.mtime;
+  const refusals = deleteAllowed(paths, scope, fix, (path) => {
+    const git = runStart && inRepo.includes(path) && olderGitIn(path, runStart);
+    return git
+      ? `${displayPath(dirname(git), repoRoot)} is a git repository that was there before this run`
+      : undefined;
+  });
+  const patterns = missing.flatMap((path) => {
+    const meant = firstMatch(path, repoRoot);
+    if (meant === undefined) return [];
+    const reason = `paths are taken literally, so ${displayPath(meant, repoRoot)} is still there`;
+    return refusal(path, reason, scope, "list each path in full, or the folder that the test makes for them");
+  });
+  return [...refusals, ...patterns];
+}
+
+/** Deletes what the rules name. Each entry that may not be deleted is a problem. */
+export function applyCleanupRules(rules: readonly CleanupRule[], scope: CleanupScope): Problem[] {
+  return rules.flatMap(({ folder, names, skipsOwnFiles, fix }) => {
+    let entries: Deno.DirEntry[];
+    try {
+      entries = entriesOf(folder);
+    } catch (error) {
+      return refusal(`${folder}/*`, reasonOf(error), scope, "make that a readable folder");
+    }
+
+    const wanted = new RegExp(names);
+    const paths = entries.filter(({ name }) => wanted.test(name)).map(({ name }) => `${folder}/${name}`);
+    return deleteAllowed(skipsOwnFiles ? paths.filter((path) => !neededAt(path, scope)) : paths, scope, fix);
+  });
+}

@@ -1,0 +1,148 @@
+import { dirname, resolve } from "node:path";
+import { clip, shellLine } from "../base/text.ts";
+import { after, every, now } from "../base/time.ts";
+import { copyFixture } from "../isolation/fixture.ts";
+import { createTestFolders } from "../isolation/folders.ts";
+import { type Job, type Outcome, type TeardownState, type TestJob, timeoutOf } from "../model/job.ts";
+import type { ParsedPlan } from "../model/plan.ts";
+import { INTERRUPTED, timeoutProblem } from "../model/problems.ts";
+import { runSteps } from "../steps/run.ts";
+import type { TestCode } from "./code/test_code.ts";
+import { performCommand } from "./command_job.ts";
+import { RunningJob } from "./running_job.ts";
+import type { LaneServices } from "./services.ts";
+import { deleteFiles, endEverything, runSharedCleanup, stopActivity } from "./teardown.ts";
+
+const TICK_SECONDS = 0.02;
+
+/** This brings in zod, which a lane that runs only TOML tests never needs. */
+let codeSupport: typeof import("./code/test_code.ts") | undefined;
+
+function needsCodeSupport(job: Job, inherited: TeardownState | undefined): boolean {
+  if (inherited) return inherited.probes.length > 0;
+  return job.kind === "test" && (!job.plan || job.plan.agentProbes !== undefined);
+}
+
+/** One execution of a job, from its empty folder to its last deleted file. */
+export class Execution {
+  /** Whether the lane is as good as new afterwards. */
+  leavesLaneClean = true;
+  readonly #running: RunningJob;
+  #code?: TestCode;
+  #ending?: Promise<void>;
+
+  /** With `inherited`, the job has already run in a lane that died, and only its teardown is left. */
+  constructor(
+    private readonly lane: LaneServices,
+    private readonly job: Job,
+    private readonly inherited?: TeardownState,
+  ) {
+    this.#running = new RunningJob(lane, job);
+  }
+
+  /** Ends all its processes now. Cleanup still follows, and is not itself cut short. */
+  interrupt(): void {
+    const running = this.#running;
+    if (running.phase !== "plan") return;
+    running.abort(INTERRUPTED);
+    this.#ending ??= endEverything(running);
+  }
+
+  async run(): Promise<Outcome> {
+    using running = this.#running;
+    const { lane, job } = this;
+    const { record } = running;
+    if (needsCodeSupport(job, this.inherited)) codeSupport ??= await import("./code/test_code.ts");
+
+    const seconds = timeoutOf(job, lane.setup);
+    const stopTicking = this.#tick();
+    const cancelTimeout = after(seconds, () => running.abort(timeoutProblem(seconds)));
+    const work = this.#perform().catch((error) => {
+      if (!running.isAborted) record.addError(error);
+    });
+    await Promise.race([work, running.aborted]);
+    cancelTimeout();
+    record.endSteps();
+
+    if (this.#ending) {
+      lane.progress.limit(lane.setup.config.suite.killGraceSeconds + 5);
+      await this.#ending;
+    }
+    // Code that was cut short may wake up later, so it loses its timers and its lane.
+    if (running.isAborted) this.#code?.containment.clearTimers();
+    await stopActivity(running);
+    stopTicking();
+    if (this.#code) await this.#releaseCode(this.#code);
+
+    running.collectViolations();
+    deleteFiles(running);
+    if (running.log.problem) record.add(running.log.problem);
+    return record.outcome();
+  }
+
+  async #releaseCode({ containment }: TestCode): Promise<void> {
+    const running = this.#running;
+    const isIdle = await containment.release();
+    this.leavesLaneClean = isIdle && !running.isAborted;
+    // Work that was still pending may have started something, or registered a cleanup, since teardown began.
+    await stopActivity(running);
+  }
+
+  /** Collects orphans, and tells the coordinator which command is taking long. */
+  #tick(): () => void {
+    const { lane } = this;
+    const running = this.#running;
+    let reportAt = now() + 1;
+    return every(TICK_SECONDS, () => {
+      lane.family.reap();
+      if (now() < reportAt) return;
+
+      reportAt = now() + 1;
+      const command = running.launcher.running.at(-1);
+      lane.progress.activity(command ? clip(running.hide(shellLine(command.argv)), 200) : "");
+    });
+  }
+
+  async #perform(): Promise<void> {
+    const { job, inherited } = this;
+    const running = this.#running;
+    createTestFolders(job.folder);
+
+    if (inherited) {
+      const { cleanupPaths, probes, stubs } = inherited;
+      return this.#adopt({ cleanupPaths, agentProbes: probes, stubs: { ...running.meta.stubs, ...stubs } });
+    }
+    if (running.log.problem) return;
+    await (job.kind === "test" ? this.#performTest(job) : performCommand(running, job));
+  }
+
+  async #performTest(job: TestJob): Promise<void> {
+    const running = this.#running;
+    runSharedCleanup(running);
+    if (running.record.problems.length > 0) return;
+
+    if (job.meta.fixture !== undefined) copyFixture(resolve(dirname(job.file), job.meta.fixture), running.scratch);
+    running.stubs.install(job.meta.stubs);
+
+    const plan = job.plan ?? await this.#askCode(job);
+    if (running.isAborted) return;
+    this.#adopt(plan);
+    await runSteps(running, plan.steps);
+  }
+
+  #askCode(job: TestJob): Promise<ParsedPlan> {
+    this.#code = new codeSupport!.TestCode(this.#running, job);
+    return this.#code.plan((cleanupPaths) => this.#adopt({ cleanupPaths }));
+  }
+
+  /** Registers what a plan leaves for teardown, before any step can fail. */
+  #adopt({ cleanupPaths = [], agentProbes = [], stubs }: Omit<ParsedPlan, "steps">): void {
+    const running = this.#running;
+    const { teardown } = running.record;
+    running.stubs.install(stubs);
+    teardown.stubs = stubs ?? {};
+    teardown.cleanupPaths = cleanupPaths.map((path) => running.resolve(path));
+    if (cleanupPaths.length > 0 || stubs) running.record.saveTeardownState();
+    for (const probe of agentProbes) codeSupport!.watchAgents(running, probe);
+  }
+}

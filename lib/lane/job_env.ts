@@ -1,0 +1,34 @@
+import { privateEnv, TEST_VARIABLE } from "../isolation/environment.ts";
+import { type Job, metaOf, passedVariables } from "../model/job.ts";
+import { hostValues } from "../safety/launcher.ts";
+import { pathsFor } from "../safety/shims.ts";
+import type { LaneServices } from "./services.ts";
+
+function isolatedEnv({ setup, sharedEnv }: LaneServices, job: Job): Record<string, string> {
+  const env = { ...sharedEnv, ...privateEnv(job.folder), ...setup.config.env.set };
+
+  for (const [name, value] of Object.entries(hostValues(passedVariables(job, setup)))) {
+    // A variable that the host lacks keeps its isolated value: unsetting HOME or XDG_* would undo the isolation.
+    if (value !== false) env[name] = value;
+  }
+
+  // With the real HOME back, the private XDG folders would hide the operator's settings that live under it.
+  if (metaOf(job).hostEnv?.includes("HOME")) {
+    for (const name in env) {
+      if (name.startsWith("XDG_") && env[name].startsWith(`${job.folder}/home/`)) delete env[name];
+    }
+  }
+  return env;
+}
+
+/** The environment in which a job's commands start. */
+export function jobEnv(lane: LaneServices, job: Job): Record<string, string> {
+  const env = job.kind === "command" && job.env ? { ...job.env } : isolatedEnv(lane, job);
+  Object.assign(env, lane.marks);
+
+  if (lane.pathAdditions) {
+    env[TEST_VARIABLE] = job.name;
+    env.PATH = pathsFor(env.PATH ?? "", lane.pathAdditions).guarded;
+  }
+  return env;
+}

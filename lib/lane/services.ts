@@ -1,0 +1,34 @@
+import type { RunSetup, TeardownState } from "../model/job.ts";
+import type { Family } from "../process/family.ts";
+import type { Policy } from "../safety/policy.ts";
+import type { PathAdditions } from "../safety/shims.ts";
+import type { GuardJournal } from "../safety/violations.ts";
+import type { LaneExtension } from "./extension.ts";
+
+/** What a running test tells the coordinator. */
+export interface Progress {
+  /** Asks not to be taken for stuck within this time. */
+  allow(seconds: number): void;
+  /** The same, but it may also bring the deadline closer. */
+  limit(seconds: number): void;
+  teardown(teardown: TeardownState): void;
+  /** Names the command that has been running for a while. */
+  activity(text: string): void;
+}
+
+/** What a lane provides to the tests that it runs. */
+export interface LaneServices {
+  setup: RunSetup;
+  laneDir: string;
+  family: Family;
+  policy: Policy;
+  journal: GuardJournal;
+  hasKernelGuard: boolean;
+  /** Absent in a lane that only supervises a command, with no rules. */
+  pathAdditions?: PathAdditions;
+  /** The variables that every command gets, so that it can be traced to this lane. */
+  marks: Record<string, string>;
+  sharedEnv: Record<string, string>;
+  progress: Progress;
+  extension?: LaneExtension;
+}

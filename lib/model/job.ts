@@ -1,0 +1,184 @@
+import type { Problem } from "../base/problem.ts";
+import type { Project, TargetConfig } from "../config/types.ts";
+import type { PolicySpec } from "../safety/policy.ts";
+import type { AgentProbe } from "../safety/probes.ts";
+import type { Fault, FindingKind } from "./faults.ts";
+import type { ParsedPlan, StepSource } from "./plan.ts";
+import type { Plan, TestMeta } from "./types.ts";
+
+/** What is the same for all the tests of a run. Like all in this file it is JSON: it crosses between processes. */
+export interface RunSetup extends Pick<Project, "repoRoot" | "config"> {
+  runId: string;
+  policy: PolicySpec;
+  updateSnapshots?: boolean;
+  keepScratch?: boolean;
+  /** Whether someone will read the trace of each test. */
+  trace?: boolean;
+}
+
+/** What every job has. */
+interface JobBase {
+  /** For a test, with its target and case, as in `test_x[classic][empty]`. */
+  name: string;
+  /** The folder to create for its scratch, home and temporary files. */
+  folder: string;
+  /** No log is written without one. */
+  logPath?: string;
+  /** The input for the lane's extension, which alone knows its shape. */
+  extensionInput?: unknown;
+}
+
+/** Entries of a folder in the repo that are deleted before and after a test. */
+export interface CleanupRule {
+  folder: string;
+  /** A regular expression for their names. */
+  names: string;
+  /** Whether to pass over files that the run itself needs. Otherwise meeting one fails the test. */
+  skipsOwnFiles?: boolean;
+  /** What to tell the user when an entry may not be deleted. */
+  fix: string;
+}
+
+/** One execution of one test. */
+export interface TestJob extends JobBase {
+  kind: "test";
+  file: string;
+  meta: TestMeta;
+  caseName?: string;
+  target?: TargetConfig & { name: string };
+  /** Without a plan, the file is imported and asked for one. */
+  plan?: ParsedPlan;
+  /** Keep what each command and request gave, so that runs can be compared. */
+  observe?: boolean;
+  /** The cleanup that all tests of the suite share. */
+  sharedCleanup?: readonly CleanupRule[];
+}
+
+/** One command that is no test, but needs a test's guards, timeout and teardown. It runs in scratch by default. */
+export interface CommandJob extends JobBase {
+  kind: "command";
+  argv: readonly string[];
+  cwd?: string;
+  stdin?: string;
+  /** The whole environment, in place of the isolated one. */
+  env?: Record<string, string>;
+  /** A folder to copy into scratch first, as an absolute path. */
+  fixture?: string;
+  timeoutSeconds?: number;
+}
+
+/** Work that a lane sets up, runs and tears down. */
+export type Job = TestJob | CommandJob;
+
+/** Test files to import, to learn what they declare. */
+export interface LoadJob {
+  files: readonly string[];
+  folder: string;
+  timeoutSeconds: number;
+}
+
+/** What one file declares, or why it cannot say. */
+export type Declaration = { meta: TestMeta } | { error: Problem };
+
+/** What came of importing some files. */
+export interface LoadOutcome {
+  declarations: Declaration[];
+  /** What their top-level code did wrong. It cannot be told which file did, unless there was only one. */
+  problems: Problem[];
+}
+
+/** How the command of a `CommandJob` ended, with the last megabyte of each stream. */
+export interface CommandResult {
+  code: number | null;
+  signal: string | null;
+  stdout: string;
+  stderr: string;
+}
+
+/** What one command or request gave. */
+export interface Observation {
+  step: string;
+  values: { exit_code?: number | null; signal?: string | null; stdout?: string; stderr?: string; reply?: unknown };
+}
+
+/** A line of the story of a test, for verbose output. */
+export interface TraceEntry {
+  text: string;
+  /** Shown at debug verbosity only. */
+  detail?: string;
+}
+
+/** A step's wish to be swept, once its test has passed. */
+export interface SweepRequest {
+  step: string;
+  command: string;
+  faults: readonly Fault[];
+  accept: readonly FindingKind[];
+}
+
+/** How an execution ended. It passed if it has neither problems nor a reason to skip. */
+export interface Outcome {
+  problems: Problem[];
+  skipReason?: string;
+  observations?: Observation[];
+  /** Whether the test read `ctx.target` or started a session. */
+  usedTarget?: boolean;
+  trace?: TraceEntry[];
+  snapshotsWritten?: string[];
+  sweep?: SweepRequest;
+  /** The first step that failed. */
+  failedAt?: StepSource;
+  command?: CommandResult;
+  /** What the lane's extension made of its input. */
+  extensionOutput?: unknown;
+}
+
+/** What another lane needs to tidy up after this one, should it die now. */
+export interface TeardownState {
+  step?: string;
+  /** Whether `step` names a cleanup function. */
+  isInCleanupFunction?: boolean;
+  problems: Problem[];
+  cleanupPaths: string[];
+  probes: AgentProbe[];
+  stubs: NonNullable<Plan["stubs"]>;
+  /** These die with the lane, so they can only be counted. */
+  cleanupFunctions: number;
+}
+
+/** The state of a test that has done nothing yet. */
+export function emptyTeardownState(): TeardownState {
+  return { problems: [], cleanupPaths: [], probes: [], stubs: {}, cleanupFunctions: 0 };
+}
+
+/** The settings of a job, as a test would declare them. */
+export function metaOf(job: Job): TestMeta {
+  return job.kind === "test" ? job.meta : { workdir: "scratch", timeoutSeconds: job.timeoutSeconds };
+}
+
+/** The time that a job has before its teardown. */
+export function timeoutOf(job: Job, setup: Pick<RunSetup, "config">): number {
+  return metaOf(job).timeoutSeconds ?? setup.config.suite.timeoutSeconds;
+}
+
+/** The same job with another time limit. */
+export function withTimeout(job: Job, timeoutSeconds: number): Job {
+  return job.kind === "test" ? { ...job, meta: { ...job.meta, timeoutSeconds } } : { ...job, timeoutSeconds };
+}
+
+/** The scratch folder within a test's folder. */
+export function scratchIn(folder: string): string {
+  return `${folder}/scratch`;
+}
+
+/** The command for the tool under test, with its verbosity flag. */
+export function runnerCommand({ config }: Pick<RunSetup, "config">): string[] {
+  const { runnerCmd, runnerVerbosity } = config.suite;
+  return runnerVerbosity ? [...runnerCmd, `--verbosity=${runnerVerbosity}`] : [...runnerCmd];
+}
+
+/** The host variables that a test may see, and whose values must stay out of logs. */
+export function passedVariables(job: Job, { config }: Pick<RunSetup, "config">): string[] {
+  const { hostEnv = [], requiresEnv = {} } = metaOf(job);
+  return [...config.env.pass, ...hostEnv, ...Object.keys(requiresEnv)];
+}

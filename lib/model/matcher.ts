@@ -1,0 +1,93 @@
+import { Buffer } from "node:buffer";
+import { diffText } from "../base/diff.ts";
+import type { Problem } from "../base/problem.ts";
+import { quote } from "../base/text.ts";
+import { type Content, MOST_IN_MEMORY_BYTES } from "../process/capture.ts";
+import type { Matcher, MatcherTable } from "./step_types.ts";
+
+/** How some content fell short. The caller adds the step and the command. */
+export type Mismatch = Omit<Problem, "step" | "command" | "stdout" | "stderr">;
+
+const TOOL_OR_TEST = "if the tool is right, change what the test expects; otherwise this is a bug in the tool";
+
+/** A pattern given as text is read line by line, since output nearly always ends in a newline. */
+export function compilePattern(source: string | RegExp): RegExp {
+  return typeof source === "string" ? new RegExp(source, "m") : source;
+}
+
+/** Any matcher as a table of checks. */
+export function checksOf(matcher: Matcher): MatcherTable {
+  if (typeof matcher === "string") return { contains: matcher };
+  return matcher instanceof RegExp ? { matches: matcher } : matcher;
+}
+
+/** A failed check of the ordinary kind. */
+export function mismatch(summary: string, expected: string, actual: string, details?: string): Mismatch {
+  return { kind: "assertion", summary, expected, actual, details, fix: TOOL_OR_TEST };
+}
+
+/** The failure of a check that needs the whole content in memory, if there is too much of it. */
+export function tooLarge(content: Content, subject: string, check: string): Mismatch | undefined {
+  if (content.size <= MOST_IN_MEMORY_BYTES) return undefined;
+  return {
+    kind: "error",
+    summary: `${subject} has ${content.size} bytes, and ${check} can only check up to 32 MB`,
+    fix: "check it with contains, which searches output of any length",
+  };
+}
+
+function preview(content: Content): string {
+  return content.size === 0 ? "nothing (it is empty)" : quote(content.text(0, 1000));
+}
+
+/** The line in which a byte stands. Its cuts are marked, so that a host value that one splits is still hidden. */
+function lineAround(content: Content, index: number): string {
+  const start = Math.max(0, index - 200);
+  const before = `${start > 0 ? "…" : ""}${content.text(start, index - start)}`;
+  const rest = `${content.text(index, 200)}${index + 200 < content.size ? "…" : ""}`;
+  return before.split("\n").at(-1) + rest.split("\n")[0];
+}
+
+function checkSubstrings(checks: MatcherTable, content: Content, subject: string): Mismatch | undefined {
+  for (const text of [checks.contains ?? []].flat()) {
+    if (content.indexOf(text) >= 0) continue;
+    return mismatch(
+      `${subject} does not contain ${quote(text)}`,
+      `${subject} containing ${quote(text)}`,
+      preview(content),
+    );
+  }
+  for (const text of [checks.notContains ?? []].flat()) {
+    const index = content.indexOf(text);
+    if (index < 0) continue;
+    const line = quote(lineAround(content, index), 420);
+    return mismatch(`${subject} contains ${quote(text)}`, `${subject} without ${quote(text)}`, line);
+  }
+  return undefined;
+}
+
+function checkPattern(source: string | RegExp, content: Content, subject: string): Mismatch | undefined {
+  const regex = compilePattern(source);
+  // `search` ignores the position that a global RegExp remembers between uses.
+  if (content.text().search(regex) >= 0) return undefined;
+  return mismatch(`${subject} does not match ${regex}`, `${subject} matching ${regex}`, preview(content));
+}
+
+async function checkEquality(expected: string, content: Content, subject: string): Promise<Mismatch | undefined> {
+  if (Buffer.from(expected).equals(content.slice(0, content.size))) return undefined;
+  const diff = await diffText(expected, content.text(), ["expected", subject]);
+  return mismatch(`${subject} is not the expected text`, quote(expected), preview(content), diff);
+}
+
+/** Applies all of a matcher but its snapshot. `subject` names the content in messages. */
+export async function checkMatcher(matcher: Matcher, content: Content, subject: string): Promise<Mismatch | undefined> {
+  const checks = checksOf(matcher);
+  let found = checkSubstrings(checks, content, subject);
+  if (checks.matches !== undefined) {
+    found ??= tooLarge(content, subject, "a pattern") ?? checkPattern(checks.matches, content, subject);
+  }
+  if (checks.equals !== undefined) {
+    found ??= tooLarge(content, subject, "equals") ?? await checkEquality(checks.equals, content, subject);
+  }
+  return found;
+}

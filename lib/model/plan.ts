@@ -1,0 +1,27 @@
+// Plans as a lane runs them: checked, and with each step's kind and origin made explicit.
+import type { StepKind, StepsByKind } from "./step_types.ts";
+import type { Plan } from "./types.ts";
+
+/** Where a step is written. */
+export interface StepSource {
+  file: string;
+  /** Given by formats that know it from reading. */
+  line?: number;
+  /** Otherwise the keys that lead to it. Finding their line means a second parse, so that waits for a failure. */
+  keys?: readonly string[];
+}
+
+/** A step of one kind, or without an argument of any kind. */
+export type ParsedStep<Kind extends StepKind = StepKind> = {
+  [One in Kind]: Omit<StepsByKind[One], "afterFault"> & {
+    kind: One;
+    /** Absent for a command that was given on the command line. */
+    source?: StepSource;
+    afterFault?: readonly ParsedStep[];
+  };
+}[Kind];
+
+/** A plan whose steps are parsed. */
+export interface ParsedPlan extends Omit<Plan, "steps"> {
+  steps: readonly ParsedStep[];
+}

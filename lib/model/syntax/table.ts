@@ -1,0 +1,106 @@
+import * as z from "../../deps/zod.ts";
+import { argument, json, label, tableOf, word } from "../../input/schema.ts";
+import { dataSchema } from "../../safety/schema.ts";
+import type { StepKind, StepsByKind } from "../step_types.ts";
+import { commandSyntax } from "./command.ts";
+import {
+  contentMatcher,
+  endingConflict,
+  expectationFields,
+  fileMode,
+  functionSchema,
+  literalPath,
+  name,
+  plainMatcher,
+  refusing,
+  signal,
+  type StepSyntax,
+  timeoutSeconds,
+} from "./fields.ts";
+
+/** How each kind of step is written, in TOML and in TypeScript alike. */
+export const STEP_SYNTAX: { readonly [Kind in StepKind]: StepSyntax<StepsByKind[Kind]> } = {
+  command: commandSyntax,
+
+  pathExists: {
+    key: "pathExists",
+    placeKeys: ["pathExists"],
+    resembles: (data) => "pathExists" in data,
+    schema: ({ dialect }) => tableOf<StepsByKind["pathExists"]>()(dialect, { name, pathExists: word }),
+  },
+
+  pathAbsent: {
+    key: "pathAbsent",
+    placeKeys: ["pathAbsent"],
+    resembles: (data) => "pathAbsent" in data,
+    schema: ({ dialect }) => tableOf<StepsByKind["pathAbsent"]>()(dialect, { name, pathAbsent: literalPath(dialect) }),
+  },
+
+  write: {
+    key: "write",
+    placeKeys: ["write"],
+    typedKeys: ["mode"],
+    resembles: (data) => "write" in data && "content" in data,
+    schema: ({ dialect }) =>
+      tableOf<StepsByKind["write"]>()(dialect, {
+        name,
+        write: literalPath(dialect),
+        content: dataSchema(dialect),
+        mode: fileMode.optional(),
+      }),
+  },
+
+  file: {
+    key: "file",
+    placeKeys: ["file"],
+    resembles: (data) => "file" in data && "content" in data,
+    schema: (context) =>
+      tableOf<StepsByKind["file"]>()(context.dialect, { name, file: word, content: contentMatcher(context) }),
+  },
+
+  called: {
+    key: "called",
+    typedKeys: ["times"],
+    schema: (context) =>
+      tableOf<StepsByKind["called"]>()(context.dialect, {
+        name,
+        called: word,
+        with: z.union([z.array(argument), plainMatcher(context)]).optional(),
+        times: z.int().nonnegative().optional(),
+      }),
+  },
+
+  stop: {
+    key: "stop",
+    typedKeys: ["expectRc", "timeoutSeconds", "actionable"],
+    schema: (context) =>
+      tableOf<StepsByKind["stop"]>()(context.dialect, {
+        name,
+        stop: label,
+        signal: signal.optional(),
+        timeoutSeconds,
+        ...expectationFields(context),
+      }).superRefine(refusing((step) => endingConflict(step, context.dialect))),
+  },
+
+  request: {
+    key: "request",
+    typedKeys: ["timeoutSeconds"],
+    jsonKeys: ["request", "reply"],
+    schema: ({ dialect }) =>
+      tableOf<StepsByKind["request"]>()(dialect, {
+        name,
+        request: z.record(z.string(), json),
+        reply: json.optional(),
+        timeoutSeconds,
+      }),
+  },
+
+  function: {
+    key: "fn",
+    isTypeScriptOnly: true,
+    resembles: (data) => typeof data.fn === "function",
+    schema: ({ dialect }) =>
+      tableOf<StepsByKind["function"]>()(dialect, { name, fn: functionSchema<StepsByKind["function"]["fn"]>() }),
+  },
+};

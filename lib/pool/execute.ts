@@ -1,0 +1,118 @@
+import { attempt, removeTree } from "../base/files.ts";
+import type { Problem } from "../base/problem.ts";
+import { count } from "../base/text.ts";
+import { Secrets } from "../isolation/secrets.ts";
+import { TestLog } from "../isolation/test_log.ts";
+import { type Job, type Outcome, passedVariables, timeoutOf } from "../model/job.ts";
+import { INTERRUPTED, leakProblem, outputCapProblem } from "../model/problems.ts";
+import { isLoss, type Lane, type LaneLoss } from "./lane.ts";
+import type { LanePool } from "./pool.ts";
+
+/** How to follow and stop an execution. */
+export interface Supervision {
+  /** Once aborted, a job that has not begun does not begin. Running ones are stopped through their pool. */
+  signal?: AbortSignal;
+  onActivity?(text: string): void;
+}
+
+/** Why a lane was lost, as a test's problem. */
+export function lossProblem(loss: LaneLoss, seconds: number): Problem {
+  const { step, isInCleanupFunction } = loss.teardown;
+  if (loss.wasStuck) {
+    const summary = isInCleanupFunction ? `${step} outran its deadline` : `timed out after ${seconds}s`;
+    const fix = "look for an endless loop or a blocking call in the test's own code";
+    return { kind: "timeout", step, summary: `test code ${summary} without yielding, so its process was killed`, fix };
+  }
+  return {
+    kind: "error",
+    step,
+    summary: `the test's process ended before the test did: ${loss.exit}`,
+    stderr: loss.stderr,
+    fix: loss.hasExitCode
+      ? "test code must not call Deno.exit or process.exit; throw to fail, return to pass"
+      : "look for a tool that signals its parent, or for a lack of memory",
+  };
+}
+
+function problemsOfLoss(loss: LaneLoss, seconds: number, interrupted: boolean): Problem[] {
+  const { problems, cleanupFunctions } = loss.teardown;
+  const lost: Problem = {
+    kind: "error",
+    summary: `${count(cleanupFunctions, "ctx.cleanup function")} could not run, and ${
+      cleanupFunctions > 1 ? "are" : "is"
+    } lost`,
+    fix: "undo by hand what they would have; cleanupPaths and agent probes do survive such an end",
+  };
+  return [
+    ...problems,
+    interrupted ? INTERRUPTED : lossProblem(loss, seconds),
+    ...loss.violations,
+    ...loss.strays.length > 0 ? [leakProblem(loss.strays)] : [],
+    ...cleanupFunctions > 0 ? [lost] : [],
+  ];
+}
+
+/** Has another lane see to the probes, cleanup paths and folders of a test whose lane was lost. */
+async function finishTeardown(pool: LanePool, job: Job, loss: LaneLoss): Promise<Problem[]> {
+  const { teardown } = loss;
+  const hasSharedCleanup = job.kind === "test" && job.sharedCleanup !== undefined;
+  if (teardown.probes.length === 0 && teardown.cleanupPaths.length === 0 && !hasSharedCleanup) {
+    if (!pool.setup.keepScratch) attempt(() => removeTree(job.folder));
+    return [];
+  }
+
+  const outcome = await pool.use((lane) => lane.run({ type: "run", job, teardown }, timeoutOf(job, pool.setup)));
+  if (!isLoss(outcome)) return outcome.problems;
+  const fix = "check by hand for what its cleanup paths and probes name";
+  return [{ kind: "error", summary: `the test's teardown failed as well: ${outcome.exit}`, fix }];
+}
+
+/** Logs what reaches a lane's own stdout and stderr, under the same cap as other output. */
+class RawOutput implements Disposable {
+  bytesLeft: number;
+  #log?: TestLog;
+  #sink?: (chunk: Uint8Array) => void;
+
+  constructor(private readonly job: Job, private readonly pool: LanePool) {
+    this.bytesLeft = pool.setup.config.suite.maxOutputMb * 1024 * 1024;
+  }
+
+  write(chunk: Uint8Array, lane: Lane): void {
+    if (this.bytesLeft < 0) return;
+    if ((this.bytesLeft -= chunk.length) < 0) return lane.interrupt();
+    this.#log ??= new TestLog(this.job.logPath, undefined, new Secrets(passedVariables(this.job, this.pool.setup)));
+    (this.#sink ??= this.#log.stream())(chunk);
+  }
+
+  [Symbol.dispose](): void {
+    this.#sink?.(new Uint8Array());
+    this.#log?.[Symbol.dispose]();
+  }
+}
+
+/** Runs one test in a lane. However that goes, the test has been torn down when this resolves. */
+export async function execute(
+  pool: LanePool,
+  job: Job,
+  { signal, onActivity }: Supervision = {},
+): Promise<Outcome> {
+  const seconds = timeoutOf(job, pool.setup);
+  using raw = new RawOutput(job, pool);
+  const result = await pool.use<Outcome | LaneLoss>((lane) =>
+    signal?.aborted
+      ? Promise.resolve({ problems: [INTERRUPTED] })
+      : lane.run({ type: "run", job }, seconds, { onActivity, onRawOutput: (chunk) => raw.write(chunk, lane) })
+  );
+  const overflowed = raw.bytesLeft < 0;
+  let outcome: Outcome;
+  if (isLoss(result)) {
+    const secrets = new Secrets(passedVariables(job, pool.setup));
+    const problems = problemsOfLoss(result, seconds, overflowed || (signal?.aborted ?? false));
+    outcome = {
+      problems: [...problems.map((problem) => secrets.hideIn(problem)), ...await finishTeardown(pool, job, result)],
+    };
+  } else outcome = result;
+  if (!overflowed) return outcome;
+  const others = outcome.problems.filter(({ isInterruption }) => !isInterruption);
+  return { ...outcome, problems: [outputCapProblem(pool.setup.config.suite.maxOutputMb), ...others] };
+}

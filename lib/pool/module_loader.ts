@@ -1,0 +1,53 @@
+import type { LoadOutcome } from "../model/job.ts";
+import { lossProblem } from "./execute.ts";
+import { isLoss, type Lane } from "./lane.ts";
+import type { LanePool } from "./pool.ts";
+
+/** Deno copies its module graph for each `import()`, so files go quicker in batches, and about this size is best. */
+export const BATCH_SIZE = 50;
+
+/** For the same reason, and because a module can never be unloaded, a lane that holds this many is replaced. */
+const MOST_MODULES = 2500;
+
+/** Imports test files into lanes, and knows which lane holds which. */
+export class ModuleLoader {
+  readonly #held = new WeakMap<Lane, Set<string>>();
+
+  constructor(private readonly pool: LanePool, private readonly signal: AbortSignal) {}
+
+  /** Imports files into a lane that has room. */
+  async load(files: readonly string[]): Promise<LoadOutcome> {
+    return await this.pool.use((lane) => this.#loadInto(lane, files)) ?? await this.load(files);
+  }
+
+  /** Makes the lane that is next in line hold a file, by importing a batch of those that are to run next. */
+  async preload(file: string, upcoming: () => readonly string[]): Promise<LoadOutcome["problems"]> {
+    const outcome = await this.pool.use(async (lane) => {
+      const held = this.#held.get(lane);
+      return held?.has(file)
+        ? { problems: [] }
+        : await this.#loadInto(lane, upcoming().filter((one) => !held?.has(one)));
+    });
+    return outcome?.problems ?? await this.preload(file, upcoming);
+  }
+
+  /** Resolves to undefined, and has the lane retired, if it is full. */
+  async #loadInto(lane: Lane, files: readonly string[]): Promise<LoadOutcome | undefined> {
+    const { pool, signal } = this;
+    signal.throwIfAborted();
+    const held = this.#held.get(lane) ?? new Set();
+    if (held.size >= MOST_MODULES) return void (lane.isUsable = false);
+    this.#held.set(lane, held);
+    for (const file of files) held.add(file);
+    const timeoutSeconds = Math.ceil(
+      Math.min(Math.max(pool.setup.config.suite.timeoutSeconds, 5), 20) + (files.length - 1) / 25,
+    );
+    const outcome = await lane.run(
+      { type: "load", job: { files, folder: pool.newFolder(), timeoutSeconds } },
+      timeoutSeconds,
+    );
+    signal.throwIfAborted();
+    if (!isLoss(outcome)) return outcome;
+    return { declarations: [], problems: [lossProblem(outcome, timeoutSeconds), ...outcome.violations] };
+  }
+}

@@ -1,0 +1,120 @@
+import { Refusal } from "../base/errors.ts";
+import { attempt, removeTree } from "../base/files.ts";
+import type { RunSetup } from "../model/job.ts";
+import type { LaneRole } from "../model/protocol.ts";
+import { isLoss, Lane } from "./lane.ts";
+import { makeRunDir } from "./run_dir.ts";
+
+const openPools = new Set<LanePool>();
+
+/** SIGKILL for every lane and all below it, and away with their folders. For the way out that cannot wait. */
+export function killAllLanes(): void {
+  for (const pool of openPools) pool.kill();
+}
+
+/** The lanes of one run. It starts them as they are needed, and replaces those that are used up. */
+export class LanePool implements AsyncDisposable {
+  /** Why the lanes have no kernel guard. Known once one has been used. */
+  noKernelGuard?: string;
+  /** Called once, when that is known to be so. */
+  onNoKernelGuard?: (reason: string) => void;
+  readonly #all = new Set<Lane>();
+  readonly #unconfigured: Lane[] = [];
+  readonly #idle: Lane[] = [];
+  readonly #runDir = makeRunDir();
+  #setup?: RunSetup;
+  #serial = 0;
+
+  constructor(private readonly role: LaneRole = "test") {
+    openPools.add(this);
+  }
+
+  /** What the lanes are told. It must be set before one is used. */
+  get setup(): RunSetup {
+    if (!this.#setup) throw new Error("the lane pool has no setup yet");
+    return this.#setup;
+  }
+
+  set setup(setup: RunSetup) {
+    this.#setup = setup;
+  }
+
+  /** Starts lanes until there are this many, so that they boot while the coordinator does other work. */
+  warmUp(lanes: number): void {
+    while (this.#all.size < lanes) this.#unconfigured.push(this.#start());
+  }
+
+  /** A new path for a test's folder. Paths are of one length, since a tool's output may depend on that. */
+  newFolder(): string {
+    return `${this.#runDir}/t${String(++this.#serial).padStart(6, "0")}`;
+  }
+
+  #start(): Lane {
+    const lane = new Lane(this.role, `${this.#runDir}/lane${++this.#serial}`);
+    this.#all.add(lane);
+    return lane;
+  }
+
+  async #configure(lane: Lane): Promise<void> {
+    const ready = await lane.configure({ ...this.setup, laneDir: lane.laneDir, coordinatorPid: Deno.pid });
+    if (isLoss(ready)) {
+      throw new Refusal(
+        `a test process could not start (${ready.exit})${ready.stderr && `:\n${ready.stderr}`}`,
+        "check that Deno 2.9 or later runs here, and that TMPDIR is writable",
+      );
+    }
+    const reason = ready.noKernelGuard;
+    if (reason === undefined || this.role === "supervisor") return;
+    if (this.setup.config.safety.mode === "kernel") {
+      throw new Refusal(
+        `safety.mode is "kernel", but the kernel guard is not available: ${reason}`,
+        `run on Linux with seccomp allowed, or accept the weaker guard with mode = "auto"`,
+      );
+    }
+    if (this.noKernelGuard === undefined) this.onNoKernelGuard?.(reason);
+    this.noKernelGuard = reason;
+  }
+
+  /** Lends out a lane. The one that came back last goes first. */
+  async use<T>(work: (lane: Lane) => Promise<T>): Promise<T> {
+    const known = this.#idle.pop();
+    if (known && !known.isUsable) return await this.use(work);
+    const lane = known ?? this.#unconfigured.shift() ?? this.#start();
+    try {
+      if (!known) await this.#configure(lane);
+      return await work(lane);
+    } catch (error) {
+      lane.isUsable = false;
+      throw error;
+    } finally {
+      if (lane.isUsable) this.#idle.push(lane);
+      else await this.#retire(lane);
+    }
+  }
+
+  async #retire(lane: Lane): Promise<void> {
+    await lane.close();
+    this.#all.delete(lane);
+    attempt(() => removeTree(lane.laneDir));
+  }
+
+  /** Cuts every running job short. */
+  interrupt(): void {
+    for (const lane of this.#all) lane.interrupt();
+  }
+
+  kill(): void {
+    for (const lane of this.#all) lane.kill();
+    this.#removeRunDir();
+  }
+
+  #removeRunDir(): void {
+    attempt(() => this.#setup?.keepScratch ? Deno.removeSync(this.#runDir) : removeTree(this.#runDir));
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await Promise.all([...this.#all].map((lane) => this.#retire(lane)));
+    this.#removeRunDir();
+    openPools.delete(this);
+  }
+}

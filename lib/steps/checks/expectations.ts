@@ -1,0 +1,58 @@
+import { TestFailure } from "../../base/problem.ts";
+import { checkMatcher, checksOf, type Mismatch, mismatch } from "../../model/matcher.ts";
+import type { Expectations, Matcher } from "../../model/step_types.ts";
+import type { Content } from "../../process/capture.ts";
+import { type Command, describeExit, type Exit } from "../../process/command.ts";
+import { evidenceOf } from "../../safety/launcher.ts";
+import type { StepContext } from "../context.ts";
+import { isSilent, stackTraceIn } from "./explanation.ts";
+import { checkSnapshot } from "./snapshot.ts";
+
+/** Applies a whole matcher. `part` names the content in a snapshot's file name, and `subject` in messages. */
+export async function checkContent(
+  test: StepContext,
+  matcher: Matcher | undefined,
+  content: Content,
+  part: string,
+  subject: string = part,
+): Promise<Mismatch | undefined> {
+  if (matcher === undefined) return undefined;
+  return await checkMatcher(matcher, content, subject) ??
+    (checksOf(matcher).snapshot ? await checkSnapshot(test, content, part) : undefined);
+}
+
+function checkExit({ expectRc = 0, expectSignal }: Expectations, exit: Exit): Mismatch | undefined {
+  const codes = [expectRc].flat();
+  if (expectSignal ? exit.signal === expectSignal : exit.code !== null && codes.includes(exit.code)) return undefined;
+  const expected = expectSignal ? `killed by ${expectSignal}` : `exit code ${codes.join(" or ")}`;
+  const summary = exit.signal
+    ? `the command was killed by ${exit.signal}`
+    : exit.code === 0
+    ? "the command succeeded, but should have failed"
+    : `the command exited with code ${exit.code}`;
+  return mismatch(summary, expected, describeExit(exit));
+}
+
+function checkExplanation(command: Command): Mismatch | undefined {
+  const language = stackTraceIn(command);
+  if (language === undefined && !isSilent(command)) return undefined;
+  return {
+    kind: "unhelpful",
+    summary: `the command ${language ? `printed a ${language} stack trace` : "printed nothing to explain itself"}`,
+    expected: "a message that says what went wrong",
+    actual: `${describeExit(command.exit!)} with ${language ? "a stack trace" : "no output"}`,
+    fix: "make the tool print the cause and the remedy; or set actionable = false on this step",
+  };
+}
+
+/** Fails unless a finished command meets what its step expects. */
+export async function checkExpectations(test: StepContext, step: Expectations, command: Command): Promise<void> {
+  const found = checkExit(step, command.exit!) ??
+    await checkContent(test, step.stdout, command.stdout, "stdout") ??
+    await checkContent(test, step.stderr, command.stderr, "stderr");
+  if (found) throw new TestFailure({ ...found, ...evidenceOf(command) });
+  const isExpectedFailure = Boolean(command.exit!.code);
+  const mustExplain = step.actionable ?? (test.settings.actionable && isExpectedFailure);
+  const unhelpful = mustExplain ? checkExplanation(command) : undefined;
+  if (unhelpful) throw new TestFailure({ ...unhelpful, ...evidenceOf(command) });
+}

@@ -1,0 +1,27 @@
+import type { ParsedStep } from "../model/plan.ts";
+import type { StepKind } from "../model/step_types.ts";
+import type { StepContext } from "./context.ts";
+import { STEP_RUNNERS } from "./table.ts";
+
+function runStep<Kind extends StepKind>(test: StepContext, step: ParsedStep<Kind>): Promise<void> | void {
+  return STEP_RUNNERS[step.kind as Kind](test, step);
+}
+
+/** Runs steps in order, until one fails. `prefix` goes before their numbers in reports. */
+export async function runSteps(test: StepContext, steps: readonly ParsedStep[], prefix = ""): Promise<void> {
+  const { record } = test;
+  // A prefixed list follows other work, and runs even if that has failed.
+  const earlierProblems = prefix === "" ? 0 : record.problems.length;
+
+  for (const [index, step] of steps.entries()) {
+    const hasFailed = record.problems.length > earlierProblems;
+    if (hasFailed || test.isAborted || record.extras.skipReason !== undefined) return;
+
+    const label = `${prefix}${index + 1} of ${steps.length}${step.name ? ` (${step.name})` : ""}`;
+    record.beginStep(index + 1, label, step.source);
+
+    const takenOver = test.takeOver?.(step);
+    if (takenOver) return await takenOver;
+    await runStep(test, step);
+  }
+}

@@ -1,0 +1,28 @@
+import type { ParsedStep } from "../model/plan.ts";
+import type { StepKind } from "../model/step_types.ts";
+import { runCalled } from "./called.ts";
+import { runCommand } from "./command.ts";
+import type { StepContext } from "./context.ts";
+import { runFile } from "./file.ts";
+import { runFunction } from "./function.ts";
+import { runPathAbsent } from "./path_absent.ts";
+import { runPathExists } from "./path_exists.ts";
+import { runRequest } from "./request.ts";
+import { runStop } from "./stop.ts";
+import { runWrite } from "./write.ts";
+
+/** Runs one step. It fails by throwing a `TestFailure`. */
+type StepRunner<Kind extends StepKind> = (test: StepContext, step: ParsedStep<Kind>) => Promise<void> | void;
+
+/** How each kind of step is run. */
+export const STEP_RUNNERS: { readonly [Kind in StepKind]: StepRunner<Kind> } = {
+  called: runCalled,
+  command: runCommand,
+  file: runFile,
+  function: runFunction,
+  pathAbsent: runPathAbsent,
+  pathExists: runPathExists,
+  request: runRequest,
+  stop: runStop,
+  write: runWrite,
+};
