@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
+import { sabotage } from "../examples/copy.ts";
 import { assertExit, assertFailed, assertHas } from "../support/assertions.ts";
-import { sabotage } from "../suites/copy.ts";
 import { copyOfSuite } from "./support.ts";
 
 const CONFIG = ["--config", "suites/game/config.toml"];

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { findProgram } from "../../lib/process/find_program.ts";
+import { sabotage } from "../examples/copy.ts";
 import { assertFailed, assertPassed } from "../support/assertions.ts";
-import { sabotage } from "../suites/copy.ts";
 import { copyOfSuite } from "./support.ts";
 
 const CONFIG = ["--config", "suites/shells/config.toml"];

@@ -1,0 +1,19 @@
+import assert from "node:assert/strict";
+import { assertExit } from "../support/assertions.ts";
+import { TempProject } from "../support/project.ts";
+
+Deno.test("init writes a suite that passes in an empty folder", async () => {
+  using project = new TempProject();
+  assertExit(await project.run(["init"]), 0, "created badguys/config.toml");
+  assertExit(await project.run(), 0, "--- PASS: test_000_guard", "2 passed, 0 failed, 0 skipped");
+  assert.match(project.read("badguys/config.toml"), /^workdir = "scratch"$/m);
+});
+
+Deno.test("init overwrites nothing", async () => {
+  using project = new TempProject({ "badguys/tests/test_missing_file.toml": "steps = []\n" });
+  assertExit(await project.run(["init"]), 0, "kept badguys/tests/test_missing_file.toml");
+  assert.equal(project.read("badguys/tests/test_missing_file.toml"), "steps = []\n");
+  project.write({ "badguys/config.toml": "# mine\n" });
+  assertExit(await project.run(["init"]), 0, "exists already");
+  assert.equal(project.read("badguys/config.toml"), "# mine\n");
+});

@@ -1,0 +1,79 @@
+import assert from "node:assert/strict";
+import { suite, TempProject } from "../support/project.ts";
+import { checkVerdicts, filesOf, QUICK, sh, type Table } from "../support/tables.ts";
+
+const TESTS: Table = {
+  copy_keeps_modes: [`fixture = "plain"\n${sh("./run && test -f .hidden && echo changed > sub/file && rm run")}`],
+  inner_links_stay_links: [
+    `fixture = "links"\n${
+      sh(`for link in near absolute roundabout sub/up; do
+        test -L $link && echo $link > $link && test "$(cat file)" = $link || exit 1
+      done`)
+    }`,
+  ],
+  outer_links_become_copies: [
+    `fixture = "links"\n${
+      sh(`for path in out_file out_folder/file out_folder/back through/file; do
+        grep -q . $path && echo changed > $path || exit 1
+      done; touch out_folder/new`)
+    }`,
+  ],
+  harmless_links_stay: [`fixture = "links"\n${sh("test -L broken -a -L nowhere -a -L loop -a -L null -a -c null")}`],
+  link_that_would_create_a_file: [`fixture = "creates"\n${sh("echo x > link")}`, "error", "would create"],
+  link_to_a_folder_above: [`fixture = "above"\nsteps = []`, "error", "holds the fixture"],
+  missing: [`fixture = "nope"\nsteps = []`, "error", "nope is not a folder", "relative to the test file"],
+};
+
+Deno.test("a fixture is a copy, and no link in it leads back to real files", async (t) => {
+  using project = new TempProject({
+    "shared/file": "original",
+    ...suite(QUICK, {
+      ...filesOf(TESTS),
+      "plain/run": "#!/bin/sh\n",
+      "plain/.hidden": "",
+      "plain/sub/file": "original",
+      "links/file": "original",
+      "links/sub/.keep": "",
+      "creates/.keep": "",
+      "above/.keep": "",
+    }),
+  });
+  const links = {
+    "links/near": "file",
+    "links/absolute": project.path("badguys/tests/links/file"),
+    "links/roundabout": "../links/file",
+    "links/sub/up": "../file",
+    "links/out_file": "../../../shared/file",
+    "links/out_folder": project.path("shared"),
+    "links/through": "out_folder",
+    "links/broken": "missing",
+    "links/nowhere": project.path("no/such/folder"),
+    "links/loop": "loop",
+    "links/null": "/dev/null",
+    "creates/link": project.path("created"),
+    "above/up": "..",
+    "../../shared/back": "../badguys/tests/links/file",
+  };
+  for (const [link, target] of Object.entries(links)) {
+    Deno.symlinkSync(target, project.path(`badguys/tests/${link}`));
+  }
+  await checkVerdicts(t, await project.report(), TESTS);
+  for (const path of ["shared/file", "badguys/tests/links/file", "badguys/tests/plain/sub/file"]) {
+    assert.equal(project.read(path), "original", path);
+  }
+  assert.deepEqual(["created", "shared/new", "badguys/tests/plain/run"].filter((path) => project.has(path)), [
+    "badguys/tests/plain/run",
+  ]);
+});
+
+Deno.test("a fixture's files keep their modification times", async () => {
+  const tests = {
+    "old/source": "",
+    "old/target": "",
+    "test_x.toml": `fixture = "old"\n${sh("test source -nt target")}`,
+  };
+  using project = new TempProject(suite(QUICK, tests));
+  Deno.utimeSync(project.path("badguys/tests/old/source"), 2000, 2000);
+  Deno.utimeSync(project.path("badguys/tests/old/target"), 1000, 1000);
+  assert.equal((await project.report()).test("test_x").status, "passed");
+});

@@ -1,0 +1,58 @@
+import assert from "node:assert/strict";
+import { assertExit } from "../support/assertions.ts";
+import { FAILING, marking, PASSING, QUICK, script } from "../support/cases.ts";
+import { suite, TempProject } from "../support/project.ts";
+
+Deno.test("include applies first, then exclude, and flags add to the config", async () => {
+  const tests = Object.fromEntries(["a1", "a2", "a22", "b", "c"].map((name) => [`test_${name}.toml`, PASSING]));
+  using project = new TempProject(suite(`[filters]\ninclude = ["test_a?"]\nexclude = ["test_a1"]`, tests));
+  const list = async (...args: string[]) => (await project.run(["--list-tests", ...args])).stdout;
+  assert.equal(await list("--include", "test_c", "--include", "test_a1"), "test_a2\ntest_c\n");
+  assert.equal(await list("--include", "*", "--exclude", "test_a*"), "test_b\ntest_c\n");
+  assertExit(await project.run(["--include", "tset_b"]), 1, `include "tset_b" matches no test`, `"test_b"?`);
+  assertExit(
+    await project.run(["--exclude", "test_a2.toml"]),
+    0,
+    `exclude "test_a2.toml" matches no test`,
+    `"test_a2"?`,
+  );
+  assertExit(await project.run(["--exclude", "*"]), 1, "FAIL: no tests selected", "fix:");
+});
+
+Deno.test("the guard runs first and alone, and must survive the filters", async () => {
+  using project = new TempProject(suite(QUICK, {
+    "test_a.toml": `[[steps]]\npath_exists = "{{repo_root}}/guarded"`,
+    "test_z.toml": `is_guard = true\n${script(`sleep 0.2; : > "{{repo_root}}/guarded"`)}`,
+  }));
+  assertExit(await project.run(["-j", "2"]), 0, /PASS: test_z.*\n.*PASS: test_a/);
+  assertExit(await project.run(["--include", "test_a"]), 1, /^FAIL: guard test not found: test_z\nfix: .*--include/m);
+  project.write({ "badguys/config.toml": "[guard]\nrequire_guard_test = false" });
+  assertExit(await project.run(["--exclude", "test_z"]), 0, "1 passed");
+  project.write({ "badguys/config.toml": `[guard]\nguard_test_name = "test_gone"` });
+  assertExit(await project.run(["--list-tests"]), 1, "FAIL: guard test not found: test_gone\nfix: ");
+});
+
+Deno.test("a guard that fails or is skipped stops the run, unless the config says otherwise", async () => {
+  const guard = `[guard]\nguard_test_name = "test_z"\n`;
+  using project = new TempProject(
+    suite(guard, { "test_a.toml": marking("ran"), "test_z.toml": `skip = true\n${PASSING}` }),
+  );
+  assertExit(await project.run(), 1, "test_z was skipped, so it has not passed; 1 test did not run");
+  project.write({ "badguys/tests/test_z.toml": FAILING });
+  assertExit(await project.run(), 1, "the guard test test_z failed", "0 passed, 1 failed, 0 skipped");
+  assert.ok(!project.has("ran"));
+  project.write({ "badguys/config.toml": `${guard}abort_on_guard_fail = false` });
+  assertExit(await project.run(), 1, "1 passed, 1 failed, 0 skipped");
+});
+
+Deno.test("the commit limit counts executions, before any test runs", async () => {
+  using project = new TempProject(suite("", {
+    "test_a.toml": marking("ran"),
+    "test_cases.toml": `makes_commit = true\ncases = { x = {}, y = {} }\n${PASSING}`,
+    "test_one.toml": `makes_commit = true\n${PASSING}`,
+  }));
+  assertExit(await project.run(), 1, "  test_cases[x]\n  test_cases[y]\n  test_one\nfix: ", "--commit-limit 3");
+  assertExit(await project.run(["--exclude", "test_cases", "--repeat", "2"]), 1, "test_one (2 times)");
+  assert.ok(!project.has("ran"));
+  assertExit(await project.run(["--commit-limit", "3"]), 0, "4 passed");
+});
