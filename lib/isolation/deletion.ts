@@ -24,7 +24,7 @@ function symlinkOnTheWay(folder: string, root: string): string | undefined {
   return undefined;
 }
 
-/** What the run needs at or below a path, if anything. */
+/** The file at or below a path that the run itself needs, such as its lock, if there is one. */
 function neededAt(path: string, { logFolder, reserved }: CleanupScope): string | undefined {
   return dirname(path) === logFolder && isOurLog(path) ? path : reserved.find((kept) => isWithin(kept, path));
 }
@@ -77,7 +77,7 @@ function deleteAllowed(
   });
 }
 
-/** The `.git` of a repository at or below a path that was made before a time. The repo's git does not track it. */
+/** Finds a `.git` at or below a path that is older than `time`. Git tracks no file of such a nested repository. */
 function olderGitIn(path: string, time: Date): string | undefined {
   if (!attempt(() => entryAt(path))?.isDirectory) return undefined;
   for (const { name, isDirectory } of attempt(() => entriesOf(path)) ?? []) {

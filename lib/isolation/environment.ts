@@ -46,7 +46,8 @@ function gitEnv(laneDir: string, repoRoot: string): Record<string, string> {
   const sections = GIT_SETTINGS.map(([section, key, value]) => `[${section}]\n${key} = ${value}\n`);
   // The operator's own safe.directory is out of sight in a private HOME.
   Deno.writeTextFileSync(file, `${sections.join("")}[safe]\ndirectory = ${JSON.stringify(repoRoot)}\n`);
-  // Both ways: the file also reaches the far side of a local push, and the variables also beat a restored HOME.
+  // The settings are given twice. Only the file reaches the receiving end of a local push, and only the variables
+  // outrank the operator's own config when a test asks for the real HOME.
   const env: Record<string, string> = { GIT_CONFIG_SYSTEM: file, GIT_CONFIG_COUNT: String(GIT_SETTINGS.length) };
   GIT_SETTINGS.forEach(([section, key, value], index) => {
     env[`GIT_CONFIG_KEY_${index}`] = `${section}.${key}`;

@@ -5,7 +5,10 @@ import { attempt, entriesOf, isFolder, isWithin } from "../base/files.ts";
 /** A folder that is being copied, and those whose links led to it. All are real paths. */
 type Roots = readonly [current: string, ...outer: string[]];
 
-/** What the copy of a link holds, if it stays a link. One that left the copy would let a test change real files. */
+/**
+ * The target to give the copy of a link. Undefined means that the file behind it must be copied instead: a link that
+ * led out of the copy would let a test change real files.
+ */
 function linkText(link: string, root: string): string | undefined {
   const text = Deno.readLinkSync(link);
   const aim = resolve(dirname(link), text);

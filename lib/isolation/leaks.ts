@@ -7,7 +7,7 @@ import { matchRules, meaningsOf, programName, type Rule } from "../safety/rules.
 import { describeProcess } from "../safety/violations.ts";
 
 /** How to treat what is still running. */
-export interface LeakTerms {
+export interface LeakSettings {
   /** How long it gets to end by itself. */
   leakGraceSeconds: number;
   killGraceSeconds: number;
@@ -37,13 +37,13 @@ function unexpected(family: Family, rules: readonly Rule[]): number[] {
 }
 
 /** Ends everything that is still running, and names what should not have been. */
-export async function endLeaks(family: Family, terms: LeakTerms): Promise<Problem[]> {
-  const rules = terms.expectedDaemons.flatMap(meaningsOf);
+export async function endLeaks(family: Family, settings: LeakSettings): Promise<Problem[]> {
+  const rules = settings.expectedDaemons.flatMap(meaningsOf);
   let leaked: number[] = [];
-  await waitUntil(terms.leakGraceSeconds, () => (leaked = unexpected(family, rules)).length === 0);
+  await waitUntil(settings.leakGraceSeconds, () => (leaked = unexpected(family, rules)).length === 0);
   const describe = (pid: number): string => describeProcess({ pid, argv: family.commandOf(pid) });
   const names = leaked.map(describe);
-  const survivors = await endProcesses(() => pidsOf(family), terms.killGraceSeconds);
+  const survivors = await endProcesses(() => pidsOf(family), settings.killGraceSeconds);
   names.push(...survivors.filter((pid) => !leaked.includes(pid)).map(describe));
   return names.length === 0 ? [] : [leakProblem(names, survivors)];
 }

@@ -4,7 +4,7 @@ import { escapeRegExp } from "../base/text.ts";
 
 /** Masking `1` or `yes` wherever it stands would garble a log and protect nothing. */
 const SHORTEST_MASKED = 4;
-/** A plain cut, or the one before the end of some output. */
+/** The mark that reports put where they have cut a text: `…`, perhaps with the size of the whole output. */
 const CUT = /(…(?: \(\d+ bytes in all\)\n(?:\| )?)?)/;
 
 /** The values of the host variables that a test can see. They are shown as `${NAME}`. */

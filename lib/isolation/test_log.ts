@@ -24,8 +24,13 @@ export function isOurLog(path: string): boolean {
 /** Opens a log to add to it. A new one is signed at once: were it left empty, no later run could clear it. */
 export function openLog(path: string, title: string): Deno.FsFile {
   const open = (): Deno.FsFile => Deno.openSync(path, { append: true, create: true });
-  // A tool that runs `git clean` takes the folder with it.
-  const file = unlessMissing(open) ?? (Deno.mkdirSync(dirname(path), { recursive: true }), open());
+  let file = unlessMissing(open);
+  if (!file) {
+    // A tool that runs `git clean` deletes the log folder.
+    Deno.mkdirSync(dirname(path), { recursive: true });
+    file = open();
+  }
+
   if (file.seekSync(0, Deno.SeekMode.End) > 0) return file;
   try {
     writeAll(file, encoder.encode(`${LOG_SIGNATURE}: ${title}\n`));

@@ -36,23 +36,22 @@ export function lossProblem(loss: LaneLoss, seconds: number): Problem {
 
 function problemsOfLoss(loss: LaneLoss, seconds: number, interrupted: boolean): Problem[] {
   const { problems, cleanupFunctions } = loss.teardown;
+  const verb = cleanupFunctions > 1 ? "are" : "is";
   const lost: Problem = {
     kind: "error",
-    summary: `${count(cleanupFunctions, "ctx.cleanup function")} could not run, and ${
-      cleanupFunctions > 1 ? "are" : "is"
-    } lost`,
+    summary: `${count(cleanupFunctions, "ctx.cleanup function")} could not run, and ${verb} lost`,
     fix: "undo by hand what they would have; cleanupPaths and agent probes do survive such an end",
   };
   return [
     ...problems,
     interrupted ? INTERRUPTED : lossProblem(loss, seconds),
     ...loss.violations,
-    ...loss.strays.length > 0 ? [leakProblem(loss.strays)] : [],
+    ...loss.leftovers.length > 0 ? [leakProblem(loss.leftovers)] : [],
     ...cleanupFunctions > 0 ? [lost] : [],
   ];
 }
 
-/** Has another lane see to the probes, cleanup paths and folders of a test whose lane was lost. */
+/** Has another lane deal with the probes, cleanup paths and folders of a test whose lane was lost. */
 async function finishTeardown(pool: LanePool, job: Job, loss: LaneLoss): Promise<Problem[]> {
   const { teardown } = loss;
   const hasSharedCleanup = job.kind === "test" && job.sharedCleanup !== undefined;
@@ -79,9 +78,12 @@ class RawOutput implements Disposable {
 
   write(chunk: Uint8Array, lane: Lane): void {
     if (this.bytesLeft < 0) return;
-    if ((this.bytesLeft -= chunk.length) < 0) return lane.interrupt();
+    this.bytesLeft -= chunk.length;
+    if (this.bytesLeft < 0) return lane.interrupt();
+
     this.#log ??= new TestLog(this.job.logPath, undefined, new Secrets(passedVariables(this.job, this.pool.setup)));
-    (this.#sink ??= this.#log.stream())(chunk);
+    this.#sink ??= this.#log.stream();
+    this.#sink(chunk);
   }
 
   [Symbol.dispose](): void {

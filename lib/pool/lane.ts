@@ -14,7 +14,7 @@ import { describeExit } from "../process/command.ts";
 import { endProcesses, killProcesses, signal } from "../process/family.ts";
 import { GuardJournal } from "../safety/violations.ts";
 import { ownChildren, spawnLane } from "./spawn.ts";
-import { Strays } from "./strays.ts";
+import { LaneProcesses } from "./strays.ts";
 
 /** How long past its deadline a lane has to show that it is not stuck. */
 const SLACK_SECONDS = 3;
@@ -34,12 +34,12 @@ export interface LaneLoss {
   stderr: string;
   teardown: TeardownState;
   /** What was still running below it; all ended by now. */
-  strays: string[];
+  leftovers: string[];
   /** What its guards had recorded. */
   violations: Problem[];
 }
 
-/** Hears from a job while it runs. */
+/** Receives news of a job while it runs. */
 export interface JobListener {
   onActivity?(text: string): void;
   /** Output that went around the test's log, such as that of a child with inherited stdio. */
@@ -53,7 +53,7 @@ export class Lane {
   readonly #child: Deno.ChildProcess;
   readonly #input: WritableStreamDefaultWriter<Uint8Array>;
   readonly #stderrReader: ReadableStreamDefaultReader<Uint8Array>;
-  readonly #strays: Strays;
+  readonly #processes: LaneProcesses;
   /** Resolves once the process and all below it are gone. */
   readonly #gone: Promise<LaneLoss>;
   #killGraceSeconds = 0;
@@ -61,8 +61,8 @@ export class Lane {
   #stderr = "";
   #stuckWith?: string[];
   #hasExited = false;
-  /** From then on its pid may be a stranger's. */
-  #isBuried = false;
+  /** True once its processes are ended too. From then on its pid may belong to an unrelated process. */
+  #isCleanedUp = false;
   #listener: JobListener = {};
   #resolve?: (message: LaneMessage | undefined) => void;
   #cancelDeadline?: () => void;
@@ -73,8 +73,8 @@ export class Lane {
     this.#child = spawnLane(role);
     this.#input = this.#child.stdin.getWriter();
     this.#stderrReader = this.#child.stderr.getReader();
-    this.#strays = new Strays(this.#child.pid, laneDir);
-    this.#gone = this.#bury(this.#readMessages(), this.#readStderr());
+    this.#processes = new LaneProcesses(this.#child.pid, laneDir);
+    this.#gone = this.#awaitEnd(this.#readMessages(), this.#readStderr());
   }
 
   async #readMessages(): Promise<void> {
@@ -84,7 +84,7 @@ export class Lane {
       const lines = decoder.decode(chunk, { stream: true }).split("\n");
       lines[0] = pending + lines[0];
       pending = lines.pop()!;
-      for (const line of lines) this.#hear(JSON.parse(line));
+      for (const line of lines) this.#handle(JSON.parse(line));
     }
   }
 
@@ -96,7 +96,7 @@ export class Lane {
     }
   }
 
-  #hear(message: LaneMessage): void {
+  #handle(message: LaneMessage): void {
     if (message.type === "deadline") this.#setDeadline(message.seconds);
     else if (message.type === "teardown") this.#teardown = message.teardown;
     else if (message.type === "activity") this.#listener.onActivity?.(message.text);
@@ -106,7 +106,7 @@ export class Lane {
 
   #setDeadline(seconds: number): void {
     this.#cancelDeadline?.();
-    // In two parts: after a Ctrl-Z the first is overdue, and the lane's answer may be waiting unread.
+    // After a Ctrl-Z the timer is overdue at once. The short second wait lets us read an answer that is waiting.
     this.#cancelDeadline = after(seconds + SLACK_SECONDS - 0.2, () => {
       this.#cancelDeadline = after(0.2, () => this.#killAsStuck());
     });
@@ -114,11 +114,11 @@ export class Lane {
 
   #killAsStuck(): void {
     if (this.#hasExited) return;
-    this.#stuckWith = this.#strays.describe();
+    this.#stuckWith = this.#processes.describe();
     signal(this.#child.pid, "SIGKILL");
   }
 
-  async #bury(messages: Promise<void>, stderr: Promise<void>): Promise<LaneLoss> {
+  async #awaitEnd(messages: Promise<void>, stderr: Promise<void>): Promise<LaneLoss> {
     const { code, signal } = await this.#child.status;
     this.#hasExited = true;
     this.isUsable = false;
@@ -127,9 +127,9 @@ export class Lane {
     // A lane that leaves in good order has ended its own processes.
     const isLost = this.#resolve !== undefined || code !== 0;
     this.#resolve?.(undefined);
-    const strays = isLost ? this.#stuckWith ?? this.#strays.describe() : [];
-    if (isLost) await endProcesses(() => this.#strays.find(), this.#killGraceSeconds);
-    this.#isBuried = true;
+    const leftovers = isLost ? this.#stuckWith ?? this.#processes.describe() : [];
+    if (isLost) await endProcesses(() => this.#processes.find(), this.#killGraceSeconds);
+    this.#isCleanedUp = true;
     if (!await finishesWithin(0.2, stderr)) await this.#stderrReader.cancel();
     return {
       wasStuck: this.#stuckWith !== undefined,
@@ -137,7 +137,7 @@ export class Lane {
       hasExitCode: signal === null,
       stderr: stripEscapes(this.#stderr).trim(),
       teardown: this.#teardown,
-      strays,
+      leftovers,
       violations: isLost ? GuardJournal.readAll(journalIn(this.laneDir)) : [],
     };
   }
@@ -147,7 +147,7 @@ export class Lane {
       this.#resolve = resolve;
       if (this.#hasExited) resolve(undefined);
       this.#setDeadline(seconds);
-      // If it has died, `#gone` says so.
+      // A write fails only if the lane has died, which `#gone` reports.
       this.#input.write(encoder.encode(`${JSON.stringify(question)}\n`)).catch(() => {});
     });
     this.#resolve = undefined;
@@ -186,12 +186,12 @@ export class Lane {
     signal(this.#child.pid, "SIGTERM");
   }
 
-  /** SIGKILL for it and all below it, before returning. */
+  /** Kills the lane and all below it, before returning. */
   kill(): void {
-    if (this.#isBuried) return;
-    this.#strays.find();
+    if (this.#isCleanedUp) return;
+    this.#processes.find();
     if (!this.#hasExited) signal(this.#child.pid, "SIGKILL");
-    killProcesses(() => this.#strays.find());
+    killProcesses(() => this.#processes.find());
   }
 
   /** Lets it exit, and waits until nothing of it is left. */

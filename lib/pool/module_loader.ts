@@ -36,7 +36,11 @@ export class ModuleLoader {
     const { pool, signal } = this;
     signal.throwIfAborted();
     const held = this.#held.get(lane) ?? new Set();
-    if (held.size >= MOST_MODULES) return void (lane.isUsable = false);
+    if (held.size >= MOST_MODULES) {
+      lane.isUsable = false;
+      return undefined;
+    }
+
     this.#held.set(lane, held);
     for (const file of files) held.add(file);
     const timeoutSeconds = Math.ceil(

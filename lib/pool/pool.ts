@@ -7,7 +7,7 @@ import { makeRunDir } from "./run_dir.ts";
 
 const openPools = new Set<LanePool>();
 
-/** SIGKILL for every lane and all below it, and away with their folders. For the way out that cannot wait. */
+/** Kills every lane and all below it, and removes their folders. For an exit that cannot wait. */
 export function killAllLanes(): void {
   for (const pool of openPools) pool.kill();
 }

@@ -10,16 +10,17 @@ import { ownChildren } from "./spawn.ts";
 let isAdopting = false;
 
 /**
- * Makes this process the heir of its lanes' processes. Only for a process that is all badguys's: not if it came with
- * children (as after `exec`), or is a container's first, since their orphans would be taken for a test's.
+ * Makes this process the parent of whatever a dying lane leaves behind.
+ * It does not if it already has other children (as after a shell's `exec`), or is a container's first process:
+ * their orphans would come here too, and be taken for a test's.
  */
 export function adoptOrphans(): void {
   isAdopting = Deno.pid !== 1 && hasProcfs() && childPids().every((pid) => ownChildren.has(pid)) && becomeSubreaper();
 }
 
 /**
- * A process that keeps forking and exiting outruns every reading of the table, but leaves a trail of zombies.
- * These are the groups of such collected zombies that live on, though the table shows nobody who is still in them.
+ * Finds the groups of processes that keep forking and exiting. Each is gone before the process table can show it, but
+ * leaves a zombie. So a group counts if a zombie came from it, it still exists, and the table shows no member.
  */
 function forkingGroups(collected: readonly ProcessInfo[], table: readonly ProcessInfo[]): number[] {
   if (collected.length === 0) return [];
@@ -37,7 +38,7 @@ function isAccountedFor({ pid, zombie }: ProcessInfo): boolean {
 }
 
 /** The processes of one lane as seen from outside, which is the only way once it is stuck or dead. */
-export class Strays {
+export class LaneProcesses {
   #known = new Set<number>();
 
   constructor(private readonly lanePid: number, private readonly laneDir: string) {}

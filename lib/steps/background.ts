@@ -48,7 +48,7 @@ export async function startBackground(test: StepContext, step: ParsedStep<"comma
 /** Ends the background commands that no step stopped. One that failed by itself meanwhile fails the test. */
 export async function endBackground(test: StepContext): Promise<void> {
   const left = [...test.background];
-  // Teardown can come round again, and must not take what it ended for a crash.
+  // Teardown may run twice. The second time, a command that we ended must not look like a crash.
   test.background.clear();
   await Promise.all(left.map(async ([id, command]) => {
     if (command.exit && command.exit.code !== 0 && !test.isAborted) {

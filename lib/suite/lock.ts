@@ -15,7 +15,7 @@ interface Holder {
 
 const heldLocks = new Set<Lock>();
 
-/** Releases every lock of this process, for the way out that unwinds nothing. */
+/** Releases every lock of this process, for an exit that skips the usual cleanup. */
 export function releaseAllLocks(): void {
   for (const lock of heldLocks) lock[Symbol.dispose]();
 }
@@ -25,7 +25,7 @@ function readHolder(file: Deno.FsFile): Holder {
   const text = new TextDecoder().decode(bytes.subarray(0, file.readSync(bytes) ?? 0));
   const pid = Number(text.match(/^pid=([1-9]\d{0,8})\s*$/m)?.[1]) || undefined;
   const stated = Number(text.match(/^started=(\d+)\s*$/m)?.[1]);
-  // A time that is yet to come would make it young for ever.
+  // A start time in the future is ignored, or the lock would never grow old enough to steal.
   const started = stated <= Date.now() / 1000 ? stated : (file.statSync().mtime?.getTime() ?? 0) / 1000;
   const isAlive = pid !== undefined && pid !== Deno.pid && isRunning(pid);
   return { pid, ageSeconds: Math.max(0, Date.now() / 1000 - started), isAlive };
@@ -55,12 +55,13 @@ function clearStale(path: string, terms: Omit<LockConfig, "path">): void {
   using file = unlessMissing(() => Deno.openSync(path));
   if (!file) return;
   const holder = readHolder(file);
-  // Any small file reads as a garbled lock, so a slip in lock.path must not cost the one that it names.
+  // Any small file passes for a garbled lock. If lock.path names a tracked file by mistake, it must not be deleted.
   const objection = holder.pid === undefined ? gitObjection(path, dirname(path)) : undefined;
   if (objection?.isTracked) throw new Error(objection.reason);
   const isStale = !holder.isAlive && holder.ageSeconds > terms.ttlSeconds;
   if (terms.onConflict !== "steal" || !isStale) throw conflict(path, holder, terms);
-  // The system's own lock picks one of several thieves. It also shows a holder whose pid means nothing here.
+  // When several runs try to steal it, the system's file lock lets one win.
+  // It also reveals a holder in another container, whose pid means nothing here.
   if (!file.tryLockSync(true)) throw conflict(path, { ...holder, pid: undefined, isAlive: true }, terms);
   if (isStillAt(path, file)) Deno.removeSync(path);
 }
@@ -102,7 +103,7 @@ export class Lock implements Disposable {
     }
   }
 
-  /** With a tiny TTL the new, still empty file can be stolen at once. Then this tells so. */
+  /** Fills the new file. Returns false if another run stole it first, which a very short TTL allows. */
   #claim(): boolean {
     attempt(() => this.file.lockSync(true));
     writeAll(this.file, new TextEncoder().encode(this.#content));

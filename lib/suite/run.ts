@@ -42,7 +42,7 @@ function runsAlone([{ meta }]: Unit, { config }: Project): boolean {
   return Boolean(meta.exclusive || meta.makesCommit) || (meta.workdir ?? config.suite.workdir) === "repo";
 }
 
-/** A tool that runs `git clean -x` deletes the lock and the `.gitignore`. Returns why they cannot be had back, if so. */
+/** Puts back the lock and the `.gitignore`, which a tool that runs `git clean -x` deletes. Returns any failure. */
 function restoreLock({ repoRoot, config }: Project, locks: DisposableStack): Refusal | undefined {
   const path = resolve(repoRoot, config.lock.path);
   try {

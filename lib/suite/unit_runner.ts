@@ -42,7 +42,7 @@ export interface Extensions {
 }
 
 /** What all the tests of a run share. */
-export interface RunTerms {
+export interface RunServices {
   pool: LanePool;
   loader: ModuleLoader;
   logFolder: string;
@@ -63,14 +63,14 @@ export class UnitRunner {
   #started = 0;
 
   /** `order` is all that is to run. */
-  constructor(private readonly terms: RunTerms, order: readonly Unit[]) {
+  constructor(private readonly services: RunServices, order: readonly Unit[]) {
     const code = order.flat().filter(({ instantiate, problems }) => !instantiate && !problems);
     this.#codeFiles = [...new Set(code.map(({ file }) => file))];
-    this.#readHead = headReader(terms.pool.setup.repoRoot);
+    this.#readHead = headReader(services.pool.setup.repoRoot);
   }
 
   async run(unit: Unit): Promise<TestResult[]> {
-    const { signal, emit, extensions } = this.terms;
+    const { signal, emit, extensions } = this.services;
     const drafts: Draft[] = [];
     for (const variant of unit) {
       if (signal.aborted) break;
@@ -109,11 +109,11 @@ export class UnitRunner {
   }
 
   #logOf({ name }: Variant): string {
-    return join(this.terms.logFolder, `${name}.log`);
+    return join(this.services.logFolder, `${name}.log`);
   }
 
   #skipReason({ meta, target }: Variant): string | undefined {
-    const { repoRoot, config } = this.terms.pool.setup;
+    const { repoRoot, config } = this.services.pool.setup;
     if (meta.skip) return meta.skip === true ? "marked skip" : meta.skip;
     const lacking = meta.requires?.find((capability) => !target?.capabilities.includes(capability));
     if (lacking !== undefined) return lackReason(target!.name, lacking, config);
@@ -126,7 +126,7 @@ export class UnitRunner {
   }
 
   async #runVariant(variant: Variant): Promise<Draft> {
-    const { repeat, signal, extensions, emit } = this.terms;
+    const { repeat, signal, extensions, emit } = this.services;
     const startedAt = now();
     const skipReason = variant.problems ? undefined : this.#skipReason(variant);
     if (variant.problems || skipReason !== undefined) {
@@ -155,7 +155,7 @@ export class UnitRunner {
 
   #jobFor(variant: Variant, folder: string): TestJob {
     const { name, file, meta, caseName, target, instantiate } = variant;
-    const sharedCleanup = issueCleanup(this.terms.pool.setup);
+    const sharedCleanup = issueCleanup(this.services.pool.setup);
     return {
       kind: "test",
       name,
@@ -171,7 +171,7 @@ export class UnitRunner {
 
   /** In a large suite, has a lane import a test's file along with the next ones. A lane can also import it alone. */
   async #preload({ file, instantiate }: Variant): Promise<Problem[]> {
-    const { loader, signal } = this.terms;
+    const { loader, signal } = this.services;
     const files = this.#codeFiles;
     if (instantiate || files.length < BATCH_SIZE) return [];
     const problems = await loader.preload(file, () => files.slice(files.indexOf(file)).slice(0, BATCH_SIZE))
@@ -180,7 +180,7 @@ export class UnitRunner {
   }
 
   async #execute(variant: Variant, notes: string[]): Promise<Outcome> {
-    const { pool, repeat, signal, emit } = this.terms;
+    const { pool, repeat, signal, emit } = this.services;
     const { name, meta } = variant;
     const job = this.#jobFor(variant, pool.newFolder());
     job.logPath = this.#logOf(variant);

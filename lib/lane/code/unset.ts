@@ -21,13 +21,13 @@ function wordsIn(value: unknown): unknown[] {
 }
 
 /**
- * The fields of `ctx` that have no value, and that the test has read all the same. It may do so to skip, or to use a
- * default. But a check that `issue_undefined` is absent would always pass.
+ * Tracks which fields of `ctx` a test has read although they have no value. Reading one is allowed, for instance to
+ * skip. Using it in a path is not: a check that `issue_undefined` is absent would always pass.
  */
 export class UnsetFields {
   readonly #read = new Set<keyof typeof REMEDIES>();
 
-  /** Makes a context tell of such reads. Copying or printing it is none. */
+  /** Makes a context record such reads. Copying or printing the context does not count as one. */
   watch(context: Context): Context {
     for (const name of Object.keys(REMEDIES) as (keyof typeof REMEDIES)[]) {
       if (context[name] !== undefined) continue;
@@ -46,7 +46,7 @@ export class UnsetFields {
     throw new TestFailure({ kind: "error", summary: `ctx.${name} is used but not set${where}`, fix: REMEDIES[name] });
   }
 
-  /** A problem with a word on them, since they are its likely cause. */
+  /** Adds a hint about those fields to a problem, since they are its likely cause. */
   explain(problem: Problem): Problem {
     const hints = [...this.#read].filter((name) => problem.fix !== REMEDIES[name])
       .map((name) => `the test read ctx.${name}, which is not set: ${REMEDIES[name]}`);

@@ -21,16 +21,16 @@ export async function checkContent(
     (checksOf(matcher).snapshot ? await checkSnapshot(test, content, part) : undefined);
 }
 
+function describeSurprise({ code, signal }: Exit): string {
+  if (signal) return `the command was killed by ${signal}`;
+  return code === 0 ? "the command succeeded, but should have failed" : `the command exited with code ${code}`;
+}
+
 function checkExit({ expectRc = 0, expectSignal }: Expectations, exit: Exit): Mismatch | undefined {
   const codes = [expectRc].flat();
   if (expectSignal ? exit.signal === expectSignal : exit.code !== null && codes.includes(exit.code)) return undefined;
   const expected = expectSignal ? `killed by ${expectSignal}` : `exit code ${codes.join(" or ")}`;
-  const summary = exit.signal
-    ? `the command was killed by ${exit.signal}`
-    : exit.code === 0
-    ? "the command succeeded, but should have failed"
-    : `the command exited with code ${exit.code}`;
-  return mismatch(summary, expected, describeExit(exit));
+  return mismatch(describeSurprise(exit), expected, describeExit(exit));
 }
 
 function checkExplanation(command: Command): Mismatch | undefined {
