@@ -1,8 +1,8 @@
-import { standWatch, type WatchOrders } from "../lane/sentinel.ts";
+import { runSentinel, type SentinelSetup } from "../lane/sentinel.ts";
 
 const worker = self as unknown as Pick<Worker, "onmessage" | "postMessage">;
 
-worker.onmessage = async ({ data }: MessageEvent<WatchOrders>) => {
+worker.onmessage = async ({ data }: MessageEvent<SentinelSetup>) => {
   const inject = data.extensionMemory && (await import("../sweep/injector.ts")).createInjector(data.extensionMemory);
-  standWatch(data, () => worker.postMessage("ready"), inject);
+  runSentinel(data, () => worker.postMessage("ready"), inject);
 };

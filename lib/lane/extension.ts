@@ -1,5 +1,5 @@
 import type { ParsedStep } from "../model/plan.ts";
-import type { Watchlist } from "../process/linux/seccomp.ts";
+import type { Watchlist } from "../process/linux/filter.ts";
 import type { RunningJob } from "./running_job.ts";
 
 /**
@@ -7,7 +7,7 @@ import type { RunningJob } from "./running_job.ts";
  * It reads `job.extensionInput`, and answers in `record.extras.extensionOutput`.
  */
 export interface LaneExtension {
-  /** The system calls that the kernel guard must hold for it. */
+  /** The system calls that the kernel guard must hold for it, besides the guards' own. */
   watchlist: Watchlist;
   /** Handed to the extension's other half, which decides on those calls in the sentinel thread. */
   sharedMemory: SharedArrayBuffer;

@@ -1,10 +1,11 @@
 import { hostEnv } from "../base/host_env.ts";
 import { entryCommand } from "../base/locate.ts";
 import { journalIn, type LaneSetup } from "../model/protocol.ts";
-import { installFilter, type Watchlist } from "../process/linux/seccomp.ts";
+import type { Watchlist } from "../process/linux/filter.ts";
+import { installFilter } from "../process/linux/seccomp.ts";
 import type { Policy } from "../safety/policy.ts";
 import { type PathAdditions, type ShimOrders, writeShims } from "../safety/shims.ts";
-import { CELL, type WatchOrders } from "./sentinel.ts";
+import { CELL, type SentinelSetup } from "./sentinel.ts";
 
 /**
  * Lets this thread's event loop run dry while a worker lives. Deno has only an unnamed method for it, which its
@@ -16,14 +17,14 @@ function unrefWorker(worker: Worker): void {
   if (typeof method === "function") method.call(worker, false);
 }
 
-/** Hands the sentinel its orders, and waits until it can answer: from then on, no exec works without it. */
-export function briefSentinel(sentinel: Worker, orders: WatchOrders): Promise<void> {
+/** Hands the sentinel its setup, and waits until it can answer: from then on, no exec works without it. */
+export function briefSentinel(sentinel: Worker, setup: SentinelSetup): Promise<void> {
   return new Promise((resolve) => {
     sentinel.onmessage = () => {
       unrefWorker(sentinel);
       resolve();
     };
-    sentinel.postMessage(orders);
+    sentinel.postMessage(setup);
   });
 }
 

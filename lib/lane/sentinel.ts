@@ -3,16 +3,20 @@
 import { dirname } from "node:path";
 import { attempt, entriesOf, removeTree } from "../base/files.ts";
 import { now, sleepSync } from "../base/time.ts";
-import { journalIn, type LaneSetup } from "../model/protocol.ts";
+import type { LaneSetup } from "../model/protocol.ts";
 import { type Family, killProcesses, pidsOf, signal } from "../process/family.ts";
-import { ERRNO, libc } from "../process/libc.ts";
-import { type ExecCall, readExecCall } from "../process/linux/exec_call.ts";
-import { type HeldCall, Listener } from "../process/linux/seccomp.ts";
-import { ExecGuard } from "../safety/exec_guard.ts";
-import { Policy, type PolicySpec } from "../safety/policy.ts";
+import { libc } from "../process/libc.ts";
+import type { CallDecider } from "../process/linux/held_call.ts";
+import { Listener } from "../process/linux/seccomp.ts";
+import { combineGuards } from "./call_guards/decide.ts";
+import { CALL_GUARDS } from "./call_guards/table.ts";
 import { laneFamily } from "./family.ts";
 
 const WATCH_INTERVAL_MS = 100;
+/** How long the main thread has to react to the coordinator's death. */
+const REACTION_SECONDS = 0.5;
+/** How much longer than the cleanup's own timeout a whole teardown may take. */
+const TEARDOWN_MARGIN_SECONDS = 30;
 
 /** The cells that the two threads share. */
 export const CELL = {
@@ -22,33 +26,16 @@ export const CELL = {
   stopping: 1,
 } as const;
 
-type LaneFolders = Pick<LaneSetup, "laneDir" | "coordinatorPid" | "keepScratch">;
-
 /** What the sentinel is told. */
-export interface WatchOrders extends LaneFolders {
-  policy: PolicySpec;
-  killGraceSeconds: number;
-  cleanupSeconds: number;
+export interface SentinelSetup {
+  lane: LaneSetup;
   cells: Int32Array;
   /** The memory that the lane's extension shares between the two threads, if there is one. */
   extensionMemory?: SharedArrayBuffer;
 }
 
-/** Decides on a held call that the guard has let through: an error number, or undefined to go ahead. */
-export type Injector = (call: HeldCall, exec: ExecCall | undefined) => typeof ERRNO[keyof typeof ERRNO] | undefined;
-
-function decide(call: HeldCall, guard: ExecGuard, inject: Injector | undefined): ReturnType<Injector> {
-  try {
-    const exec = readExecCall(call);
-    if (exec && !guard.permits(exec)) return ERRNO.EPERM;
-    return inject?.(call, exec);
-  } catch (error) {
-    return attempt(() => guard.refuseUnjudged(call.pid, error)) ?? ERRNO.EPERM;
-  }
-}
-
 /** Removes a lane's folder. If the coordinator is gone, the last lane also removes the run's. */
-export function removeLaneDir({ laneDir, coordinatorPid, keepScratch }: LaneFolders): void {
+export function removeLaneDir({ laneDir, coordinatorPid, keepScratch }: LaneSetup): void {
   attempt(() => removeTree(laneDir));
   if (libc.getppid() === coordinatorPid) return;
   const runDir = dirname(laneDir);
@@ -57,38 +44,56 @@ export function removeLaneDir({ laneDir, coordinatorPid, keepScratch }: LaneFold
   attempt(() => keepScratch ? Deno.removeSync(runDir) : removeTree(runDir));
 }
 
-function abandon(orders: WatchOrders, family: Family): void {
+function abandon(lane: LaneSetup, family: Family): void {
   killProcesses(() => pidsOf(family));
-  removeLaneDir(orders);
+  removeLaneDir(lane);
   signal(Deno.pid, "SIGKILL");
 }
 
-/** Never returns. */
-export function standWatch(orders: WatchOrders, onReady: () => void, inject?: Injector): void {
-  const { cells, laneDir, killGraceSeconds } = orders;
-  const guard = new ExecGuard(new Policy(orders.policy), journalIn(laneDir));
-  const family = laneFamily(laneDir);
-  onReady();
-  Atomics.wait(cells, CELL.listener, 0);
-  const listener = cells[CELL.listener] > 0 ? new Listener(cells[CELL.listener]) : undefined;
+/** Returns a check to repeat. Once the coordinator is gone, it ends the lane, gently at first. */
+function watchCoordinator({ lane, cells }: SentinelSetup): () => void {
+  const { killGraceSeconds, cleanupTimeoutSeconds } = lane.config.suite;
+  const family = laneFamily(lane.laneDir);
   let orphanedAt: number | undefined;
   let hasWarned = false;
-  while (true) {
-    if (!listener) sleepSync(WATCH_INTERVAL_MS / 1000);
-    const call = listener?.receive(WATCH_INTERVAL_MS);
-    if (call) listener!.answer(decide(call, guard, inject));
+
+  return () => {
     if (orphanedAt === undefined) {
-      if (libc.getppid() === orders.coordinatorPid) continue;
+      if (libc.getppid() === lane.coordinatorPid) return;
       orphanedAt = now();
       signal(Deno.pid, "SIGTERM");
     }
+
     // If the main thread answers, it ends the processes and runs the cleanup. If not, that falls to this one.
     const isHandled = Atomics.load(cells, CELL.stopping) === 1;
-    const waited = now() - orphanedAt;
-    if (!isHandled && !hasWarned && waited > 0.5) {
+    const overdue = now() - orphanedAt - REACTION_SECONDS;
+    if (!isHandled && !hasWarned && overdue > 0) {
       hasWarned = true;
       for (const pid of pidsOf(family)) signal(pid, "SIGTERM");
     }
-    if (waited > 0.5 + killGraceSeconds + (isHandled ? orders.cleanupSeconds : 0)) abandon(orders, family);
+
+    const teardownSeconds = isHandled ? cleanupTimeoutSeconds + TEARDOWN_MARGIN_SECONDS : 0;
+    if (overdue > killGraceSeconds + teardownSeconds) abandon(lane, family);
+  };
+}
+
+/** The sentinel's loop, which never returns. `extension` decides on the calls that the guards let through. */
+export function runSentinel(setup: SentinelSetup, onReady: () => void, extension?: CallDecider): void {
+  const { lane, cells } = setup;
+  const decide = combineGuards(CALL_GUARDS, lane, extension);
+  const checkCoordinator = watchCoordinator(setup);
+  onReady();
+
+  Atomics.wait(cells, CELL.listener, 0);
+  const listener = cells[CELL.listener] > 0 ? new Listener(cells[CELL.listener]) : undefined;
+
+  while (true) {
+    if (listener) {
+      const call = listener.receive(WATCH_INTERVAL_MS);
+      if (call) listener.answer(decide(call));
+    } else {
+      sleepSync(WATCH_INTERVAL_MS / 1000);
+    }
+    checkCoordinator();
   }
 }

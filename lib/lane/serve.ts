@@ -13,10 +13,10 @@ import {
   type Request,
 } from "../model/protocol.ts";
 import { killProcesses, pidsOf } from "../process/family.ts";
-import { EXEC_CALLS } from "../process/linux/exec_call.ts";
 import { type PrivateStdio, takeStdio } from "../process/private_stdio.ts";
 import { Policy } from "../safety/policy.ts";
 import { GuardJournal } from "../safety/violations.ts";
+import { guardedCalls } from "./call_guards/table.ts";
 import { Execution } from "./execution.ts";
 import type { LaneExtension } from "./extension.ts";
 import { laneFamily } from "./family.ts";
@@ -63,22 +63,17 @@ async function openLane(
   const isGuarded = entryArgs()[0] !== LANE_ROLES.supervisor;
   Deno.mkdirSync(laneDir);
   const policy = new Policy({ ...setup.policy, stubDir: `${laneDir}/stubs` });
-  const briefed = briefSentinel(sentinel, {
-    laneDir,
-    policy: policy.spec,
-    coordinatorPid: setup.coordinatorPid,
-    keepScratch: setup.keepScratch,
-    killGraceSeconds: config.suite.killGraceSeconds,
-    cleanupSeconds: config.suite.cleanupTimeoutSeconds + 30,
-    cells,
-    extensionMemory: extension?.sharedMemory,
-  });
+  const guardSetup: LaneSetup = { ...setup, policy: policy.spec };
+
+  const briefed = briefSentinel(sentinel, { lane: guardSetup, cells, extensionMemory: extension?.sharedMemory });
   const family = laneFamily(laneDir);
   const journal = new GuardJournal(journalIn(laneDir));
   const env = sharedEnv(laneDir, setup.repoRoot);
   await briefed;
-  const watchlist = isGuarded && config.safety.mode !== "portable" ? extension?.watchlist ?? EXEC_CALLS : undefined;
-  const noKernelGuard = raiseKernelGuard(cells, watchlist);
+
+  const wantsKernelGuard = isGuarded && config.safety.mode !== "portable";
+  const watchlist = [...guardedCalls(guardSetup), ...extension?.watchlist ?? []];
+  const noKernelGuard = raiseKernelGuard(cells, wantsKernelGuard ? watchlist : undefined);
   const hasKernelGuard = noKernelGuard === undefined;
   Deno.permissions.revokeSync({ name: "ffi" });
   const pathAdditions = isGuarded ? preparePath(setup, policy, hasKernelGuard, env.DENO_DIR) : undefined;

@@ -1,13 +1,12 @@
 // Runs in the sentinel thread, while the calling process waits.
 import { basename } from "node:path";
 import { attempt } from "../base/files.ts";
-import type { Injector } from "../lane/sentinel.ts";
 import { signal } from "../process/family.ts";
 import { isExecutable } from "../process/find_program.ts";
 import { ERRNO } from "../process/libc.ts";
-import type { ExecCall } from "../process/linux/exec_call.ts";
+import { type ExecCall, readExecCall } from "../process/linux/exec_call.ts";
+import type { CallAnswer, CallDecider, HeldCall } from "../process/linux/held_call.ts";
 import { isDying, processInfo } from "../process/linux/procfs.ts";
-import type { HeldCall } from "../process/linux/seccomp.ts";
 import { linux } from "../process/linux/syscalls.ts";
 import { Board, type Orders } from "./board.ts";
 import { readDiskCall } from "./disk_calls.ts";
@@ -26,25 +25,28 @@ class Round {
     this.#steady = new Set(orders.steadySubjects);
   }
 
-  decide(call: HeldCall, exec: ExecCall | undefined): ReturnType<Injector> {
+  decide(call: HeldCall): CallAnswer | undefined {
     const group = linux.getpgid(call.pid);
     if (group === Deno.pid || this.orders.otherGroups.includes(group)) return undefined;
+    const exec = readExecCall(call);
     if (exec) return this.#decideExec(exec);
     // A bad pointer, or a process that hides its memory: the call goes ahead as it is.
     const disk = attempt(() => readDiskCall(call, this.orders.scratch));
-    return disk && this.#reach(call.pid, disk.operation, disk.subject, disk.error) ? ERRNO[disk.error] : undefined;
+    return disk && this.#reach(call.pid, disk.operation, disk.subject, disk.error)
+      ? { error: ERRNO[disk.error] }
+      : undefined;
   }
 
-  #decideExec({ pid, path }: ExecCall): ReturnType<Injector> {
+  #decideExec({ pid, path }: ExecCall): CallAnswer | undefined {
     if (this.#topPid === undefined) {
       if (processInfo(pid)?.parent === Deno.pid) this.#topPid = pid;
       return undefined;
     }
     const program = basename(path);
-    if (this.#denied?.pid === pid && this.#denied.program === program) return ERRNO.ENOENT;
+    if (this.#denied?.pid === pid && this.#denied.program === program) return { error: ERRNO.ENOENT };
     if (!isExecutable(path) || !this.#reach(pid, "spawn", program, "ENOENT")) return undefined;
     this.#denied = { pid, program };
-    return ERRNO.ENOENT;
+    return { error: ERRNO.ENOENT };
   }
 
   /** Notes that the command has come to a call, and tells whether that must fail. */
@@ -69,13 +71,13 @@ class Round {
 }
 
 /** The sentinel's part of a sweep. */
-export function createInjector(memory: SharedArrayBuffer): Injector {
+export function createInjector(memory: SharedArrayBuffer): CallDecider {
   const board = new Board(memory);
   let round: Round | undefined;
-  return (call, exec) => {
+  return (call) => {
     const number = board.round;
     if (number === 0) return undefined;
     if (round?.number !== number) round = new Round(number, board, board.orders());
-    return round.decide(call, exec);
+    return round.decide(call);
   };
 }

@@ -1,43 +1,18 @@
 import { ERRNO, errno, libc } from "../libc.ts";
+import { numberedCalls } from "./call_table.ts";
+import { compileFilter, type Watchlist } from "./filter.ts";
+import type { CallAnswer, HeldCall } from "./held_call.ts";
 import { readProcFile } from "./procfs.ts";
 import { RemoteMemory } from "./remote_memory.ts";
 import { linux, SYSCALL } from "./syscalls.ts";
-
-/** System calls to hold for a decision, by the kernel's code for an architecture and then by number. */
-export type Watchlist = ReadonlyMap<number, readonly number[]>;
-
-/** The kernel's codes for architectures (AUDIT_ARCH_*). */
-export const ARCH = { x86_64: 0xc000003e, i386: 0x40000003, aarch64: 0xc00000b7, arm: 0x40000028 } as const;
-
-/** A system call that waits for an answer. */
-export interface HeldCall {
-  /** The calling thread. */
-  pid: number;
-  arch: number;
-  number: number;
-  args: BigUint64Array;
-}
 
 const SET_NO_NEW_PRIVS = 38;
 const SET_MODE_FILTER = 1n;
 const NEW_LISTENER = 8n | 4n; // With SPEC_ALLOW: this is no sandbox, so the speculation mitigations are not owed.
 const WAIT_KILLABLE = 32n;
 const IOCTL = { receive: 0xc0502100n, send: 0xc0182101n, setFlags: 0x40082104n } as const;
-const BPF = { load: 0x20, jumpIfEqual: 0x15, return: 0x06 } as const;
-const ACTION = { allow: 0x7fff0000, hold: 0x7fc00000, kill: 0x80000000 } as const;
-
-type Instruction = [code: number, ifTrue: number, ifFalse: number, operand: number];
-
-/** The filter as classic BPF. A program of an unlisted architecture is killed rather than left unwatched. */
-export function compileFilter(watchlist: Watchlist): Instruction[] {
-  const program: Instruction[] = [[BPF.load, 0, 0, 4]];
-  for (const [arch, numbers] of watchlist) {
-    program.push([BPF.jumpIfEqual, 0, numbers.length + 3, arch], [BPF.load, 0, 0, 0]);
-    numbers.forEach((number, index) => program.push([BPF.jumpIfEqual, numbers.length - index, 0, number]));
-    program.push([BPF.return, 0, 0, ACTION.allow], [BPF.return, 0, 0, ACTION.hold]);
-  }
-  return [...program, [BPF.return, 0, 0, ACTION.kill]];
-}
+const GO_AHEAD = 1; // SECCOMP_USER_NOTIF_FLAG_CONTINUE
+const EBUSY = 16;
 
 /** Why the guard cannot work here. Asked first, because a filter can never be taken off again. */
 function obstacle(): string | undefined {
@@ -64,7 +39,7 @@ export function installFilter(watchlist: Watchlist): number | string {
     // Reading `code` here keeps it from being collected while the kernel holds its address.
     if (listener >= 0 && code.length > 0) return listener;
   }
-  return errno() === 16 ? "another seccomp listener is above this process" : `seccomp failed with errno ${errno()}`;
+  return errno() === EBUSY ? "another seccomp listener is above this process" : `seccomp failed with errno ${errno()}`;
 }
 
 /** Receives and answers held calls. It must run on a thread that the filter is not on. */
@@ -74,6 +49,7 @@ export class Listener {
   readonly #args = this.#request.subarray(4);
   readonly #response = new BigUint64Array(3);
   readonly #responseWords = new Int32Array(this.#response.buffer);
+  readonly #calls = new Map(numberedCalls(Deno.build.arch).map((call) => [`${call.arch}:${call.number}`, call]));
   readonly #poll: Int32Array<ArrayBuffer>;
 
   constructor(private readonly descriptor: number) {
@@ -87,15 +63,19 @@ export class Listener {
     if (linux.poll(this.#poll, 1n, timeoutMs) <= 0) return undefined;
     this.#request.fill(0n);
     if (libc.ioctl(this.descriptor, IOCTL.receive, this.#request) < 0) return undefined;
-    const words = this.#requestWords;
-    return { pid: words[2], number: words[4], arch: words[5], args: this.#args };
+
+    const [, , pid, , number, arch] = this.#requestWords;
+    // The filter is built from the same table, so it holds no call that has no name.
+    const { name, abi } = this.#calls.get(`${arch}:${number}`)!;
+    return { pid, name, abi, args: this.#args };
   }
 
-  /** Lets the last call go ahead, or makes it fail with an error number. */
-  answer(error?: typeof ERRNO[keyof typeof ERRNO]): void {
+  /** Answers the last call. Without an answer it goes ahead. */
+  answer(answer: CallAnswer | undefined): void {
     this.#response[0] = this.#request[0];
-    this.#responseWords[4] = -(error ?? 0);
-    this.#responseWords[5] = error === undefined ? 1 : 0; // SECCOMP_USER_NOTIF_FLAG_CONTINUE
+    this.#response[1] = answer && "returns" in answer ? BigInt(answer.returns) : 0n;
+    this.#responseWords[4] = answer && "error" in answer ? -answer.error : 0;
+    this.#responseWords[5] = answer ? 0 : GO_AHEAD;
     while (libc.ioctl(this.descriptor, IOCTL.send, this.#response) < 0 && errno() === ERRNO.EINTR);
   }
 }

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
-import { execCallsOn } from "./exec_call.ts";
-import { ARCH, compileFilter } from "./seccomp.ts";
+import { numberedCalls } from "./call_table.ts";
+import { EXEC_CALLS } from "./exec_call.ts";
+import { compileFilter } from "./filter.ts";
 
+const ARCH = { x86_64: 0xc000003e, i386: 0x40000003, aarch64: 0xc00000b7, arm: 0x40000028 };
 const ACTIONS: Record<number, string> = { 0x7fff0000: "allow", 0x7fc00000: "hold", 0x80000000: "kill" };
 
 /** Runs classic BPF as the kernel would, on a `seccomp_data` with the number at byte 0 and the architecture at 4. */
@@ -13,6 +15,7 @@ function interpret(program: ReturnType<typeof compileFilter>, arch: number, numb
     if (code === 0x06) return ACTIONS[operand];
     if (code === 0x20) register = { 0: number, 4: arch }[operand] ?? assert.fail(`load from ${operand}`);
     else if (code === 0x15) at += register === operand ? ifTrue : ifFalse;
+    else if (code === 0x05) at += operand;
     else assert.fail(`instruction ${code}`);
   }
   assert.fail("it ran off the end");
@@ -27,7 +30,7 @@ const HELD: Record<typeof Deno.build.arch, Partial<Record<string, number[]>>> = 
 
 for (const machine of ["x86_64", "aarch64"] as const) {
   Deno.test(`the filter for ${machine} holds each exec and nothing else, and kills foreign programs`, () => {
-    const program = compileFilter(execCallsOn(machine));
+    const program = compileFilter(EXEC_CALLS, machine);
     for (const [name, arch] of Object.entries(ARCH)) {
       const held = HELD[machine][name];
       for (const number of NUMBERS) {
@@ -35,5 +38,13 @@ for (const machine of ["x86_64", "aarch64"] as const) {
         assert.equal(interpret(program, arch, number), expected, `call ${number} of ${name}`);
       }
     }
+  });
+
+  Deno.test(`on ${machine}, each call of the table has a number of its own, and can be held`, () => {
+    const calls = numberedCalls(machine);
+    assert.equal(new Set(calls.map(({ arch, number }) => `${arch}:${number}`)).size, calls.length);
+
+    const program = compileFilter(calls, machine);
+    for (const { name, arch, number } of calls) assert.equal(interpret(program, arch, number), "hold", name);
   });
 }

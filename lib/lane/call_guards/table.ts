@@ -1,0 +1,14 @@
+import type { LaneSetup } from "../../model/protocol.ts";
+import type { Watchlist } from "../../process/linux/filter.ts";
+import { execGuard } from "./exec.ts";
+import type { CallGuard } from "./guard.ts";
+
+/** Every guard, in the order in which they are asked. */
+export const CALL_GUARDS: readonly CallGuard[] = [
+  execGuard,
+];
+
+/** The calls that the guards need in a run. */
+export function guardedCalls(setup: LaneSetup): Watchlist {
+  return CALL_GUARDS.flatMap((guard) => guard.holds(setup));
+}

@@ -1,0 +1,43 @@
+// Turns a list of calls into the program by which the kernel decides what to hold.
+import { type CallName, type NumberedCall, numberedCalls } from "./call_table.ts";
+
+/** A request to hold one call. */
+export interface Watch {
+  name: CallName;
+}
+
+/** The calls to hold for a decision. One call may be listed several times. */
+export type Watchlist = readonly Watch[];
+
+/** One instruction of classic BPF. A conditional jump can skip at most 255 others. */
+export type Instruction = [code: number, ifTrue: number, ifFalse: number, operand: number];
+
+const BPF = { load: 0x20, jump: 0x05, jumpIfEqual: 0x15, return: 0x06 } as const;
+const ACTION = { allow: 0x7fff0000, hold: 0x7fc00000, kill: 0x80000000 } as const;
+/** Where the kernel's `seccomp_data` keeps each field. */
+const OFFSET = { number: 0, arch: 4 } as const;
+
+/** Runs `block`, which must end in a return, if the value that was loaded last is `value`. */
+function whenEqual(value: number, block: readonly Instruction[]): Instruction[] {
+  return [[BPF.jumpIfEqual, 1, 0, value], [BPF.jump, 0, 0, block.length], ...block];
+}
+
+/** Each call has a block of its own, so that one can look at its arguments without disturbing the others. */
+function compileCall({ name, number }: NumberedCall, watchlist: Watchlist): Instruction[] {
+  if (!watchlist.some((watch) => watch.name === name)) return [];
+  return whenEqual(number, [[BPF.return, 0, 0, ACTION.hold]]);
+}
+
+/** The filter for a machine. A program of an unknown architecture is killed rather than left unwatched. */
+export function compileFilter(watchlist: Watchlist, machine: typeof Deno.build.arch = Deno.build.arch): Instruction[] {
+  const program: Instruction[] = [[BPF.load, 0, 0, OFFSET.arch]];
+
+  for (const [arch, calls] of Map.groupBy(numberedCalls(machine), (call) => call.arch)) {
+    program.push(...whenEqual(arch, [
+      [BPF.load, 0, 0, OFFSET.number],
+      ...calls.flatMap((call) => compileCall(call, watchlist)),
+      [BPF.return, 0, 0, ACTION.allow],
+    ]));
+  }
+  return [...program, [BPF.return, 0, 0, ACTION.kill]];
+}
