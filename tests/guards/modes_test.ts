@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { assertExit } from "../support/assertions.ts";
-import { CLI, ROOT, start, suite, TempProject } from "../support/project.ts";
+import { CLI, ROOT, SOURCE_CLI, start, suite, TempProject } from "../support/project.ts";
 import {
   commandTest,
   configFor,
@@ -57,7 +57,7 @@ async function runUnprivileged(project: TempProject) {
   const deno = Deno.execPath();
   assertExit(await start(["sh", "-c", copy, "sh", deno, await denoDir(), ROOT], project.root).finished, 0);
   const { code, signal, ...streams } = await new Deno.Command(project.path("tool/deno"), {
-    args: [...CLI.slice(1, -1), "--cached-only", "tool/cli.ts"],
+    args: [...SOURCE_CLI.slice(1, -1), "--cached-only", "tool/cli.ts"],
     cwd: project.root,
     uid: NOBODY,
     gid: NOBODY,

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { assertExit, assertFailed, assertPassed } from "../support/assertions.ts";
-import { ROOT, start, suite, TempProject, tsTest } from "../support/project.ts";
-import { commandTest, configFor, denoDir, FAKE_GT, pathOf, shellTest, Sleeper, testInBothModes } from "./support.ts";
+import { start, suite, TempProject, tsTest } from "../support/project.ts";
+import { commandTest, configFor, FAKE_GT, pathOf, shellTest, Sleeper, testInBothModes } from "./support.ts";
 
-const IMPORT = `import { assertNoAgent, gastownRig } from ${JSON.stringify(`${ROOT}/testutil/mod.ts`)};`;
+const IMPORT = `import { assertNoAgent, gastownRig } from "badguys/testutil";`;
 
 testInBothModes("agent probes run at teardown, however the test ends", async (mode, t) => {
   const watch = (rig: string) => `ctx.watchAgents(gastownRig("${rig}"));`;
@@ -33,8 +33,7 @@ testInBothModes("agent probes run at teardown, however the test ends", async (mo
       "test_toml.toml": shellTest("echo nux >agents", "", inScratch),
     }),
   });
-  const DENO_DIR = await denoDir();
-  const env = { ...pathOf(project), HOME: project.path("home"), DENO_DIR, GASTOWN_TEST_RUNNING_RIG: "operators" };
+  const env = { ...pathOf(project), HOME: project.path("home"), GASTOWN_TEST_RUNNING_RIG: "operators" };
   const report = await project.report([], { env });
   for (const [rig, [kinds]] of Object.entries(live)) {
     await t.step(rig, () => {

@@ -12,7 +12,10 @@ export function assertHas(text: string, ...wanted: (string | RegExp)[]): void {
 export function assertExit(ran: Ran, code: number, ...wanted: (string | RegExp)[]): void {
   assert.equal(ran.code, code, ran.output);
   assertHas(ran.output, ...wanted);
-  assert.doesNotMatch(ran.output, /internal error in badguys|\n\s+at .*\/lib\/\w+\/.*\.ts:\d+/);
+  assert.doesNotMatch(
+    ran.output,
+    /internal error in badguys|\n\s+at .*\/(?:lib\/\w+\/.*\.ts|build\/selftest\/.*\.js):\d+/,
+  );
 }
 
 /** A test passed. */

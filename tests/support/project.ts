@@ -4,12 +4,16 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { removeTree } from "../../lib/base/files.ts";
 import { PERMISSIONS } from "../../lib/base/locate.ts";
+import { bundledCli } from "./bundled_cli.ts";
 
 /** The root of the badguys checkout. */
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url)).replace(/\/$/, "");
 
-/** The command that starts the CLI. */
-export const CLI = [Deno.execPath(), "run", "--quiet", "--no-prompt", ...PERMISSIONS, join(ROOT, "cli.ts")];
+/** The command that starts the CLI from source. */
+export const SOURCE_CLI = [Deno.execPath(), "run", "--quiet", "--no-prompt", ...PERMISSIONS, join(ROOT, "cli.ts")];
+
+/** The command that starts the CLI. Set SELFTEST_FROM_SOURCE=1 for stack traces that name the source files. */
+export const CLI = Deno.env.get("SELFTEST_FROM_SOURCE") ? SOURCE_CLI : await bundledCli(ROOT);
 
 /** No self-test waits longer than this for a command, however loaded the machine is. */
 const GIVE_UP_MS = 240_000;
