@@ -8,7 +8,8 @@ Deno.test("the default suite is green, and leaves the repo as it was", async () 
   using project = copyOfSuites();
   await project.commitAll();
   const head = await project.git("rev-parse", "HEAD");
-  const report = await project.report();
+  // A sample, since the whole sweep starts the runner hundreds of times. `.ci/run` runs it whole.
+  const report = await project.report(["--max-points", "8"]);
   assertExit(report, 0);
   assert.equal(report.tests[0].name, "test_000_smoke");
   assert.ok(new Set(report.tests.map(({ file }) => file)).size >= 12);
