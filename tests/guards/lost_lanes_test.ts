@@ -19,8 +19,7 @@ testInBothModes("a tool that signals its parent costs only its own test", async 
 });
 
 Deno.test("the files of a test whose lane was lost do not reach the next test", async () => {
-  // By then the folders are old enough to be judged by their times alone.
-  const litter = `{ argv: ["sh", "-c", 'touch left "$HOME/left" "$TMPDIR/left"; sleep 2.6'] }`;
+  const litter = `{ argv: ["sh", "-c", 'touch left "$HOME/left" "$TMPDIR/left"'] }`;
   using project = new TempProject(suite(configFor("portable"), {
     ...tsTest("test_a", `run: () => ({ steps: [${litter}, { fn: () => Deno.exit(0) }], cleanupPaths: ["x"] })`),
     "test_b.toml": shellTest(`! find .. -name left | grep .`),
