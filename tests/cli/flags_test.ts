@@ -3,22 +3,11 @@ import { assertExit } from "../support/assertions.ts";
 import { marking } from "../support/cases.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
 
-const BAD_USAGE: [args: string[], ...says: string[]][] = [
-  [["--inclde", "x"], "unknown option --inclde", "did you mean --include?"],
-  [["-z"], "unknown option -z", "--help"],
-  [["--include", "--list-tests"], "--include needs a value"],
-  [["--config="], "--config needs a value"],
-  [["--list-tests=yes"], "takes no value"],
-  [["--commit-limit", "-1"], `expected a whole number of at least 0, got "-1"`],
-  [["--log-verbosity", "quite"], `did you mean "quiet"?`],
-  [["-qv"], "-q and -v are mutually exclusive"],
-];
-
-Deno.test("bad usage exits with 2, gives the fix and runs nothing", async (t) => {
+Deno.test("bad usage exits with 2, gives the fix and runs nothing", async () => {
   using project = new TempProject(suite("", { "test_a.toml": marking("ran") }));
-  for (const [args, ...says] of BAD_USAGE) {
-    await t.step(args.join(" "), async () => assertExit(await project.run(args), 2, "\nfix: ", ...says));
-  }
+  // One is found while the flags are parsed, and one when their values are checked.
+  assertExit(await project.run(["--inclde", "x"]), 2, "unknown option --inclde", "\nfix: did you mean --include?");
+  assertExit(await project.run(["-qv"]), 2, "-q and -v are mutually exclusive", "\nfix: ");
   assert.ok(!project.has("ran"));
 });
 

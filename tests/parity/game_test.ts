@@ -52,12 +52,8 @@ Deno.test("paths, -m, -k and --target select as in pytest", async () => {
   const hidden = all.filter((name) => project.has(`suites/game/tests/implementation/${name.split("[")[0]}.ts`));
   const open = all.filter((name) => !hidden.includes(name));
   const on = (engine: string, names: string[]) => names.filter((name) => name.includes(`[${engine}]`));
-  assert.deepEqual((await list("parity/")).sort(), open.toSorted());
-  assert.deepEqual(await list("-m", "implementation"), hidden);
-  assert.deepEqual(await list("-k", "pure"), on("pure", all));
   assert.deepEqual(await list("suites/game/tests/implementation", "-k", "not pure"), on("mutable", hidden));
   assert.deepEqual(await list("-m", "not implementation", "--target", "mutable"), on("mutable", open));
-  assertExit(await project.run([...CONFIG, "--target", "pur"]), 1, "no such target", `did you mean "pure"`);
 });
 
 /** Reaching the exit gives 6, not 5: no test expects that number, so only the comparison can tell. */

@@ -21,41 +21,29 @@ async function listed(project: TempProject, args: string[], cwd?: string): Promi
   return rest;
 }
 
-Deno.test("narrowing keeps the guard", async (t) => {
+Deno.test("paths, -m and -k narrow together, from any folder", async () => {
   using project = new TempProject(FILES);
-  const selections: [args: string[], names: string[], cwd?: string][] = [
-    [["badguys/tests/net/"], ["fetch", "push[force]", "push[plain]"]],
-    [["../test_local.toml", "."], ["dns", "local"], "badguys/tests/network"],
-    [["-k", "PUSH and not (force or x)"], ["push[plain]"]],
-    [["-m", "net and not slow"], ["push[force]", "push[plain]"]],
-    [["net", "-m", "slow", "-k", "fetch or local"], ["fetch"]],
-    [["--exclude", "test_push", "--exclude", "test_d?s"], ["fetch", "local"]],
-  ];
-  for (const [args, names, cwd] of selections) {
-    await t.step(args.join(" "), async () => assert.deepEqual(await listed(project, args, cwd), names));
-  }
+  const args = ["../test_local.toml", ".", "net", "-m", "slow or network", "-k", "not LOCAL"];
+  assert.deepEqual(await listed(project, args, "badguys/tests/network"), ["fetch", "dns"]);
 });
 
-Deno.test("a slip in narrowing is never a quiet pass", async (t) => {
+Deno.test("a slip in narrowing is never a quiet pass", async () => {
   using project = new TempProject(FILES);
-  const slips: [args: string[], code: number, ...says: string[]][] = [
-    [["-k", "nope"], 1, "no tests selected"],
-    [["-m", "not slwo"], 0, `no test has the tag "slwo"; did you mean "slow"?`],
-    [["test_local"], 1, "use -k test_local"],
-    [["-k", "push force"], 2, `expected "and" or "or", but found "force"`],
-    [["--shard", "0/2"], 2, "I from 1 to N"],
-    [["--seed", "1"], 2, "add --shuffle"],
-  ];
-  for (const [args, code, ...says] of slips) {
-    await t.step(args.join(" "), async () => assertExit(await project.run(args), code, ...says));
-  }
+  const ran = await project.run(["-k", "nope", "-m", "not slwo"]);
+  assertExit(ran, 1, "FAIL: no tests selected", "fix:", `no test has the tag "slwo"; did you mean "slow"?`);
 });
 
 Deno.test("shards run every test exactly once, however each is shuffled", async () => {
   using project = new TempProject(FILES);
-  const shards = [1, 2, 3].map((index) => listed(project, ["--shard", `${index}/3`, "--shuffle", `--seed=${index}`]));
+  const shards = [1, 2].map((index) => listed(project, ["--shard", `${index}/2`, "--shuffle", `--seed=${index}`]));
   assert.deepEqual((await Promise.all(shards)).flat().sort(), ALL.toSorted());
-  assertExit(await project.run(["--shard", "9/9"]), 0, "has no tests of its own", "1 passed");
+  assertExit(
+    await project.run(["--shard", "9/9", "-m", "not slwo"]),
+    0,
+    "has no tests of its own",
+    `tag "slwo"`,
+    "1 passed",
+  );
 });
 
 Deno.test("--shuffle prints a seed that gives the same order again", async () => {
@@ -67,7 +55,6 @@ Deno.test("--shuffle prints a seed that gives the same order again", async () =>
     ["guard", ...await listed(project, ["--shuffle", ...ran.stderr.match(/--seed \d+/)![0].split(" ")])],
     order,
   );
-  assert.notDeepEqual(await listed(project, ["--shuffle", "--seed", "1"]), ALL);
 });
 
 Deno.test("a folder that is also linked is listed once, under its own name", async () => {

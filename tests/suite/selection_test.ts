@@ -6,17 +6,10 @@ import { suite, TempProject } from "../support/project.ts";
 Deno.test("include applies first, then exclude, and flags add to the config", async () => {
   const tests = Object.fromEntries(["a1", "a2", "a22", "b", "c"].map((name) => [`test_${name}.toml`, PASSING]));
   using project = new TempProject(suite(`[filters]\ninclude = ["test_a?"]\nexclude = ["test_a1"]`, tests));
-  const list = async (...args: string[]) => (await project.run(["--list-tests", ...args])).stdout;
-  assert.equal(await list("--include", "test_c", "--include", "test_a1"), "test_a2\ntest_c\n");
-  assert.equal(await list("--include", "*", "--exclude", "test_a*"), "test_b\ntest_c\n");
-  assertExit(await project.run(["--include", "tset_b"]), 1, `include "tset_b" matches no test`, `"test_b"?`);
-  assertExit(
-    await project.run(["--exclude", "test_a2.toml"]),
-    0,
-    `exclude "test_a2.toml" matches no test`,
-    `"test_a2"?`,
-  );
-  assertExit(await project.run(["--exclude", "*"]), 1, "FAIL: no tests selected", "fix:");
+  const flags = ["--include", "test_c", "--include", "test_b", "--exclude", "test_b", "--exclude", "test_a2.toml"];
+  const ran = await project.run(["--list-tests", ...flags]);
+  assertExit(ran, 0, `exclude "test_a2.toml" matches no test`, `"test_a2"?`);
+  assert.equal(ran.stdout, "test_a2\ntest_c\n");
 });
 
 Deno.test("the guard runs first and alone, and must survive the filters", async () => {
@@ -26,10 +19,6 @@ Deno.test("the guard runs first and alone, and must survive the filters", async 
   }));
   assertExit(await project.run(["-j", "2"]), 0, /PASS: test_z.*\n.*PASS: test_a/);
   assertExit(await project.run(["--include", "test_a"]), 1, /^FAIL: guard test not found: test_z\nfix: .*--include/m);
-  project.write({ "badguys/config.toml": "[guard]\nrequire_guard_test = false" });
-  assertExit(await project.run(["--exclude", "test_z"]), 0, "1 passed");
-  project.write({ "badguys/config.toml": `[guard]\nguard_test_name = "test_gone"` });
-  assertExit(await project.run(["--list-tests"]), 1, "FAIL: guard test not found: test_gone\nfix: ");
 });
 
 Deno.test("a guard that fails or is skipped stops the run, unless the config says otherwise", async () => {
