@@ -2,6 +2,7 @@
 // also starts quicker.
 import { join } from "node:path";
 import { entriesOf, removeTree } from "../lib/base/files.ts";
+import { ON_DEMAND } from "../lib/deps/on_demand.ts";
 import { deno, ROOT, workFolder } from "./deno.ts";
 import { bundledLicences } from "./licences.ts";
 
@@ -16,7 +17,13 @@ function dropCachePaths(file: string): void {
 /** Writes the bundle to a folder, in place of what was there. All its files lie side by side, and find each other so. */
 export async function bundle(folder: string): Promise<void> {
   const entries = workFolder("badguys-entries-");
-  const sources = { cli: "cli.ts", sentinel: "lib/entry/sentinel.ts", mod: "mod.ts", testutil: "testutil/mod.ts" };
+  const sources = {
+    cli: "cli.ts",
+    sentinel: "lib/entry/sentinel.ts",
+    mod: "mod.ts",
+    testutil: "testutil/mod.ts",
+    ...Object.fromEntries(Object.keys(ON_DEMAND).map((name) => [name, `lib/deps/${name}.ts`])),
+  };
   // The bundler mirrors the folders of its entries, so they are gathered in one.
   const paths = Object.entries(sources).map(([name, source]) => {
     const path = join(entries, `${name}.ts`);

@@ -1,6 +1,7 @@
 // Makes the single binary. Arguments, such as --target or --output, go to `deno compile`.
 import { join } from "node:path";
 import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/base/locate.ts";
+import { ON_DEMAND } from "../lib/deps/on_demand.ts";
 import { bundle } from "./bundle.ts";
 import { deno, ROOT } from "./deno.ts";
 
@@ -14,7 +15,9 @@ await deno(
   ...["--no-check", BUNDLE_V8_FLAGS, "--no-config", "--no-lock", "--no-prompt", ...PERMISSIONS],
   ...["--import-map", join(program, "import_map.json")],
   // Nothing imports these: the first is a worker, and the others are for test files.
-  ...["sentinel.js", "mod.js", "testutil.js"].flatMap((file) => ["--include", join(program, file)]),
+  ...["sentinel", "mod", "testutil", ...Object.keys(ON_DEMAND)].flatMap((
+    name,
+  ) => ["--include", join(program, `${name}.js`)]),
   ...Deno.args.some((arg) => /^(?:-o|--output)\b/.test(arg)) ? [] : ["--output", join(build, "badguys")],
   ...Deno.args,
   join(program, "cli.js"),

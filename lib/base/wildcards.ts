@@ -1,20 +1,24 @@
 import { join, relative } from "node:path";
 import { attempt, entriesOf, entryAt } from "./files.ts";
-import { escapeRegExp } from "./text.ts";
+import { hasWildcard, nameMatcher } from "./glob.ts";
 
 function entriesMatching(folder: string, part: string): string[] {
-  if (!/[*?]/.test(part)) return [join(folder, part)];
-  const source = escapeRegExp(part).replaceAll("\\*", ".*").replaceAll("\\?", ".");
-  const pattern = new RegExp(`^${part.startsWith(".") ? "" : "(?!\\.)"}${source}$`, "su");
+  if (!hasWildcard(part)) return [join(folder, part)];
+
   const names = (attempt(() => entriesOf(folder)) ?? []).map(({ name }) => name);
-  return names.filter((name) => pattern.test(name)).sort().map((name) => join(folder, name));
+  // As in a shell, a wildcard does not stand for the dot that starts a hidden name.
+  const visible = part.startsWith(".") ? names : names.filter((name) => !name.startsWith("."));
+  return visible.filter(nameMatcher(part)).sort().map((name) => join(folder, name));
 }
 
-/** Something that a shell would match with the `*` and `?` in a path. Those in `root`, which holds it, are literal. */
+/** The first file or folder that a shell would match with the `*` and `?` in a path. Any in `root` are literal. */
 export function firstMatch(path: string, root: string): string | undefined {
   const pattern = relative(root, path);
-  if (!/[*?]/.test(pattern)) return undefined;
-  return pattern.split("/")
-    .reduce((folders, part) => folders.flatMap((folder) => entriesMatching(folder, part)), [root])
-    .find((found) => attempt(() => entryAt(found)));
+  if (!hasWildcard(pattern)) return undefined;
+
+  let matches = [root];
+  for (const part of pattern.split("/")) {
+    matches = matches.flatMap((folder) => entriesMatching(folder, part));
+  }
+  return matches.find((match) => attempt(() => entryAt(match)));
 }

@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
 import { Refusal } from "../base/errors.ts";
 import { attempt, displayPath, isWithin } from "../base/files.ts";
+import { nameMatcher } from "../base/glob.ts";
 import { nearest, suggest } from "../base/suggest.ts";
-import { count, escapeRegExp, shellWord } from "../base/text.ts";
+import { count, shellWord } from "../base/text.ts";
 import type { Project } from "../config/types.ts";
 import type { Variant } from "../formats/variants.ts";
 import type { Expression } from "./expression.ts";
@@ -34,11 +35,10 @@ export interface Selection {
 }
 
 function filterFor(pattern: string): (variant: Variant) => boolean {
-  const source = escapeRegExp(pattern).replaceAll("\\*", ".*").replaceAll("\\?", ".");
+  const matches = nameMatcher(pattern);
   // `test_x` selects `test_x[a][b]`, and so does `test_x[a]`.
-  const regex = new RegExp(`^${source}$`, "su");
   return ({ name, stem, target }) =>
-    [name, stem, target && `${stem}[${target.name}]`].some((form) => form && regex.test(form));
+    matches(name) || matches(stem) || (target !== undefined && matches(`${stem}[${target.name}]`));
 }
 
 function applyFilters(

@@ -1,0 +1,1 @@
+export { type AST, parseTOML } from "npm:toml-eslint-parser@1.0.3";
