@@ -1,4 +1,5 @@
 import { isTable } from "../base/data.ts";
+import { attempt } from "../base/files.ts";
 import { nearest, suggest } from "../base/suggest.ts";
 import * as z from "../deps/zod.ts";
 
@@ -14,26 +15,48 @@ export const TOML: Dialect = { name: "toml", key: (name) => name.replace(/[A-Z]/
 /** Keys in camelCase. */
 export const TYPESCRIPT: Dialect = { name: "typescript", key: (name) => name };
 
-/** Joins what is wrong to how to mend it, within the one message that a zod issue has room for. */
-export const FIX_SEPARATOR = "\nfix: ";
-
-/** The message of a custom check. */
-export function complaint(what: string, fix: string): string {
-  return what + FIX_SEPARATOR + fix;
+/** What one of our own checks has to say about a value. */
+export interface Complaint {
+  what: string;
+  fix: string;
+  /** The first key that the table does not have, if that is what is wrong. */
+  unknownKey?: string;
+  /** Whether an unknown key looks like a misspelling of a valid one. */
+  isMisspelling?: boolean;
 }
 
-/** Knows the fix for a key that is valid, but somewhere else. */
-export type Signpost = (key: string) => string | undefined;
+/** A zod issue has room for one string, so a complaint travels through zod as JSON. */
+function toMessage(complaint: Complaint): string {
+  return JSON.stringify(complaint);
+}
 
-function unknownKeys(keys: readonly string[], known: readonly string[], signpost?: Signpost): string {
+/** The message to give zod for a check of our own. */
+export function complaint(what: string, fix: string): string {
+  return toMessage({ what, fix });
+}
+
+/** The complaint that an issue carries. Undefined for the issues that zod words itself. */
+export function complaintIn(issue: z.core.$ZodIssue): Complaint | undefined {
+  return attempt(() => JSON.parse(issue.message) as Complaint);
+}
+
+/** Returns the fix for a key that is valid, but belongs somewhere else. */
+export type MisplacedKeyFix = (key: string) => string | undefined;
+
+function unknownKeys(keys: readonly string[], known: readonly string[], fixForMisplaced?: MisplacedKeyFix): string {
   const names = keys.map((key) => `"${key}"`).join(", ");
-  const fixes = new Set(keys.map((key) => signpost?.(key) ?? suggest(key, known)));
-  return complaint(`unknown key${keys.length > 1 ? "s" : ""} ${names}`, [...fixes].join("; ").replaceAll("?;", "?"));
+  const fixes = new Set(keys.map((key) => fixForMisplaced?.(key) ?? suggest(key, known)));
+  return toMessage({
+    what: `unknown key${keys.length > 1 ? "s" : ""} ${names}`,
+    fix: [...fixes].join("; ").replaceAll("?;", "?"),
+    unknownKey: keys[0],
+    isMisspelling: keys.some((key) => fixForMisplaced?.(key) === undefined && nearest(key, known) !== undefined),
+  });
 }
 
 const LEFT_OUT = new WeakSet<object>();
 
-/** An optional key that a table has only in some places. Elsewhere it is as unknown as any other. */
+/** An optional key that exists only if `isAllowed`. Otherwise `table` refuses it as an unknown key. */
 export function onlyIf<T>(isAllowed: boolean, schema: z.ZodType<T, unknown>): z.ZodOptional<z.ZodType<T, unknown>> {
   const optional = schema.optional();
   if (!isAllowed) LEFT_OUT.add(optional);
@@ -44,13 +67,13 @@ export function onlyIf<T>(isAllowed: boolean, schema: z.ZodType<T, unknown>): z.
 export function table<Shape extends z.ZodRawShape>(
   dialect: Dialect,
   shape: Shape,
-  signpost?: Signpost,
+  fixForMisplaced?: MisplacedKeyFix,
 ): z.ZodType<z.output<z.ZodObject<Shape>>, unknown> {
   const keys = Object.keys(shape).filter((name) => !LEFT_OUT.has(shape[name]));
   const names = new Map(keys.map((name) => [dialect.key(name), name]));
   const spelled = z.strictObject(Object.fromEntries([...names].map(([key, name]) => [key, shape[name]])), {
     error: (issue) =>
-      issue.code === "unrecognized_keys" ? unknownKeys(issue.keys, [...names.keys()], signpost) : undefined,
+      issue.code === "unrecognized_keys" ? unknownKeys(issue.keys, [...names.keys()], fixForMisplaced) : undefined,
   });
   const renamed = dialect === TYPESCRIPT ? spelled : spelled.transform((value) => {
     const result: Record<string, unknown> = {};
@@ -80,7 +103,7 @@ type Agreeing<Shape, T> =
 type TableMaker<T> = <Shape extends z.ZodRawShape>(
   dialect: Dialect,
   shape: Shape & NoInfer<Agreeing<Shape, T>>,
-  signpost?: Signpost,
+  fixForMisplaced?: MisplacedKeyFix,
 ) => z.ZodType<T, unknown>;
 
 /**
@@ -108,6 +131,18 @@ export const json: z.ZodType<unknown, unknown> = z.json();
 /** The alternatives behind each `tableByKey` schema, from which JSON Schemas are made. */
 export const ALTERNATIVES: WeakMap<object, () => z.ZodType[]> = new WeakMap();
 
+function whyNoTableFits(noun: string, present: readonly string[], keys: readonly string[]): string {
+  const found = keys.filter((key) => present.includes(key));
+  if (found.length > 1) {
+    return complaint(`one ${noun} cannot have both ${found.join(" and ")}`, `split it into two ${noun}s`);
+  }
+
+  const typo = present.find((key) => nearest(key, keys) !== undefined);
+  if (typo !== undefined) return unknownKeys([typo], keys);
+
+  return complaint(`this is not a ${noun}`, `make it a table with one of these keys: ${keys.join(", ")}`);
+}
+
 /** One of several tables, told apart by the key that only it has. Each is built when first needed. */
 export function tableByKey<T>(
   dialect: Dialect,
@@ -117,8 +152,11 @@ export function tableByKey<T>(
   const built = new Map<string, z.ZodType<T, unknown>>();
   const names = Object.keys(tables);
   const keys = names.map(dialect.key);
-  const schemaFor = (name: string): z.ZodType<T, unknown> =>
-    built.get(name) ?? built.set(name, tables[name]()).get(name)!;
+  const schemaFor = (name: string): z.ZodType<T, unknown> => {
+    if (!built.has(name)) built.set(name, tables[name]());
+    return built.get(name)!;
+  };
+
   const input = z.unknown();
   ALTERNATIVES.set(input, () => names.map(schemaFor));
   return input.transform((value, context) => {
@@ -130,12 +168,7 @@ export function tableByKey<T>(
       context.issues.push(...result.error.issues as z.core.$ZodRawIssue[]);
       return z.NEVER;
     }
-    const typo = present.find((key) => nearest(key, keys) !== undefined);
-    const message = found.length > 1
-      ? complaint(`one ${noun} cannot have both ${found.join(" and ")}`, `split it into two ${noun}s`)
-      : typo !== undefined
-      ? unknownKeys([typo], keys)
-      : complaint(`this is not a ${noun}`, `make it a table with one of these keys: ${keys.join(", ")}`);
+    const message = whyNoTableFits(noun, present, keys);
     context.issues.push({ code: "custom", message, input: value });
     return z.NEVER;
   });
@@ -147,7 +180,7 @@ export const argument: z.ZodString = z.string().refine(
   complaint("holds a NUL character", "remove it; arguments, paths and variables cannot carry one"),
 );
 
-/** Such text, not empty. */
+/** An `argument` that is not empty. */
 export const word: z.ZodString = argument.min(1, complaint("is empty", "give it a value, or remove it"));
 
 /** A program and its arguments. */

@@ -50,6 +50,16 @@ function isTooDeep(value: unknown, depth: number): boolean {
   return depth > DEEPEST_NESTING || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
 }
 
+/** The parser's errors have no codes. The depth limit is the cause if a higher limit gets the parser further. */
+function isCausedByDepth({ line, column }: TomlError, text: string): boolean {
+  try {
+    parseToml(text, { maxDepth: DEEPEST_NESTING + 1 });
+    return true;
+  } catch (error) {
+    return error instanceof TomlError && (error.line !== line || error.column !== column);
+  }
+}
+
 /** Reads a TOML file. `label` is its name in messages. */
 export function readTomlFile(path: string, label: string): TomlFile {
   const text = readText(path, label);
@@ -60,8 +70,9 @@ export function readTomlFile(path: string, label: string): TomlFile {
     data = parseToml(text, { maxDepth: DEEPEST_NESTING });
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
+    if (isCausedByDepth(error, text)) throw tooDeep();
+
     const reason = error.message.split("\n")[0].replace(/^Invalid TOML document: /, "");
-    if (reason.includes("excessively nested")) throw tooDeep();
     const source = (text.split("\n")[error.line - 1] ?? "").slice(0, 200);
     const fix = SYNTAX_FIXES.find(([sign]) => sign.test(source))?.[1] ?? USUAL_SYNTAX_FIX;
     throw new Refusal(`${label}:${error.line}:${error.column}: invalid TOML: ${reason}\n| ${source}`, fix);

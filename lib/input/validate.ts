@@ -3,7 +3,7 @@ import { combineRefusals, Refusal } from "../base/errors.ts";
 import { suggest } from "../base/suggest.ts";
 import { count, quote } from "../base/text.ts";
 import type * as z from "../deps/zod.ts";
-import { FIX_SEPARATOR } from "./schema.ts";
+import { complaintIn } from "./schema.ts";
 import { lineOf } from "./toml_lines.ts";
 
 type Issue = z.core.$ZodIssue;
@@ -15,6 +15,8 @@ export interface Source {
   /** Which use of the input this is, such as `case empty`. */
   variant?: string;
 }
+
+const MOST_REPORTED = 20;
 
 const TYPE_NAMES: Record<string, string> = {
   string: "text in quotes",
@@ -30,17 +32,25 @@ function isWrongType(issue: Issue): boolean {
   return issue.path.length === 0 && (issue.code === "invalid_type" || issue.code === "invalid_value");
 }
 
-/** Of a union's alternatives, keeps the complaints of the one that the author was closest to. */
+/** How far some issues put a value from one alternative of a union. A misspelt key counts less than a foreign one. */
+function distanceOf(issues: readonly Issue[]): number {
+  let distance = 0;
+  for (const issue of issues) {
+    if (issue.code !== "unrecognized_keys") distance += 1;
+    else distance += issue.keys.length * (complaintIn(issue)?.isMisspelling ? 0.5 : 2);
+  }
+  return distance;
+}
+
+/** Of a union's alternatives, keeps the issues of the one that the author was closest to. */
 function narrow(issue: Issue): Issue[] {
   if (issue.code === "invalid_key") return issue.issues.map((inner) => ({ ...inner, path: issue.path }));
   if (issue.code !== "invalid_union") return [issue];
-  // An unknown key is a lesser miss for the alternative that has one like it.
-  const weightOf = (inner: Issue): number =>
-    inner.code === "unrecognized_keys" ? inner.keys.length * (inner.message.includes("did you mean") ? 0.5 : 2) : 1;
-  const weight = (issues: Issue[]): number => issues.reduce((sum, inner) => sum + weightOf(inner), 0);
-  const closest = issue.errors.map((issues) => issues.flatMap(narrow))
+
+  const [closest] = issue.errors
+    .map((issues) => issues.flatMap(narrow))
     .filter((issues) => !issues.some((inner) => isWrongType(inner) || isWholeUnion(inner)))
-    .sort((left, right) => weight(left) - weight(right))[0];
+    .sort((left, right) => distanceOf(left) - distanceOf(right));
   return closest?.map((inner) => ({ ...inner, path: [...issue.path, ...inner.path] })) ?? [issue];
 }
 
@@ -62,7 +72,7 @@ function expectation(issue: Issue): string {
     case "too_big":
       return `a value of at most ${issue.maximum}`;
     default:
-      return issue.message;
+      return complaintIn(issue)?.what ?? issue.message;
   }
 }
 
@@ -82,8 +92,9 @@ function respelling(issue: Issue, value: unknown): string | undefined {
 }
 
 function explain(issue: Issue, value: unknown): [what: string, fix: string] {
-  const [what, fix] = issue.message.split(FIX_SEPARATOR);
-  if (fix !== undefined) return [what, fix];
+  const complaint = complaintIn(issue);
+  if (complaint) return [complaint.what, complaint.fix];
+
   const expected = expectation(issue);
   if (value === undefined) return ["is missing", `add it, as ${expected}`];
   return [`expected ${expected}, got ${quote(value, 80)}`, respelling(issue, value) ?? `write ${expected}`];
@@ -106,11 +117,11 @@ export function refusalAt(source: Source, path: readonly string[], what: string,
 export function validate<T>(schema: z.ZodType<T, unknown>, input: unknown, source: Source): T {
   const result = schema.safeParse(input);
   if (result.success) return result.data;
-  const refusals = result.error.issues.flatMap(narrow).slice(0, 20).map((issue) => {
+
+  const refusals = result.error.issues.flatMap(narrow).slice(0, MOST_REPORTED).map((issue) => {
     const path = issue.path.map(String);
     const value = path.reduce((inner, key) => (inner as Record<string, unknown> | undefined)?.[key], input);
-    const unknownKey = issue.message.match(/^unknown keys? "([^"]*)"/)?.[1];
-    return refusalAt(source, path, ...explain(issue, value), unknownKey);
+    return refusalAt(source, path, ...explain(issue, value), complaintIn(issue)?.unknownKey);
   });
   throw combineRefusals(`${source.label} has ${count(refusals.length, "error")}`, refusals);
 }

@@ -60,7 +60,7 @@ export class TestLog implements Disposable {
   #giveUp(error: unknown): void {
     this[Symbol.dispose]();
     const reason = reasonOf(error);
-    const fix = /name too long/i.test(reason)
+    const fix = (error as { code?: string }).code === "ENAMETOOLONG"
       ? "shorten the name of the test, its case or its target: together they name the log file"
       : "make suite.logs_dir a writable folder on a disk with room";
     this.problem = { kind: "error", summary: `the test's log cannot be written: ${reason}`, fix };
