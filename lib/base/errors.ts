@@ -1,3 +1,5 @@
+import { needsAllPermissions } from "./deno_internals.ts";
+
 /** Something the user can mend. It is printed as a cause and a fix, never with a stack trace. */
 export class Refusal extends Error {
   override name = "Refusal";
@@ -20,7 +22,7 @@ export function messageOf(error: unknown): string {
 /** The operating system's reason alone, without the call and path that Deno appends. */
 export function reasonOf(error: unknown): string {
   // Deno's own words advise --allow-all, which badguys never runs with.
-  if (error instanceof Deno.errors.NotCapable && error.message.includes("all access")) {
+  if (needsAllPermissions(error)) {
     return "Deno lets badguys open nothing under /proc, /sys or /dev";
   }
   return messageOf(error).replace(/^Failed to spawn '.*?': /, "").replace(/ \(os error \d+\).*$/s, "");

@@ -1,3 +1,4 @@
+import { unrefWorker } from "../base/deno_internals.ts";
 import { hostEnv } from "../base/host_env.ts";
 import { entryCommand } from "../base/locate.ts";
 import { journalIn, type LaneSetup } from "../model/protocol.ts";
@@ -6,16 +7,6 @@ import { installFilter } from "../process/linux/seccomp.ts";
 import type { Policy } from "../safety/policy.ts";
 import { type PathAdditions, type ShimOrders, writeShims } from "../safety/shims.ts";
 import { CELL, type SentinelSetup } from "./sentinel.ts";
-
-/**
- * Lets this thread's event loop run dry while a worker lives. Deno has only an unnamed method for it, which its
- * node:worker_threads uses at three times the start-up cost. Without it lanes are merely never reused after test code.
- */
-function unrefWorker(worker: Worker): void {
-  const key = Object.getOwnPropertySymbols(Worker.prototype).find((symbol) => symbol.description === undefined);
-  const method: unknown = key && Reflect.get(worker, key);
-  if (typeof method === "function") method.call(worker, false);
-}
 
 /** Hands the sentinel its setup, and waits until it can answer: from then on, no exec works without it. */
 export function briefSentinel(sentinel: Worker, setup: SentinelSetup): Promise<void> {

@@ -1,6 +1,7 @@
 import { basename, extname } from "node:path";
 import { pathToFileURL } from "node:url";
 import { isTable } from "../../base/data.ts";
+import { isImportOutOfReach } from "../../base/deno_internals.ts";
 import { messageOf, Refusal } from "../../base/errors.ts";
 import { displayPath } from "../../base/files.ts";
 import { nearest } from "../../base/suggest.ts";
@@ -42,7 +43,7 @@ async function importFile(file: string, label: string): Promise<Record<string, u
     const reason = stripEscapes(messageOf(error)).replace(/\n\s*hint: .*`deno add.*/, "").trim();
     throw new Refusal(
       `${label}${line}: cannot be loaded: ${reason}`,
-      /not in import map|--no-remote/.test(reason)
+      isImportOutOfReach(error)
         ? "import it by a relative path, or see docs/install.md: URLs, jsr: and your own import map do not reach tests"
         : "mend the file, or what it imports; code at its top level runs whenever tests are listed",
     );

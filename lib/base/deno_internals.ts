@@ -1,0 +1,54 @@
+// All that badguys relies on in Deno without a documented API. The test beside this file fails when any of it changes.
+
+/** What `setTimeout` and `setInterval` return. */
+export interface Timer {
+  _destroyed?: boolean;
+}
+
+type TimerMethod = (this: Timer, ...args: unknown[]) => unknown;
+
+/**
+ * Lets this thread's event loop run dry while a worker lives. Deno has only an unnamed method for it, which its
+ * node:worker_threads uses at three times the start-up cost. Without it, a lane that ran test code is never reused.
+ */
+export function unrefWorker(worker: Worker): void {
+  const key = Object.getOwnPropertySymbols(Worker.prototype).find((symbol) => symbol.description === undefined);
+  const method: unknown = key && Reflect.get(worker, key);
+  if (typeof method === "function") method.call(worker, false);
+}
+
+/**
+ * Calls `listener` with every timer that is started from now on. Wrapping the global functions would miss
+ * `node:timers`, so this wraps the one method that starts them all.
+ */
+export function onTimerStart(listener: (timer: Timer) => void): void {
+  const sample = setTimeout(() => {});
+  clearTimeout(sample);
+
+  const methods: Record<string | symbol, TimerMethod> = Object.getPrototypeOf(sample);
+  const createTimer = Object.getOwnPropertySymbols(methods).find(({ description }) => description === "createTimer");
+  // Failing that, `unref` shows at least the timers that an idle event loop would hide.
+  const key = createTimer ?? "unref";
+  const original = methods[key];
+  if (typeof original !== "function") return;
+
+  methods[key] = function (...args): unknown {
+    listener(this);
+    return original.apply(this, args);
+  };
+}
+
+/** Whether a timer is still to fire. */
+export function isTimerPending(timer: Timer): boolean {
+  return timer._destroyed === false;
+}
+
+/** Whether Deno refused a path that only `--allow-all` opens. Only the wording tells that from other refusals. */
+export function needsAllPermissions(error: unknown): boolean {
+  return error instanceof Deno.errors.NotCapable && error.message.includes("all access");
+}
+
+/** Whether an import failed for needing the network or another import map. Only the wording tells. */
+export function isImportOutOfReach(error: unknown): boolean {
+  return error instanceof Error && /not in import map|--no-remote/.test(error.message);
+}

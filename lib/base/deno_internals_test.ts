@@ -1,0 +1,71 @@
+import assert from "node:assert/strict";
+
+const CHANGED = `Deno ${Deno.version.deno} has changed an internal that lib/base/deno_internals.ts relies on`;
+
+/** Runs code in a Deno of its own, since the hooks cannot be undone, and checks the JSON that it prints. */
+async function assertPrints(code: string, expected: unknown): Promise<void> {
+  const internals = JSON.stringify(import.meta.resolve("./deno_internals.ts"));
+  const config = new URL("../../deno.json", import.meta.url);
+  const program = `import * as internals from ${internals};
+    const print = (value) => console.log(JSON.stringify(value));
+    ${code}`;
+  const flags = [
+    "--no-remote",
+    "--allow-import=example.invalid",
+    "--no-lock",
+    "--allow-read",
+    "--config",
+    decodeURIComponent(config.pathname),
+  ];
+  const file = Deno.makeTempFileSync({ suffix: ".js" });
+  try {
+    Deno.writeTextFileSync(file, program);
+    const { stdout, stderr } = await new Deno.Command(Deno.execPath(), { args: ["run", ...flags, file] }).output();
+    const [printed, errors] = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes).trim());
+    assert.equal(printed, JSON.stringify(expected), `${CHANGED}. The check printed: ${printed}\n${errors}`);
+  } finally {
+    Deno.removeSync(file);
+  }
+}
+
+Deno.test("a worker can be kept from holding the event loop open", () =>
+  assertPrints(
+    `const worker = new Worker("data:text/javascript,onmessage = () => {}; postMessage(1)", { type: "module" });
+    worker.onmessage = () => internals.unrefWorker(worker);
+    addEventListener("beforeunload", () => print("idle"));
+    Deno.unrefTimer(setTimeout(() => Deno.exit(1), 20_000));`,
+    "idle",
+  ));
+
+Deno.test("every timer is seen, and shows whether it is still to fire", () =>
+  assertPrints(
+    `import timers from "node:timers";
+    const seen = new Set();
+    internals.onTimerStart((timer) => seen.add(timer));
+    const fired = setTimeout(() => {});
+    const cleared = setTimeout(() => {}, 60_000);
+    clearTimeout(cleared);
+    const all = [fired, cleared, timers.setTimeout(() => {}, 60_000), setInterval(() => {}, 60_000)];
+    await new Promise((resolve) => setTimeout(resolve, 20));
+    print({ areSeen: all.every((timer) => seen.has(timer)), pending: all.map(internals.isTimerPending) });
+    Deno.exit();`,
+    { areSeen: true, pending: [false, false, true, true] },
+  ));
+
+Deno.test("imports that are out of reach are told from a missing file", () =>
+  assertPrints(
+    `const specifiers = ["unmapped", "https://example.invalid/a.ts", "./no-such-file.ts"];
+    print(await Promise.all(specifiers.map((name) => import(name).catch(internals.isImportOutOfReach))));`,
+    [true, true, false],
+  ));
+
+Deno.test({
+  name: "a path that needs all permissions is told from other refusals",
+  ignore: Deno.build.os !== "linux",
+  fn: () =>
+    assertPrints(
+      `const refused = [Deno.readFile("/proc/self/maps"), Deno.writeTextFile("/dev/null/a", "")];
+      print(await Promise.all(refused.map((work) => work.catch(internals.needsAllPermissions))));`,
+      [true, false],
+    ),
+});
