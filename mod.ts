@@ -7,5 +7,5 @@ export type { CmdStep, ExpectPathExists, FuncStep, Matcher, Step } from "./lib/m
 export type { Context, Plan, Session, Test } from "./lib/model/types.ts";
 export type { AgentProbe } from "./lib/safety/probes.ts";
 export { BugFinder, BugFixCoordinator, CommitManager, ContinuousBugFixer } from "./lib/bugfix/api.ts";
-export { BugFixError, CommitError, ConfigurationError, TestExecutionError } from "./lib/bugfix/errors.ts";
-export type { BugInfo } from "./lib/bugfix/types.ts";
+export { BugFixError, CommitError, ConfigurationError, TestExecutionError } from "./lib/bugfix/model/errors.ts";
+export type { BugInfo } from "./lib/bugfix/model/types.ts";

@@ -1,10 +1,10 @@
 // Importing this needs no permission. All that does is loaded by the first call of a method.
-import type { Scope } from "./operations.ts";
-import type { AttemptResult, BugInfo, CommitResult, ExecuteOptions, ExecutionResult, Settings } from "./types.ts";
+import type { AttemptResult, BugInfo, CommitResult, ExecuteOptions, ExecutionResult, Settings } from "./model/types.ts";
+import type { ApiOptions } from "./operations.ts";
 
 /** Runs a project's tests, and reads their failures from a structured report. */
 export class BugFinder {
-  readonly #scope: Scope;
+  readonly #scope: ApiOptions;
 
   /** The project is by default that of the current folder. `settings` beat its `[continuous_bug_fix]`. */
   constructor(projectRoot?: string, settings: Settings = {}) {
@@ -19,7 +19,7 @@ export class BugFinder {
 
 /** Runs the configured fixer on a bug, and judges its work by the tests. */
 export class BugFixCoordinator {
-  readonly #scope: Scope;
+  readonly #scope: ApiOptions;
 
   /** The project is by default that of the current folder. `settings` beat its `[continuous_bug_fix]`. */
   constructor(projectRoot?: string, settings: Settings = {}) {
@@ -39,7 +39,7 @@ export class BugFixCoordinator {
 
 /** Commits fixes with the user's own identity and hooks. */
 export class CommitManager {
-  readonly #scope: Scope;
+  readonly #scope: ApiOptions;
 
   /** The project is by default that of the current folder. */
   constructor(projectRoot?: string) {
@@ -59,7 +59,7 @@ export class CommitManager {
 
 /** The whole loop, as `badguys continuous-bug-fix` runs it. */
 export class ContinuousBugFixer {
-  readonly #scope: Scope;
+  readonly #scope: ApiOptions;
 
   /** The project is by default that of the current folder. `settings` beat its `[continuous_bug_fix]`. */
   constructor(projectRoot?: string, settings: Settings = {}) {

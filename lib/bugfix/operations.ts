@@ -1,42 +1,46 @@
 // What the exported classes do. They load this only when they are used.
 import { join } from "node:path";
 import type { Project } from "../config/types.ts";
-import { attemptFix } from "./attempt.ts";
-import { bugOf } from "./bug.ts";
-import { commitFiles } from "./commit.ts";
-import { commitMessage } from "./commit_message.ts";
-import { CommitError, ConfigurationError, refusingAs } from "./errors.ts";
-import { fixerCommand } from "./fixer.ts";
-import { runLoop } from "./loop.ts";
+import { commitFiles } from "./committing/commit.ts";
+import { commitMessage } from "./committing/message.ts";
+import { type LoopObserver, withRepoContext, withTestContext } from "./context/context.ts";
+import { projectWith } from "./context/settings.ts";
+import { attemptFix } from "./fixing/attempt.ts";
+import { fixerCommand } from "./fixing/fixer.ts";
+import { runLoop } from "./loop/loop.ts";
+import { bugOf } from "./model/bug.ts";
+import { CommitError, ConfigurationError, refusingAs } from "./model/errors.ts";
+import { failuresOf, type TestCase, type TestRun } from "./model/test_case.ts";
+import type { AttemptResult, BugInfo, CommitResult, ExecuteOptions, ExecutionResult, Settings } from "./model/types.ts";
+import { statusAfter } from "./model/verdict.ts";
 import { chooseRunner } from "./runners/choice.ts";
-import { type Observer, withBench, withSession } from "./session.ts";
-import { projectWith } from "./settings.ts";
-import { failuresOf, type TestCase, type TestRun } from "./test_case.ts";
-import { runTests, runTestsCleanly } from "./testing.ts";
-import type { AttemptResult, BugInfo, CommitResult, ExecuteOptions, ExecutionResult, Settings } from "./types.ts";
-import { statusAfter } from "./verdict.ts";
+import { runTests, runTestsCleanly } from "./runners/run_tests.ts";
 
 /** What a class was constructed with. */
-export interface Scope {
+export interface ApiOptions {
   projectRoot?: string;
   settings: Settings;
 }
 
-const SILENT: Observer = { say: () => {} };
+const SILENT: LoopObserver = { say: () => {} };
 
 /** The files that `fixBug` changed for a bug, and the fixer that did it. */
 const fixes = new WeakMap<BugInfo, { files: string[]; fixerCmd: string[] }>();
 
-function projectOf({ projectRoot = Deno.cwd(), settings }: Scope, more: Settings = {}): Project {
+function projectOf({ projectRoot = Deno.cwd(), settings }: ApiOptions, more: Settings = {}): Project {
   return projectWith({ cwd: projectRoot }, settings, more);
 }
 
-function load(scope: Scope, more?: Settings): Promise<Project> {
+function load(scope: ApiOptions, more?: Settings): Promise<Project> {
   return refusingAs(ConfigurationError, () => projectOf(scope, more));
 }
 
 function testOnce(project: Project): Promise<TestRun> {
-  return withBench(project, SILENT, (bench) => runTests(bench, chooseRunner(project), bench.records.newStem("tests")));
+  return withTestContext(
+    project,
+    SILENT,
+    (context) => runTests(context, chooseRunner(project), context.records.newLogName("tests")),
+  );
 }
 
 function passes({ testName: name, testFile }: BugInfo, run: TestRun): boolean {
@@ -46,27 +50,27 @@ function passes({ testName: name, testFile }: BugInfo, run: TestRun): boolean {
 }
 
 /** See `BugFinder.findBugs`. */
-export async function findBugs(scope: Scope, testPath?: string): Promise<BugInfo[]> {
+export async function findBugs(scope: ApiOptions, testPath?: string): Promise<BugInfo[]> {
   const project = await load(scope, { testPath });
   return failuresOf(await testOnce(project)).map((test) => bugOf(test, project.repoRoot));
 }
 
 /** See `BugFixCoordinator.verifyFix`. */
-export async function verifyFix(scope: Scope, bug: BugInfo, testPath?: string): Promise<boolean> {
+export async function verifyFix(scope: ApiOptions, bug: BugInfo, testPath?: string): Promise<boolean> {
   return passes(bug, await testOnce(await load(scope, { testPath })));
 }
 
 /** See `BugFixCoordinator.fixBug`. */
-export async function fixBug(scope: Scope, bug: BugInfo): Promise<AttemptResult> {
+export async function fixBug(scope: ApiOptions, bug: BugInfo): Promise<AttemptResult> {
   const project = await load(scope);
   const fixerCmd = fixerCommand(project);
-  const result = await withSession<AttemptResult["result"]>(project, SILENT, async (session) => {
+  const result = await withRepoContext<AttemptResult["result"]>(project, SILENT, async (context) => {
     const runner = chooseRunner(project);
-    const before = await runTestsCleanly(session, runner, session.records.newStem("tests"));
+    const before = await runTestsCleanly(context, runner, context.records.newLogName("tests"));
     const target = failuresOf(before).find(({ name, file }) =>
       name === bug.testName && [bug.testFile, ""].includes(file)
     );
-    if (target) return (await attemptFix(session, { runner, target, before })).result;
+    if (target) return (await attemptFix(context, { runner, target, before })).result;
     if (passes(bug, before)) return { success: true, status: "cured" };
     return { success: false, status: "failed", error: `the test ${bug.testName} did not run` };
   });
@@ -75,19 +79,20 @@ export async function fixBug(scope: Scope, bug: BugInfo): Promise<AttemptResult>
 }
 
 /** See `CommitManager.commitBatch`. */
-export async function commit(scope: Scope, bugs: readonly BugInfo[], ownMessage?: string): Promise<CommitResult> {
+export async function commit(scope: ApiOptions, bugs: readonly BugInfo[], ownMessage?: string): Promise<CommitResult> {
   const project = await load(scope);
   const known = bugs.flatMap((bug) => fixes.get(bug) ?? []);
   const message = ownMessage ?? commitMessage(bugs, known[0]?.fixerCmd);
-  return await withSession(project, SILENT, async (session) => {
-    const { git } = session.workspace;
+  return await withRepoContext(project, SILENT, async (context) => {
+    const { git } = context.workspace;
     const branch = (await git.head()).ref?.replace(/^refs\/heads\//, "") ?? null;
     const byHand = known.length < bugs.length
       ? await git.list("diff", "--name-only", "--no-renames", "HEAD", "--")
       : [];
     const files = [...known.flatMap((fix) => fix.files), ...byHand.map((path) => join(git.top, path))];
+
     try {
-      return { success: true, commitHash: await commitFiles(session, files, message), branch, message, error: null };
+      return { success: true, commitHash: await commitFiles(context, files, message), branch, message, error: null };
     } catch (error) {
       if (!(error instanceof CommitError)) throw error;
       return { success: false, commitHash: null, branch, message, error: `${error.message}\nfix: ${error.fix}` };
@@ -96,6 +101,6 @@ export async function commit(scope: Scope, bugs: readonly BugInfo[], ownMessage?
 }
 
 /** See `ContinuousBugFixer.execute`. */
-export function execute(scope: Scope, { signal, ...settings }: ExecuteOptions): Promise<ExecutionResult> {
+export function execute(scope: ApiOptions, { signal, ...settings }: ExecuteOptions): Promise<ExecutionResult> {
   return runLoop(() => projectOf(scope, settings), { ...SILENT, signal });
 }

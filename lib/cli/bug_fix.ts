@@ -2,10 +2,11 @@ import { resolve } from "node:path";
 import { UsageError } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
 import { printable } from "../base/text.ts";
-import { runLoop } from "../bugfix/loop.ts";
-import { describeExecution, snakeCased } from "../bugfix/results.ts";
-import { projectWith } from "../bugfix/settings.ts";
-import type { Settings } from "../bugfix/types.ts";
+import { projectWith } from "../bugfix/context/settings.ts";
+import { runLoop } from "../bugfix/loop/loop.ts";
+import { describeExecution } from "../bugfix/loop/summary.ts";
+import { snakeCased } from "../bugfix/model/snake_case.ts";
+import type { Settings } from "../bugfix/model/types.ts";
 import { safeJson } from "../report/json.ts";
 import { stderr, stdout } from "../report/output.ts";
 import { parseCommandLine } from "./arguments.ts";
@@ -35,9 +36,11 @@ The exit code is 0 if no failure is left but those in skip_patterns. Also spelle
 export async function main({ args, cwd, signal }: CommandContext): Promise<number> {
   const { flags, operands } = parseCommandLine(COMMAND, args);
   if (operands.length > 0) throw new UsageError(`unexpected argument "${operands[0]}"`, "name tests with --test-path");
+
   const format = oneOf("--format", flags.format, ["text", "json"]);
   const typedPath = flags["test-path"];
   if (typedPath === "") throw new UsageError("--test-path needs a value", "write --test-path PATH");
+
   const typed: Settings = {
     // As typed if that exists, and otherwise from the repo root.
     testPath: typedPath && entryAt(resolve(cwd, typedPath)) ? resolve(cwd, typedPath) : typedPath,
@@ -53,5 +56,6 @@ export async function main({ args, cwd, signal }: CommandContext): Promise<numbe
     const cause = [result.errorType, result.error].filter(Boolean).join(": ");
     stderr.line(`${stderr.paint("red", "FAIL:")} ${printable(cause)}`);
   }
+
   return result.success ? 0 : 1;
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { globPattern } from "../../lib/bugfix/protection.ts";
-import { parseJunit } from "../../lib/bugfix/junit.ts";
-import { steadyMessage } from "../../lib/bugfix/bug.ts";
+import { globPattern } from "../../lib/bugfix/fixing/protection.ts";
+import { parseJunit } from "../../lib/bugfix/runners/junit_xml.ts";
+import { steadyMessage } from "../../lib/bugfix/model/bug.ts";
 import {
   BugFinder,
   BugFixCoordinator,

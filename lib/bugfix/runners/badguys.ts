@@ -3,8 +3,8 @@ import { attempt, removeTree } from "../../base/files.ts";
 import { hostEnv } from "../../base/host_env.ts";
 import { cliCommand } from "../../base/locate.ts";
 import * as z from "../../deps/zod.ts";
-import type { TestCase } from "../test_case.ts";
-import type { Runner } from "./runner.ts";
+import type { TestCase } from "../model/test_case.ts";
+import type { RunnerKind, RunTests } from "./runner.ts";
 
 const reportSchema = z.object({
   schema_version: z.literal(1),
@@ -20,34 +20,41 @@ const reportSchema = z.object({
 /** A supervised command's stdout is cut to its end, and the report is needed whole. */
 const STDOUT_TO_FILE = ["/bin/sh", "-c", 'exec "$@" >"$0"'];
 
-/** Runs the project's own suite. That takes the suite's lock and raises the guards by itself. */
-export function badguysRunner(testPath: string, testCmd: readonly string[]): Runner {
-  return {
-    name: "badguys",
-    testPath,
-    async run(trial) {
-      const { project: { configPath, testsDir }, tempDir, unguarded } = trial.bench;
-      const path = join(tempDir, "report.json");
-      removeTree(path);
-      const result = await trial.execute(unguarded, [
-        ...[...STDOUT_TO_FILE, path],
-        ...testCmd.length > 0 ? testCmd : [...cliCommand(), "run", ...configPath ? ["--config", configPath] : []],
-        ...["--format", "json", "--no-commit-tests", ...testPath === testsDir ? [] : [testPath]],
-      ], { ...hostEnv() });
-      const report = reportSchema.safeParse(attempt(() => JSON.parse(Deno.readTextFileSync(path)))).data;
-      const cases = report?.tests.map(({ name, file, status, problems }): TestCase => ({
-        name,
-        file,
-        status,
-        message: problems.map(({ message }) => message.split("\n")[0]).join("; "),
-        traceback: problems.map(({ kind, message }) => `${kind}: ${message}`).join("\n\n"),
-      }));
-      // A failing guard test also ends the run with an error, and is a bug like any other.
-      if (report?.error && !cases?.some(({ status }) => status === "failed")) {
-        const [cause, fix = "run the suite by hand"] = report.error.split(/\nfix: (?![^]*\nfix: )/);
-        throw trial.error(`the suite did not run: ${cause}`, fix);
-      }
-      return trial.accept(result, cases);
-    },
+function create(testPath: string, testCmd: readonly string[]): RunTests {
+  return async (invocation) => {
+    const { project: { configPath, testsDir }, tempDir, unguarded } = invocation.context;
+    const path = join(tempDir, "report.json");
+    removeTree(path);
+
+    const configFlags = configPath ? ["--config", configPath] : [];
+    const command = testCmd.length > 0 ? testCmd : [...cliCommand(), "run", ...configFlags];
+    const paths = testPath === testsDir ? [] : [testPath];
+    const argv = [...STDOUT_TO_FILE, path, ...command, "--format", "json", "--no-commit-tests", ...paths];
+    const result = await invocation.execute(unguarded, argv, { ...hostEnv() });
+
+    const report = reportSchema.safeParse(attempt(() => JSON.parse(Deno.readTextFileSync(path)))).data;
+    const cases = report?.tests.map(({ name, file, status, problems }): TestCase => ({
+      name,
+      file,
+      status,
+      message: problems.map(({ message }) => message.split("\n")[0]).join("; "),
+      traceback: problems.map(({ kind, message }) => `${kind}: ${message}`).join("\n\n"),
+    }));
+
+    // A failing guard test also ends the run with an error, and is a bug like any other.
+    if (report?.error && !cases?.some(({ status }) => status === "failed")) {
+      const [cause, fix = "run the suite by hand"] = report.error.split(/\nfix: (?![^]*\nfix: )/);
+      throw invocation.error(`the suite did not run: ${cause}`, fix);
+    }
+
+    return invocation.accept(result, cases);
   };
 }
+
+/** Runs the project's own suite. That takes the suite's lock and raises the guards by itself. */
+export const badguysRunner: RunnerKind = {
+  program: "badguys",
+  takesSuiteLock: true,
+  defaultPath: (project) => project.testsDir,
+  create,
+};

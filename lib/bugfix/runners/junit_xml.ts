@@ -1,5 +1,5 @@
-import { XMLParser, XMLValidator } from "../deps/xml.ts";
-import type { TestCase } from "./test_case.ts";
+import { XMLParser, XMLValidator } from "../../deps/xml.ts";
+import type { TestCase } from "../model/test_case.ts";
 
 /** A `<testcase>`, before any runner's habits are taken into account. */
 export interface JunitCase extends TestCase {
@@ -27,6 +27,7 @@ const parser = new XMLParser({
 function decode(text: string): string {
   return text.replace(/&(?:(lt|gt|amp|quot|apos)|#(\d+|x[\da-fA-F]+));/g, (whole, name, number) => {
     if (name) return ENTITIES[name];
+
     const code = Number(`0${number}`);
     return code <= 0x10ffff ? String.fromCodePoint(code) : whole;
   });
@@ -66,7 +67,9 @@ function casesIn(nodes: readonly XmlNode[], suites: string[]): JunitCase[] {
     if ("testcase" in node) return [readCase(node, suites)];
     if ("testsuites" in node) return casesIn(node.testsuites as XmlNode[], suites);
     if (!("testsuite" in node)) return [];
+
     const [children, name] = [node.testsuite as XmlNode[], attribute(node, "name")];
+
     // Some runners put the failure of a suite's set-up right below the suite.
     const own = readCase({ ...node, testcase: children }, suites);
     return [...own.status === "failed" ? [own] : [], ...casesIn(children, [...suites, name])];

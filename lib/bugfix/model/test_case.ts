@@ -10,13 +10,13 @@ export interface TestCase {
   /** It stands for a whole file that could not be loaded, and is gone from the report once that can. */
   isWholeFile?: boolean;
   /** It failed only because one of its steps did. */
-  isEcho?: boolean;
+  failsThroughStep?: boolean;
 }
 
 /** The tests of one run, by their id. */
 export type TestRun = ReadonlyMap<string, TestCase>;
 
-/** What tells a test from the others, from run to run. */
+/** A key that identifies a test across runs. */
 export function idOf({ file, name }: TestCase): string {
   return `${file}\0${name}`;
 }
@@ -24,17 +24,20 @@ export function idOf({ file, name }: TestCase): string {
 /** A list of tests as a run. Those of one name are numbered, so that none hides another. */
 export function runOf(cases: readonly TestCase[]): TestRun {
   const run = new Map<string, TestCase>();
+
   for (const original of cases) {
     let test = original;
+
     for (let number = 2; run.has(idOf(test)); number++) test = { ...original, name: `${original.name} #${number}` };
     run.set(idOf(test), test);
   }
+
   return run;
 }
 
 /** The failures that are bugs of their own. */
 export function failuresOf(run: TestRun): TestCase[] {
-  return [...run.values()].filter(({ status, isEcho }) => status === "failed" && !isEcho);
+  return [...run.values()].filter(({ status, failsThroughStep }) => status === "failed" && !failsThroughStep);
 }
 
 /** Whether `test` is a step or subtest of `parent`. */

@@ -1,9 +1,9 @@
-import { steadyMessage } from "./bug.ts";
-import { idOf, type TestCase } from "./test_case.ts";
-import type { BugInfo, Counts, ExecutionResult, FixResult, IterationResult } from "./types.ts";
+import { steadyMessage } from "../model/bug.ts";
+import { idOf, type TestCase } from "../model/test_case.ts";
+import type { BugInfo, Counts, ExecutionResult, FixResult, IterationResult } from "../model/types.ts";
 
 /** A bug in one iteration. Its result is replaced as more becomes known. */
-export interface Entry {
+export interface TrackedBug {
   test: TestCase;
   bug: BugInfo;
   result: FixResult;
@@ -11,7 +11,7 @@ export interface Entry {
   isGivenUp?: boolean;
 }
 
-function countsOf(entries: readonly Entry[]): Counts {
+function countsOf(entries: readonly TrackedBug[]): Counts {
   const having = (...statuses: FixResult["status"][]): number =>
     entries.filter(({ result }) => statuses.includes(result.status)).length;
   return {
@@ -23,12 +23,12 @@ function countsOf(entries: readonly Entry[]): Counts {
 }
 
 /** Every bug that the loop has seen, and what became of it. */
-export class Ledger {
-  readonly #iterations: Entry[][] = [];
-  readonly #latest = new Map<string, Entry>();
+export class BugTracker {
+  readonly #iterations: TrackedBug[][] = [];
+  readonly #latest = new Map<string, TrackedBug>();
 
   /** The entries of the iteration under way. */
-  get current(): readonly Entry[] {
+  get current(): readonly TrackedBug[] {
     return this.#iterations.at(-1) ?? [];
   }
 
@@ -37,7 +37,7 @@ export class Ledger {
   }
 
   /** Enters a failure. It counts as failed until it is shown otherwise. */
-  add(test: TestCase, bug: BugInfo, error: string): Entry {
+  add(test: TestCase, bug: BugInfo, error: string): TrackedBug {
     const earlier = this.#latest.get(idOf(test));
     const isGivenUp = earlier?.isGivenUp && earlier.result.status === "failed" &&
       steadyMessage(earlier.test.message) === steadyMessage(test.message);

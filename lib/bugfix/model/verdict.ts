@@ -1,6 +1,6 @@
 import { idOf, isStepOf, type TestCase, type TestRun } from "./test_case.ts";
 
-/** The tests that now stand where one stood that is gone from the report. */
+/** What replaced a test that is gone from the report: its steps, or the tests of a file that now loads. */
 function successorsOf(test: TestCase, before: TestRun, after: TestRun): TestCase[] {
   return [...after.values()].filter((other) =>
     test.isWholeFile ? !before.has(idOf(other)) && [test.file, ""].includes(other.file) : isStepOf(other, test)
@@ -11,7 +11,9 @@ function successorsOf(test: TestCase, before: TestRun, after: TestRun): TestCase
 export function statusAfter(test: TestCase, before: TestRun, after: TestRun): TestCase["status"] | "missing" {
   const same = after.get(idOf(test));
   if (same) return same.status;
+
   const statuses = new Set(successorsOf(test, before, after).map(({ status }) => status));
+
   // A file that loads again may well bring further bugs to light.
   const order = test.isWholeFile ? ["passed", "failed", "skipped"] as const : ["failed", "passed", "skipped"] as const;
   return order.find((status) => statuses.has(status)) ?? "missing";
@@ -22,13 +24,15 @@ export function someOf(names: readonly string[]): string {
   return names.slice(0, 5).join(", ") + (names.length > 5 ? ` and ${names.length - 5} more` : "");
 }
 
-/** Why a fix for `target` does not count, if it does not. */
+/** The reason to reject a fix for `target`, if there is one. */
 export function objectionTo(target: TestCase, before: TestRun, after: TestRun): string | undefined {
   const status = statusAfter(target, before, after);
   if (status === "failed") return "the test still fails";
   if (status !== "passed") return `the test did not pass: it is now ${status}`;
+
   const harmed = [...before.values()].flatMap((test) => {
     const now = statusAfter(test, before, after);
+
     // A failing test that stops running would look like one bug fewer.
     const isFine = now === "passed" || now === test.status || test.status === "skipped";
     return isFine ? [] : [`${test.name} (${test.status} before, now ${now})`];

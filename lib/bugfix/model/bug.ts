@@ -1,7 +1,7 @@
 import { relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { attempt, isFile, isWithin } from "../base/files.ts";
-import { stripEscapes } from "../base/text.ts";
+import { attempt, isFile, isWithin } from "../../base/files.ts";
+import { stripEscapes } from "../../base/text.ts";
 import type { TestCase } from "./test_case.ts";
 import { isTestFile } from "./test_files.ts";
 import type { BugInfo } from "./types.ts";
@@ -22,6 +22,7 @@ const THIRD_PARTY = /(?:^|\/)(?:node_modules|site-packages|dist-packages|\.venv)
 export function projectFile(path: string, repoRoot: string): string | undefined {
   const absolute = attempt(() => path.startsWith("file://") ? fileURLToPath(path) : resolve(repoRoot, path));
   if (!absolute || !isWithin(absolute, repoRoot) || !isFile(absolute)) return undefined;
+
   const file = relative(repoRoot, absolute);
   return THIRD_PARTY.test(file) ? undefined : file;
 }
@@ -43,9 +44,13 @@ function framesOf(traceback: string, repoRoot: string): Frame[] {
 export function bugOf(test: TestCase, repoRoot: string): BugInfo {
   const traceback = stripEscapes(test.traceback);
   const frames = framesOf(traceback, repoRoot);
-  const testFile = test.file || (frames.findLast(({ file }) => isTestFile(file)) ?? frames.at(-1))?.file || "";
-  const place = frames.find(({ file }) => file !== testFile && !isTestFile(file)) ??
-    frames.find(({ file }) => file === testFile);
+  const outermostTest = frames.findLast(({ file }) => isTestFile(file)) ?? frames.at(-1);
+  const testFile = test.file || outermostTest?.file || "";
+
+  // The bug is more likely in the source than in the test that shows it.
+  const sourceFrame = frames.find(({ file }) => file !== testFile && !isTestFile(file));
+  const place = sourceFrame ?? frames.find(({ file }) => file === testFile);
+
   return {
     filePath: place?.file ?? testFile,
     errorMessage: stripEscapes(test.message).trim(),

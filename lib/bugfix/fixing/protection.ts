@@ -1,9 +1,9 @@
 import { basename, relative, resolve } from "node:path";
-import { isFile, isWithin } from "../base/files.ts";
-import { escapeRegExp } from "../base/text.ts";
-import type { Project } from "../config/types.ts";
-import type { TestRun } from "./test_case.ts";
-import { filesAt, isTestFile } from "./test_files.ts";
+import { isFile, isWithin } from "../../base/files.ts";
+import { escapeRegExp } from "../../base/text.ts";
+import type { Project } from "../../config/types.ts";
+import type { TestRun } from "../model/test_case.ts";
+import { filesAt, isTestFile } from "../model/test_files.ts";
 
 /** What decides which tests run and how, and what git sees of a fix. */
 const CONFIGURATION = [
@@ -36,6 +36,7 @@ export function globPattern(glob: string): RegExp {
 /** Whether tests stand beside the code in a folder, as `calc_test.ts` beside `calc.ts`. */
 function holdsSource(folder: string, repoRoot: string): boolean {
   if (isWithin(repoRoot, folder) || /^(?:src|lib|app)$/.test(basename(folder))) return true;
+
   const files = new Set(filesAt(folder));
   return [...files].some((file) => {
     const subject = file.replace(/[._](?:test|spec)(?=\.\w+$)|(?<=\/)test_(?=[^/]*$)/, "");
@@ -45,7 +46,9 @@ function holdsSource(folder: string, repoRoot: string): boolean {
 
 /** Tells, for a path relative to the repo root, whether a fix may not touch it. Ask before the fixer runs. */
 export function protectionFor(project: Project, testPath: string, run: TestRun): (path: string) => boolean {
-  const { repoRoot, configPath, testsDir, config: { continuousBugFix: { protect, testCmd, fixerCmd = [] } } } = project;
+  const { repoRoot, configPath, testsDir } = project;
+  const { protect, testCmd, fixerCmd = [] } = project.config.continuousBugFix;
+
   const patterns = [...CONFIGURATION, ...protect].map(globPattern);
   const scriptOf = (argv: readonly string[]): string[] =>
     argv.map((word) => resolve(repoRoot, word)).filter((path) => isWithin(path, repoRoot) && isFile(path)).slice(0, 1);

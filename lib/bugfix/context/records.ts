@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { displayPath, entryAt } from "../base/files.ts";
-import { prepareStateDir, stateDir } from "../config/state_dir.ts";
+import { displayPath, entryAt } from "../../base/files.ts";
+import { prepareStateDir, stateDir } from "../../config/state_dir.ts";
 
 /** The folder for everything that the loop keeps. */
 export function loopDir(repoRoot: string): string {
@@ -18,7 +18,7 @@ export class Records {
   }
 
   /** The start of the names of one attempt's or test run's files, such as `02-test_div`. */
-  newStem(label: string): string {
+  newLogName(label: string): string {
     return `${String(++this.#serial).padStart(2, "0")}-${label.replace(/[^\w.]+/g, "_").slice(0, 60)}`;
   }
 
@@ -30,16 +30,16 @@ export class Records {
   }
 
   /** A path for a patch that is not yet taken. */
-  newPatch(stem: string): string {
+  newPatch(logName: string): string {
     for (let number = 1;; number++) {
-      const path = this.path(`${stem}${number > 1 ? `.${number}` : ""}.patch`);
+      const path = this.path(`${logName}${number > 1 ? `.${number}` : ""}.patch`);
       if (!entryAt(path)) return path;
     }
   }
 
   /** Adds a line to a log. */
-  log(stem: string, text: string): void {
-    Deno.writeTextFileSync(this.path(`${stem}.log`), `${text}\n`, { append: true });
+  log(logName: string, text: string): void {
+    Deno.writeTextFileSync(this.path(`${logName}.log`), `${text}\n`, { append: true });
   }
 
   /** A path as it is shown. */

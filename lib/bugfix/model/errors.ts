@@ -1,4 +1,4 @@
-import { Refusal } from "../base/errors.ts";
+import { Refusal } from "../../base/errors.ts";
 
 /** The tests could not be run, or their result cannot be believed. */
 export class TestExecutionError extends Refusal {

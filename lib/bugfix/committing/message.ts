@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import { clip, count, printable } from "../base/text.ts";
-import type { BugInfo } from "./types.ts";
+import { clip, count, printable } from "../../base/text.ts";
+import type { BugInfo } from "../model/types.ts";
 
 function oneLine(text: string, length = 300): string {
   return printable(clip(text.replace(/\s+/g, " ").trim(), length));

@@ -1,15 +1,15 @@
 import { join } from "node:path";
-import { reasonOf } from "../base/errors.ts";
-import { entryAt } from "../base/files.ts";
-import { hostEnv } from "../base/host_env.ts";
-import { BugFixError } from "./errors.ts";
+import { reasonOf } from "../../base/errors.ts";
+import { entryAt } from "../../base/files.ts";
+import { hostEnv } from "../../base/host_env.ts";
+import { BugFixError } from "../model/errors.ts";
 
 /** The variables that point git elsewhere, or change how it reads paths. Identity and config are the user's to set. */
 const MISLEADING =
   /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|(?:ALTERNATE_)?OBJECT_DIRECTOR\w+|\w+_PATHSPECS)$/;
 
-/** Bookkeeping starts no hook and no daemon, and does not balk at a fixer's line endings. */
-const QUIETLY = [
+/** The loop's own git commands must start no hook or daemon, and must accept any line endings a fixer writes. */
+const BOOKKEEPING_FLAGS = [
   "core.fsmonitor=false",
   "core.hooksPath=/dev/null",
   "core.splitIndex=false",
@@ -42,16 +42,17 @@ export class Git {
 
   async #spawn(args: readonly string[], input: Input): Promise<Deno.CommandOutput> {
     const child = new Deno.Command("git", {
-      args: ["--literal-pathspecs", ...QUIETLY, ...args],
+      args: ["--literal-pathspecs", ...BOOKKEEPING_FLAGS, ...args],
       cwd: this.top,
       env: this.env,
       clearEnv: true,
-      // Out of the terminal's reach: Ctrl-C must not cut a rollback in half.
+      // In its own process group, git does not get the terminal's Ctrl-C, which could cut a rollback in half.
       detached: true,
       stdin: "piped",
       stdout: "piped",
       stderr: "piped",
     }).spawn();
+
     // If git does not read it all, its exit code says why.
     const parts = typeof input === "string" ? [input] : input.map((path) => `${path}\0`);
     const fed = new Blob(parts).stream().pipeTo(child.stdin).catch(() => {});
@@ -65,6 +66,7 @@ export class Git {
     });
     const decoder = new TextDecoder();
     if (success) return decoder.decode(stdout).replace(/\n$/, "");
+
     throw new BugFixError(
       `git ${args[0]} failed: ${decoder.decode(stderr).trim()}`,
       "mend what git names, and check `git status` before the next run",
@@ -113,6 +115,7 @@ export class Git {
   async restoreHead({ ref, commit }: Head): Promise<Head | undefined> {
     const found = await this.head();
     if (found.ref === ref && found.commit === commit) return undefined;
+
     await this.run(["update-ref", "--no-deref", "-m", "badguys: undo an unverified commit", ref ?? "HEAD", commit]);
     if (ref) await this.run(["symbolic-ref", "HEAD", ref]);
     return found;

@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import { entriesOf, isFolder } from "../base/files.ts";
+import { entriesOf, isFolder } from "../../base/files.ts";
 
 /** The names that pytest collects by default. */
 export const PYTHON_TEST = /(?:^|\/)(?:test_[^/]*|[^/]*_test)\.py$/;

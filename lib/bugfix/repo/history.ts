@@ -2,7 +2,7 @@
 import type { Git, Head } from "./git.ts";
 
 /** The history as it was before the fixer ran. */
-export interface History {
+export interface GitHistory {
   head: Head;
   /** The commit of each local and remote branch, by its ref. */
   branches: Map<string, string>;
@@ -19,7 +19,7 @@ async function stashesOf(git: Git): Promise<Map<string, string>> {
 }
 
 /** The history as it is now. */
-export async function noteHistory(git: Git, head: Head): Promise<History> {
+export async function noteHistory(git: Git, head: Head): Promise<GitHistory> {
   const branches = await pairs(git, [
     "for-each-ref",
     "--format=%(refname) %(objectname)",
@@ -30,9 +30,10 @@ export async function noteHistory(git: Git, head: Head): Promise<History> {
 }
 
 /** Whether `commit` is the old HEAD with nothing on top but commits that no branch had. */
-async function onlyBuildsOn(git: Git, { head, branches }: History, commit: string): Promise<boolean> {
+async function onlyBuildsOn(git: Git, { head, branches }: GitHistory, commit: string): Promise<boolean> {
   if (commit === head.commit) return true;
   if (await git.ask(["merge-base", "--is-ancestor", head.commit, commit]) === undefined) return false;
+
   const added = (await git.run(["rev-list", commit, `^${head.commit}`])).split("\n");
   const exclusions = [...branches.values()].map((tip) => `^${tip}\n`).join("");
   const own = await git.run(["rev-list", commit, `^${head.commit}`, "--ignore-missing", "--stdin"], exclusions);
@@ -42,27 +43,32 @@ async function onlyBuildsOn(git: Git, { head, branches }: History, commit: strin
 /** Left in place, an operation would make the next commit a merge, or give it another author. */
 async function quitOperations(git: Git): Promise<boolean> {
   if (!await git.isAmidOperation()) return false;
+
   for (const command of ["merge", "cherry-pick", "rebase", "am"]) await git.ask([command, "--quit"]);
   return true;
 }
 
 /**
- * Only the branch that the fixer ended on: on any other, the user may be at work in another work tree.
+ * Resets the branch that the fixer ended on. Others are left alone: the user may be on them in another work tree.
  * A new branch is kept. Returns what became of it, in words.
  */
-async function restoreBranch(git: Git, history: History, { ref, commit }: Head): Promise<string> {
+async function restoreBranch(git: Git, history: GitHistory, { ref, commit }: Head): Promise<string> {
   if (!ref || ref === history.head.ref) return "";
+
   const [old, name] = [history.branches.get(ref), ref.replace("refs/heads/", "")];
   if (old === undefined) return `, but its new branch ${name} is still there`;
   if (old === commit) return "";
+
   await git.run(["update-ref", "-m", "badguys: undo an unverified commit", ref, old, commit]);
   return `, and ${name} is back at ${old.slice(0, 10)}`;
 }
 
-async function restoreStashes(git: Git, { stashes }: History): Promise<boolean> {
+async function restoreStashes(git: Git, { stashes }: GitHistory): Promise<boolean> {
   if (stashes.size === 0) return false;
+
   const left = await stashesOf(git);
   const taken = [...stashes].filter(([commit]) => !left.has(commit));
+
   for (const [commit, message] of taken) await git.run(["stash", "store", "--message", message, commit]);
   return taken.length > 0;
 }
@@ -73,7 +79,7 @@ async function restoreStashes(git: Git, { stashes }: History): Promise<boolean> 
  */
 export async function restoreHistory(
   git: Git,
-  history: History,
+  history: GitHistory,
   say: (text: string) => void,
 ): Promise<string | undefined> {
   const wasUnfinished = await quitOperations(git) || (await git.list("ls-files", "--unmerged")).length > 0;
@@ -82,6 +88,7 @@ export async function restoreHistory(
     const branch = await restoreBranch(git, history, moved);
     say(`  the fixer moved HEAD to ${moved.commit.slice(0, 10) || "an empty branch"}; that was undone${branch}`);
   }
+
   if (await restoreStashes(git, history)) return "the fixer popped or dropped a stash entry, which has been put back";
   if (wasUnfinished) return "the fixer left a conflict, or an unfinished merge, rebase, revert or cherry-pick";
   if (moved && !await onlyBuildsOn(git, history, moved.commit)) {

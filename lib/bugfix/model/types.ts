@@ -1,4 +1,4 @@
-import type { BugFixConfig } from "../config/types.ts";
+import type { BugFixConfig } from "../../config/types.ts";
 
 /** One failing test. Paths are relative to the project root. */
 export interface BugInfo {

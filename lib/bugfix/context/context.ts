@@ -1,26 +1,26 @@
 import { join, resolve } from "node:path";
-import { attempt, removeTree } from "../base/files.ts";
-import { gitTopLevel } from "../config/repo_root.ts";
-import { prepareStateDir } from "../config/state_dir.ts";
-import type { Project } from "../config/types.ts";
-import { refuseNesting } from "../pool/nesting.ts";
-import { Supervisor } from "../pool/supervised.ts";
-import { Lock } from "../suite/lock.ts";
-import { ConfigurationError, refusingAs } from "./errors.ts";
-import { Git } from "./git.ts";
+import { attempt, removeTree } from "../../base/files.ts";
+import { gitTopLevel } from "../../config/repo_root.ts";
+import { prepareStateDir } from "../../config/state_dir.ts";
+import type { Project } from "../../config/types.ts";
+import { refuseNesting } from "../../pool/nesting.ts";
+import { Supervisor } from "../../pool/supervised.ts";
+import { Lock } from "../../suite/lock.ts";
+import { ConfigurationError, refusingAs } from "../model/errors.ts";
+import { Git } from "../repo/git.ts";
+import { Workspace } from "../repo/workspace.ts";
 import { reviewUnfinishedWork } from "./journal.ts";
 import { loopDir, Records } from "./records.ts";
-import { Workspace } from "./workspace.ts";
 
-/** Who follows and stops the work. */
-export interface Observer {
+/** How the caller follows the loop's progress, and stops it. */
+export interface LoopObserver {
   signal?: AbortSignal;
   /** Hears a line of progress. */
   say(text: string): void;
 }
 
 /** What is needed to run a project's tests. */
-export interface Bench extends Observer {
+export interface TestContext extends LoopObserver {
   project: Project;
   records: Records;
   tempDir: string;
@@ -30,8 +30,8 @@ export interface Bench extends Observer {
   unguarded: Supervisor;
 }
 
-/** The same, with the loop's lock and the right to change the repository. */
-export interface Session extends Bench {
+/** What is needed to change the repository. It exists only while the loop's lock is held. */
+export interface RepoContext extends TestContext {
   workspace: Workspace;
 }
 
@@ -55,25 +55,28 @@ async function openRepository(repoRoot: string): Promise<Git> {
   const top = gitTopLevel(repoRoot);
   const start = "run `git init` if need be, and commit the project";
   if (!top) throw new ConfigurationError(`${repoRoot} is not in a git repository`, start);
+
   const git = new Git(top);
   if (!(await git.head()).commit) throw new ConfigurationError("the repository has no commit yet", start);
   if (await git.isAmidOperation()) {
     throw new ConfigurationError("a merge, rebase, revert or cherry-pick is under way", "finish or abort it first");
   }
+
   return git;
 }
 
-/** Does some work with a bench, and clears that away. */
-export async function withBench<T>(
+/** Does some work with a test context, then ends its processes and removes its temporary folder. */
+export async function withTestContext<T>(
   project: Project,
-  observer: Observer,
-  work: (bench: Bench) => Promise<T>,
+  observer: LoopObserver,
+  work: (context: TestContext) => Promise<T>,
 ): Promise<T> {
   return await refusingAs(ConfigurationError, async () => {
     refuseNesting();
     await using guarded = new Supervisor(project, true, observer.signal);
     await using unguarded = new Supervisor(project, false, observer.signal);
     const tempDir = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "badguys-fix-" }));
+
     try {
       return await work({ ...observer, project, records: new Records(project.repoRoot), tempDir, guarded, unguarded });
     } finally {
@@ -83,16 +86,18 @@ export async function withBench<T>(
 }
 
 /** Does some work under the loop's lock, unless a killed run has left something that the user must see first. */
-export function withSession<T>(
+export function withRepoContext<T>(
   project: Project,
-  observer: Observer,
-  work: (session: Session) => Promise<T>,
+  observer: LoopObserver,
+  work: (context: RepoContext) => Promise<T>,
 ): Promise<T> {
-  return withBench(project, observer, async (bench) => {
+  return withTestContext(project, observer, async (testContext) => {
     const git = await openRepository(project.repoRoot);
     using _lock = takeLock(project);
-    const session = { ...bench, workspace: await Workspace.open(git, project.repoRoot, bench.tempDir) };
-    await reviewUnfinishedWork(session);
-    return await work(session);
+    const workspace = await Workspace.open(git, project.repoRoot, testContext.tempDir);
+    const context = { ...testContext, workspace };
+
+    await reviewUnfinishedWork(context);
+    return await work(context);
   });
 }

@@ -1,16 +1,5 @@
-import { isTable } from "../base/data.ts";
-import { count, indent, printable } from "../base/text.ts";
-import type { ExecutionResult, IterationResult } from "./types.ts";
-
-/** The same data with its keys as JSON and TOML spell them, and without those that are undefined. */
-export function snakeCased(data: unknown): unknown {
-  if (Array.isArray(data)) return data.map(snakeCased);
-  if (!isTable(data)) return data;
-  return Object.fromEntries(
-    Object.entries(data).filter(([, value]) => value !== undefined)
-      .map(([key, value]) => [key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`), snakeCased(value)]),
-  );
-}
+import { count, indent, printable } from "../../base/text.ts";
+import type { ExecutionResult, IterationResult } from "../model/types.ts";
 
 function iterationLine({ iteration, bugsFound, bugsFixed, bugsFailed, bugsSkipped }: IterationResult): string {
   const outcomes = bugsFound > 0 ? `, Fixed ${bugsFixed}, Failed ${bugsFailed}` : "";
@@ -25,6 +14,7 @@ function outcomeLines({ results }: ExecutionResult): string[] {
     const { success, status, commitHash, error, patch, log } = fixResult;
     const name = testFile && testFile !== testName ? `${testName} (${testFile})` : testName;
     if (success) return `  ${status}: ${name}, ${commitHash ? `in ${commitHash.slice(0, 10)}` : "not committed"}`;
+
     const details = [error, patch && `patch: ${patch}`, log && `log:   ${log}`].filter(Boolean).join("\n");
     return [`  ${status}: ${name}`, indent(details, "    ")];
   });

@@ -1,18 +1,19 @@
 import { join, relative, resolve } from "node:path";
-import { removeTree } from "../base/files.ts";
-import type { SupervisedResult } from "../pool/supervised.ts";
-import { CommitError } from "./errors.ts";
-import { Git } from "./git.ts";
-import { beginWork, endWork } from "./journal.ts";
-import { endOfOutput } from "./runners/runner.ts";
-import type { Session } from "./session.ts";
+import { removeTree } from "../../base/files.ts";
+import type { SupervisedResult } from "../../pool/supervised.ts";
+import type { RepoContext } from "../context/context.ts";
+import { beginWork, endWork } from "../context/journal.ts";
+import { CommitError } from "../model/errors.ts";
+import { Git } from "../repo/git.ts";
+import { endOfOutput } from "../runners/command_result.ts";
 
-/** Maintenance would go on in the background, where the teardown would kill it. */
+/** Git's automatic maintenance is off: it would run on in the background, and be killed as a leak. */
 const COMMIT = ["git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "--cleanup=whitespace", "--file"];
 
 /** Throws if git would refuse every commit for want of a name and an address. */
 export async function requireIdentity(git: Git): Promise<void> {
   if (await git.ask(["var", "GIT_AUTHOR_IDENT"]) && await git.ask(["var", "GIT_COMMITTER_IDENT"])) return;
+
   throw new CommitError(
     "git does not know who you are, so no fix could be committed",
     "set user.name and user.email with `git config`, or run with --no-commit",
@@ -30,14 +31,16 @@ function whyNot(result: SupervisedResult, hasMoved: boolean): string {
  * Commits these files, relative to the repo root, exactly as they are now, with the user's identity and hooks.
  * Returns the commit's hash. Otherwise it throws, and the files are as they were.
  */
-export async function commitFiles(session: Session, files: readonly string[], message: string): Promise<string> {
-  const { project: { repoRoot, config }, workspace, records, tempDir, unguarded, say } = session;
+export async function commitFiles(context: RepoContext, files: readonly string[], message: string): Promise<string> {
+  const { project: { repoRoot, config }, workspace, records, tempDir, unguarded, say } = context;
   const { git } = workspace;
   const paths = [...new Set(files)].map((file) => relative(git.top, resolve(repoRoot, file)));
   const start = await workspace.checkpoint();
   const parent = start.head.commit;
+
   // An index of its own keeps out whatever else is staged.
   const [indexFile, messageFile] = [join(tempDir, "commit-index"), join(tempDir, "commit-message")];
+
   for (const stale of [indexFile, `${indexFile}.lock`]) removeTree(stale);
   const staging = new Git(git.top, indexFile);
   await staging.run(["read-tree", "--reset", parent]);
@@ -46,7 +49,8 @@ export async function commitFiles(session: Session, files: readonly string[], me
   if ((await git.changedPaths(parent, tree)).length === 0) {
     throw new CommitError("there is nothing to commit", "fix the bug first");
   }
-  const stem = records.newStem("commit");
+
+  const logName = records.newLogName("commit");
   Deno.writeTextFileSync(messageFile, `${message}\n`);
   beginWork(repoRoot, { activity: "committing a verified fix", commit: parent, verified: tree });
   const result = await unguarded.run({
@@ -54,19 +58,21 @@ export async function commitFiles(session: Session, files: readonly string[], me
     cwd: git.top,
     env: staging.env,
     timeoutSeconds: config.continuousBugFix.testTimeoutSeconds,
-    logPath: records.path(`${stem}.log`),
+    logPath: records.path(`${logName}.log`),
   });
-  // Not git's exit code but the history tells: hooks can stage, amend and commit, or hang once the commit is made.
+
+  // Judge by the history, not by git's exit code: a hook can stage, amend or commit, or hang after the commit.
   const head = await git.head();
   const isExact = head.ref === start.head.ref &&
     await git.ask(["rev-parse", "HEAD^{tree}", "HEAD^@"]) === `${tree}\n${parent}`;
   await workspace.restoreGit(isExact ? { ...start, head } : start);
   if (isExact) await git.run(["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"], paths);
-  const [edits] = await workspace.restoreFiles(start.files, () => records.newPatch(`${stem}.hooks`));
+  const [edits] = await workspace.restoreFiles(start.files, () => records.newPatch(`${logName}.hooks`));
   if (edits) say(`  files that a hook changed were put back; a copy is in ${records.show(edits)}`);
   endWork(repoRoot);
   if (isExact) return head.commit;
-  const patch = records.newPatch(stem);
+
+  const patch = records.newPatch(logName);
   await git.savePatch(parent, tree, patch);
   throw new CommitError(
     whyNot(result, head.commit !== parent),
