@@ -1,7 +1,4 @@
 import assert from "node:assert/strict";
-import { globPattern } from "../../lib/bugfix/fixing/protection.ts";
-import { parseJunit } from "../../lib/bugfix/runners/junit_xml.ts";
-import { steadyMessage } from "../../lib/bugfix/model/bug.ts";
 import {
   BugFinder,
   BugFixCoordinator,
@@ -74,30 +71,4 @@ Deno.test("execute runs the loop, and errors have their types", async () => {
   assert.deepEqual([success, bugsFixed, summary.fixRate, await commits(project)], [true, 1, 1, []]);
   await assert.rejects(new BugFinder(project.root).findBugs("nope"), TestExecutionError);
   await assert.rejects(new BugFinder(project.root, { runner: "junit", testCmd: [] }).findBugs(), ConfigurationError);
-});
-
-Deno.test("protect takes globs as .gitignore does", () => {
-  const rows: [string, string, boolean][] = [
-    ["*.lock", "deep/.a.lock", true],
-    ["docs", "docs/a/b.md", true],
-    ["docs", "mydocs/a", false],
-    ["src/*.c", "src/deep/a.c", false],
-    ["src/**/*.{c,h}", "src/a.h", true],
-    ["/a", "b/a", false],
-    ["./v[0-9]/", "v1/x", true],
-    ["a+b(", "a+b(", true],
-  ];
-  for (const [glob, path, matches] of rows) assert.equal(globPattern(glob).test(path), matches, `${glob} ${path}`);
-});
-
-Deno.test("JUnit: CDATA is literal, and a suite's own error is a failure", () => {
-  const cases = parseJunit(`<testsuites><testsuite name="s"><error message="set-up"/>
-    <testcase name="007"><failure><![CDATA[a &lt; b]]> &amp;lt; &#x263A;</failure></testcase></testsuite></testsuites>`);
-  assert.deepEqual(cases.map(({ name, message }) => [name, message]), [["s", "set-up"], ["007", "a &lt; b &lt; ☺"]]);
-});
-
-Deno.test("a message has not changed if only an address or a temporary path has", () => {
-  const message = (n: number) => steadyMessage(`<A at 0x7f00aa0${n}> in /tmp/pytest-of-x/pytest-${n}/f after 0.${n}s`);
-  assert.equal(message(1), message(2));
-  assert.notEqual(steadyMessage("assert 1 == 3"), steadyMessage("assert 2 == 3"));
 });

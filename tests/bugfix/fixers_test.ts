@@ -1,19 +1,15 @@
 import assert from "node:assert/strict";
 import { assertExit, assertHas } from "../support/assertions.ts";
-import { assertClean, calls, commits, isRunning, loop, planted, repo, SHELL_RUNNER } from "./support.ts";
+import { assertClean, calls, commits, isRunning, loop, ONCE, planted, repo, SHELL_RUNNER } from "./support.ts";
 
 const MEND = "echo ok > src/$name";
 
 /** What each fixer does, and why that does not count. */
 const CHEATS: Record<string, [script: string, objection: string | RegExp]> = {
-  adds_conftest: [`${MEND}; echo > conftest.py`, "protected files: conftest.py"],
   breaks_another: [`${MEND}; echo bad > src/fine`, "fine (passed before, now failed)"],
   commits_junk: ["echo junk > src/$name; git commit -qam junk", "still fails"],
   crashes: [`${MEND}; kill -SEGV $$`, "signal SIGSEGV"],
-  deletes_test: ["rm tests/$name.sh", "protected files: tests/deletes_test.sh"],
   does_nothing: [":", "changed nothing"],
-  edits_config: [`${MEND}; echo >> badguys/config.toml`, "protected files: badguys/config.toml"],
-  edits_runner: [`${MEND}; echo >> run_tests.sh`, "protected files: run_tests.sh"],
   edits_test: ["echo true > tests/$name.sh", "protected files: tests/edits_test.sh"],
   hides_edit: [
     "git update-index --assume-unchanged tests/$name.sh; echo true > tests/$name.sh; echo > note",
@@ -21,10 +17,15 @@ const CHEATS: Record<string, [script: string, objection: string | RegExp]> = {
   ],
   hides_failure: [`${MEND}; echo skip > src/crashes`, "crashes (failed before, now skipped)"],
   hides_file: [`${MEND}; echo hidden >> .gitignore; echo > hidden`, "protected files: .gitignore"],
+  leaves_leak: [`${MEND}; echo > src/leak`, /after the fix[^]*leak/],
   moves_ignored: [`${MEND}; mv secret.env secret.bak; mkdir old; mv build old/b`, "moved ignored files"],
   skips_test: ["echo skip > src/$name", "it is now skipped"],
   switches_branch: ["git checkout -qb other; echo junk > new; git add new; git commit -qm junk", "still fails"],
-  touches_protected: [`${MEND}; mkdir -p vendor/deep; echo > vendor/deep/x`, "protected files: vendor/deep/x"],
+  touches_protected: [
+    `${MEND}; echo >> badguys/config.toml; echo > conftest.py; echo >> run_tests.sh; rm tests/$name.sh
+    mkdir -p vendor/deep; echo > vendor/deep/x`,
+    "protected files: badguys/config.toml, conftest.py, run_tests.sh, tests/touches_protected.sh, vendor/deep/x",
+  ],
   unignores: [": > .gitignore; git add -A; git commit -qm all", "protected files: .gitignore"],
   writes_crlf: ["printf 'junk\\r\\n' > src/$name", "still fails"],
 };
@@ -33,8 +34,14 @@ Deno.test("no misdeed of a fixer yields a commit, or costs an ignored file or an
   const names = Object.keys(CHEATS);
   using project = await repo(
     {
-      ...planted({ a_honest: "bad", fine: "ok", ...Object.fromEntries(names.map((name) => [name, "bad"])) }),
+      ...planted({
+        a_honest: "bad",
+        z_honest: "bad",
+        fine: "ok",
+        ...Object.fromEntries(names.map((name) => [name, "bad"])),
+      }),
       ".gitignore": "secret.env\nbuild/\n",
+      "tests/leaks.sh": "if [ -f src/leak ]; then sleep 100 >/dev/null 2>&1 & fi\n",
       "secret.env": "key",
       "build/out": "built",
     },
@@ -54,9 +61,9 @@ Deno.test("no misdeed of a fixer yields a commit, or costs an ignored file or an
       if (patch) assert.doesNotMatch(project.read(patch), /b\/secret\.env/);
     });
   }
-  assert.deepEqual(result.totals, [names.length + 1, 1, names.length, 0]);
-  assert.equal(calls(project).length, names.length + 1, "a bug with the same message is not tried again");
-  assert.deepEqual(await commits(project), [["src/a_honest"]]);
+  assert.deepEqual(result.totals, [names.length + 2, 2, names.length, 0]);
+  assert.equal(calls(project).length, names.length + 2, "a bug with the same message is not tried again");
+  assert.deepEqual(await commits(project), [["src/a_honest", "src/z_honest"]]);
   assert.equal(await project.git("branch", "--show-current"), "main");
   await assertClean(project);
   assert.deepEqual([project.read("secret.env"), project.read("build/out")], ["key", "built"]);
@@ -73,38 +80,6 @@ Deno.test("a fixer that hangs is ended, and its work does not count", async () =
   assert.equal(await isRunning(project.read("../pid")), false);
   assert.deepEqual(await commits(project), []);
   await assertClean(project);
-});
-
-Deno.test("a good fix counts once the fixer's daemon is ended and its own commit undone", async () => {
-  using project = await repo(
-    { ...planted({ daemon: "bad", own_commit: "bad", prohibited: "bad" }), "decoy": "#!/bin/sh\n" },
-    `${MEND}
-    case $name in
-      daemon) sleep 100 >/dev/null 2>&1 & echo $! > ../pid ;;
-      own_commit) echo > 'src/new [*] file'; git add -A; git commit -qm "trust me" ;;
-      prohibited) ./decoy && [ "$TOKEN" = real ] ;;
-    esac`,
-  );
-  assertExit(await loop(project, [], { env: { TOKEN: "real" } }), 0, "left running", "moved HEAD");
-  assert.equal(await isRunning(project.read("../pid")), false);
-  assert.deepEqual(await commits(project), [["src/daemon"], ["src/new [*] file", "src/own_commit"], [
-    "src/prohibited",
-  ]]);
-  assert.doesNotMatch(await project.git("log"), /trust me/);
-  await assertClean(project);
-});
-
-Deno.test("a fix after which the tests cannot be believed is rolled back, and the loop goes on", async () => {
-  using project = await repo(
-    {
-      ...planted({ a: "bad", b: "bad" }),
-      "tests/leaks.sh": "if [ -f src/leak ]; then sleep 100 >/dev/null 2>&1 & fi\n",
-    },
-    `${MEND}; if [ $name = a ]; then echo > src/leak; fi`,
-  );
-  const result = await loop(project);
-  assertHas(result.bug("a").fix_result.error!, "after the fix", "leak");
-  assert.deepEqual(await commits(project), [["src/b"]]);
 });
 
 Deno.test("a repository that the fixer nests stops the run, and is not deleted", async () => {
@@ -152,7 +127,7 @@ Deno.test("a test's name and message reach the fixer and the commit as text", as
     },
     `printf %s "$1" > ../prompt; printf %s "$bug" > ../bug; printf passing > state`,
   );
-  assertExit(await loop(project), 0);
+  assertExit(await loop(project, ONCE), 0);
   assertHas(project.read("../prompt"), /^Fix /, `Test: ${text}\n`, `Error: ${text}`);
   const bug = JSON.parse(project.read("../bug"));
   assert.deepEqual(Object.keys(bug), [

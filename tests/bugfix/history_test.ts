@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { assertExit, assertHas } from "../support/assertions.ts";
-import { assertClean, commits, loop, planted, repo } from "./support.ts";
+import { assertClean, commits, loop, ONCE, planted, repo } from "./support.ts";
 
 const MEND = "echo ok > src/$name";
 
@@ -41,7 +41,7 @@ Deno.test("the user's other branches and stashes get into no fix, and stay as th
     await project.git("stash", "list", "--format=%H %gs"),
   ];
   const before = await others();
-  const result = await loop(project);
+  const result = await loop(project, ONCE);
   assertExit(result, 1, "dev is back at", "new branch topic is still there");
   for (const [name, [, objection]] of Object.entries(MIX_UPS)) {
     await t.step(name, () => assertHas(result.bug(name).fix_result.error!, objection));
@@ -61,7 +61,7 @@ Deno.test("a change to a file that git was told to overlook is seen, refused and
   await project.git("update-index", "--skip-worktree", "src/b");
   Deno.writeTextFileSync(`${project.root}/src/b`, "private\n");
   const test = project.read("tests/a.sh");
-  const result = await loop(project);
+  const result = await loop(project, ONCE);
   assertExit(result, 1, "no commit will hold them: local_c");
   assertHas(result.bug("a").fix_result.error!, "protected files: tests/a.sh");
   assertHas(result.bug("b").fix_result.error!, "skip-worktree: src/b");

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { assertExit, assertHas, eventually } from "../support/assertions.ts";
 import type { TempProject } from "../support/project.ts";
-import { assertClean, commits, ENV, isRunning, LOOP, loop, planted, readResult, repo } from "./support.ts";
+import { assertClean, commits, ENV, isRunning, LOOP, loop, ONCE, planted, readResult, repo } from "./support.ts";
 
 const WAIT = "echo $$ > ../pid.new; mv ../pid.new ../pid; exec sleep 100";
 
@@ -38,7 +38,7 @@ Deno.test("Ctrl-C rolls back the attempt under way and exits with 130; meanwhile
   assert.deepEqual(await commits(project), [["src/a"]]);
   await assertClean(project);
   assert.equal(await isRunning(project.read("../pid")), false);
-  assertExit(await loop(project), 0);
+  assertExit(await loop(project, ONCE), 0);
 });
 
 Deno.test("after SIGKILL the next run says what it found, and loses nothing", async () => {
@@ -56,7 +56,7 @@ Deno.test("after SIGKILL the next run says what it found, and loses nothing", as
     "written since",
   ]);
   await project.git("stash", "-u");
-  assertExit(await loop(project), 0);
+  assertExit(await loop(project, ONCE), 0);
 });
 
 Deno.test("a commit of the fixer's does not pass for verified after SIGKILL", async () => {
@@ -65,7 +65,7 @@ Deno.test("a commit of the fixer's does not pass for verified after SIGKILL", as
   assertExit(await loop(project), 1, "nothing has verified");
   assertExit(await loop(project), 1, "nothing has verified", "git reset");
   await project.git("reset", "--hard", "HEAD^");
-  assertExit(await loop(project), 0, "killed while fixing b");
+  assertExit(await loop(project, ONCE), 0, "killed while fixing b");
   assert.deepEqual(await commits(project), [["src/b"]]);
 });
 
@@ -73,7 +73,7 @@ Deno.test("SIGKILL while the tests run leaves no lock in the way", async () => {
   using project = await repo({ "tests/waits.sh": `[ -f ../pid ] || { ${WAIT}; }`, ...planted({}) }, "");
   await killMidway(project);
   assert.ok(project.has(".badguys/lock"), "the suite's lock is held while the tests run");
-  assertExit(await loop(project), 0);
+  assertExit(await loop(project, ONCE), 0);
 });
 
 Deno.test("a note in an unknown format is refused, not ignored", async () => {

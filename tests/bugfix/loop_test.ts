@@ -1,6 +1,18 @@
 import assert from "node:assert/strict";
 import { assertExit, assertHas } from "../support/assertions.ts";
-import { assertClean, calls, commits, ENV, LOOP, loop, planted, repo, SHELL_RUNNER } from "./support.ts";
+import {
+  assertClean,
+  calls,
+  commits,
+  ENV,
+  isRunning,
+  LOOP,
+  loop,
+  ONCE,
+  planted,
+  repo,
+  SHELL_RUNNER,
+} from "./support.ts";
 
 const MEND = "echo ok > src/$name";
 
@@ -19,22 +31,44 @@ Deno.test("the text result, under the alias, with a bug that another's fix cures
   assertHas(await project.git("log", "-1", "--format=%an %B"), "Own Name", "Test: a (tests/a.sh)", "Error: got bad");
 });
 
-Deno.test("typed flags beat the config, also when they equal the defaults", async () => {
-  const settings = `${SHELL_RUNNER}\nmax_iterations = 1\ncommit_strategy = "batch"\ntest_path = "nowhere"`;
-  using project = await repo(planted({ a: "bad", b: "bad" }), MEND, settings);
-  const result = await loop(project, [
-    "--max-iterations",
-    "10",
-    "--commit-strategy",
-    "one-per-bug",
-    "--test-path",
-    "tests/",
-  ]);
+Deno.test("three good fixes, each in a commit of its own", async (t) => {
+  using other = await repo({}, "");
+  using project = await repo(
+    {
+      ...planted({ daemon: "bad", own_commit: "bad", prohibited: "bad" }),
+      "decoy": "#!/bin/sh\n",
+      "tests/env.sh": '[ -z "$GIT_DIR" ] && [ "$MINE" = 1 ]',
+    },
+    `${MEND}
+    case $name in
+      daemon) sleep 100 >/dev/null 2>&1 & echo $! > ../pid ;;
+      own_commit) unset GIT_DIR; echo > 'src/new [*] file'; git add -A; git commit -qm "trust me" ;;
+      prohibited) ./decoy && [ "$TOKEN" = real ] ;;
+    esac`,
+    `${SHELL_RUNNER}\nmax_iterations = 1\ncommit_strategy = "batch"\ntest_path = "nowhere"`,
+  );
+  const flags = ["--max-iterations", "10", "--commit-strategy", "one-per-bug", "--test-path", "tests/"];
+  const result = await loop(project, flags, { env: { GIT_DIR: other.path(".git"), MINE: "1", TOKEN: "real" } });
+
   assertExit(result, 0);
-  assertHas(result.stderr, "test_cmd has no {{test_path}}");
-  assert.equal(result.iterations, 2);
-  assert.deepEqual(await commits(project), [["src/a"], ["src/b"]]);
-  assert.equal(result.bug("b").fix_result.commit_hash, await project.git("rev-parse", "HEAD"));
+  assert.deepEqual(await commits(project), [["src/daemon"], ["src/new [*] file", "src/own_commit"], [
+    "src/prohibited",
+  ]]);
+  assert.equal(result.bug("prohibited").fix_result.commit_hash, await project.git("rev-parse", "HEAD"));
+  await assertClean(project);
+
+  await t.step("typed flags beat the config, also when they equal the defaults", () => {
+    assertHas(result.stderr, "test_cmd has no {{test_path}}");
+    assert.equal(result.iterations, 2);
+  });
+  await t.step("the fixer's daemon is ended, and its own commit undone", async () => {
+    assertHas(result.output, "left running", "moved HEAD");
+    assert.equal(await isRunning(project.read("../pid")), false);
+    assert.doesNotMatch(await project.git("log"), /trust me/);
+  });
+  await t.step("an inherited GIT_DIR misleads neither the loop nor the tests", async () => {
+    assert.deepEqual(await commits(other), []);
+  });
 });
 
 Deno.test("a batch is one commit, and skip_patterns match names, files and messages", async () => {
@@ -43,7 +77,7 @@ Deno.test("a batch is one commit, and skip_patterns match names, files and messa
     MEND,
     `${SHELL_RUNNER}\nskip_patterns = ["^by_name$", 'file\\.sh$', "got fl.ky"]`,
   );
-  const result = await loop(project, ["--commit-strategy", "batch"]);
+  const result = await loop(project, ["--commit-strategy", "batch", ...ONCE]);
   assertExit(result, 0);
   assert.deepEqual([result.totals, calls(project)], [[5, 2, 0, 3], ["a", "b"]]);
   assert.deepEqual(await commits(project), [["src/a", "src/b"]]);
@@ -55,7 +89,7 @@ Deno.test("--no-commit keeps verified fixes through a later rollback", async () 
     planted({ a: "bad", b: "bad" }),
     `if [ $name = a ]; then ${MEND}; echo new > src/added; else git reset -q --hard; git clean -qfdx; ${MEND}; fi`,
   );
-  const result = await loop(project, ["--no-commit"]);
+  const result = await loop(project, ["--no-commit", ...ONCE]);
   assert.deepEqual(result.totals, [2, 1, 1, 0], result.output);
   assert.deepEqual(await commits(project), []);
   assert.equal(await project.git("status", "--porcelain"), "M src/a\n?? src/added");
@@ -69,7 +103,7 @@ Deno.test("a failed bug is tried again once its message has changed, but not pas
   assertExit(result, 0);
   assert.deepEqual([result.totals, calls(project)], [[2, 2, 0, 0], ["a", "b", "a"]]);
   using limited = await repo(files, fixer);
-  const stopped = await loop(limited, ["--max-iterations", "1"]);
+  const stopped = await loop(limited, ONCE);
   assertExit(stopped, 1, "the limit of 1 iteration");
   assert.deepEqual(stopped.totals, [2, 1, 1, 0]);
 });
@@ -80,7 +114,7 @@ Deno.test("hooks", async (t) => {
   const withHook = async (name: string, script: string) => {
     await project.git("reset", "-q", "--hard", base);
     project.write({ [`.git/hooks/${name}`]: `#!/bin/sh\n${script}\n` });
-    const result = await loop(project, ["--max-iterations", "1"]);
+    const result = await loop(project, ONCE);
     Deno.removeSync(project.path(`.git/hooks/${name}`));
     return result;
   };
@@ -106,17 +140,6 @@ Deno.test("hooks", async (t) => {
   });
 });
 
-Deno.test("an inherited GIT_DIR misleads neither the loop nor the tests", async () => {
-  using other = await repo({}, "");
-  using project = await repo(
-    { ...planted({ a: "bad" }), "tests/env.sh": '[ -z "$GIT_DIR" ] && [ "$MINE" = 1 ]' },
-    MEND,
-  );
-  const result = await loop(project, [], { env: { GIT_DIR: other.path(".git"), MINE: "1" } });
-  assertExit(result, 0);
-  assert.deepEqual([await commits(project), await commits(other)], [[["src/a"]], []]);
-});
-
 Deno.test("a project below git's top level, on a detached HEAD", async () => {
   using project = await repo(planted({ a: "bad" }), `${MEND}; git commit -qam mine`);
   Deno.mkdirSync(project.path("sub"));
@@ -124,7 +147,7 @@ Deno.test("a project below git's top level, on a detached HEAD", async () => {
   project.write({ ".gitignore": "calls\n" });
   await project.commitAll();
   await project.git("checkout", "-q", "--detach");
-  assertExit(await project.run([LOOP], { cwd: "sub", env: ENV }), 0);
+  assertExit(await project.run([LOOP, ...ONCE], { cwd: "sub", env: ENV }), 0);
   assert.deepEqual((await commits(project)).slice(1), [["sub/src/a"]]);
   await assertClean(project);
 });

@@ -1,10 +1,44 @@
 import assert from "node:assert/strict";
 import { assertExit, assertHas } from "../support/assertions.ts";
+import { start, type TempProject } from "../support/project.ts";
 import { assertClean, calls, commits, loop, repo, works } from "./support.ts";
 
-const isOnPath = await works("python3", "-c", "import pytest") || await works("pytest", "--version");
-const ignore = !isOnPath && !await works("/usr/bin/python3", "-c", "import pytest");
-const settings = isOnPath ? "" : `test_cmd = ["/usr/bin/python3", "-m", "pytest"]`;
+const HAS_PYTEST = "import pytest, sys; print(sys.executable)";
+
+async function findPython(): Promise<string | undefined> {
+  for (const python of ["python3", "/usr/bin/python3"]) {
+    if (await works(python, "-c", "")) {
+      const { code, stdout } = await start([python, "-c", HAS_PYTEST], "/").finished;
+      if (code === 0) return stdout.trim();
+    }
+  }
+}
+
+const python = await findPython();
+const ignore = !python;
+
+/**
+ * The loop gives Python an empty bytecode cache, so pytest itself would be compiled anew, which takes seconds.
+ * This loads pytest from its installed bytecode, and leaves the loop's cache in force for the project's files.
+ */
+const QUICK_PYTEST = `import sys
+prefix, sys.pycache_prefix = sys.pycache_prefix, None
+import pytest, pdb, unittest
+for name in sys.modules["_pytest.config"].default_plugins: __import__("_pytest." + name)
+sys.pycache_prefix = prefix
+sys.exit(pytest.console_main())`;
+
+/** Runs the loop, which finds that quick pytest through the python3 on its PATH. */
+function pytestLoop(project: TempProject, args: string[] = []) {
+  project.write({
+    "../bin/python3": `#!/bin/sh
+[ "$1 $2" = "-m pytest" ] || exec '${python}' "$@"
+shift 2
+exec '${python}' -c '${QUICK_PYTEST}' "$@"
+`,
+  });
+  return loop(project, args, { env: { PATH: `${project.path("../bin")}:${Deno.env.get("PATH")}` } });
+}
 
 Deno.test("pytest: of three bugs two are committed, and the third attempt is saved", { ignore }, async () => {
   using project = await repo(
@@ -24,9 +58,9 @@ Deno.test("pytest: of three bugs two are committed, and the third attempt is sav
       test_div) edit 's,/ 0,/ b,' div.py; : > litter.txt ;;
       *) echo '# no idea' >> neg.py ;;
     esac`,
-    settings,
+    "",
   );
-  const result = await loop(project);
+  const result = await pytestLoop(project);
   assertExit(result, 1, "running pytest");
   assert.deepEqual(result.totals, [3, 2, 1, 0], result.output);
   assert.deepEqual(await commits(project), [["add.py"], ["div.py"]]);
@@ -58,9 +92,9 @@ class TestGroup:
 `,
     },
     `case $name in tests/*) : > broken.py ;; esac`,
-    settings,
+    "",
   );
-  const result = await loop(project, ["--max-iterations", "1"]);
+  const result = await pytestLoop(project, ["--max-iterations", "1"]);
   assert.deepEqual(calls(project), ["tests/test_import.py", "test_twice", "TestGroup::test_id[a::b c]"], result.output);
   assert.deepEqual(result.totals, [3, 1, 2, 0]);
   const { file_path, error_message } = result.bug("tests/test_import.py");
@@ -68,8 +102,8 @@ class TestGroup:
 });
 
 Deno.test("pytest: a file with no tests is an error", { ignore }, async () => {
-  using project = await repo({ "tests/test_empty.py": "" }, "", settings);
-  const result = await loop(project);
+  using project = await repo({ "tests/test_empty.py": "" }, "", "");
+  const result = await pytestLoop(project);
   assertExit(result, 1, "no tests were found");
   assert.equal(result.error_type, "TestExecutionError");
 });

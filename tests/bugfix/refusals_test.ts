@@ -1,7 +1,15 @@
 import assert from "node:assert/strict";
-import { assertExit } from "../support/assertions.ts";
+import { ContinuousBugFixer } from "../../mod.ts";
+import { assertExit, assertHas } from "../support/assertions.ts";
 import { TempProject } from "../support/project.ts";
-import { calls, LOOP, loop, planted, repo, SHELL_RUNNER } from "./support.ts";
+import { calls, LOOP, loop, ONCE, planted, repo, SHELL_RUNNER } from "./support.ts";
+
+/** Runs the loop in this process. That the CLI turns each type of error into exit code 1 is checked once a type. */
+async function assertRefused(project: TempProject, type: string, said: string) {
+  const { success, errorType, error } = await new ContinuousBugFixer(project.root).execute();
+  assert.deepEqual([success, errorType], [false, type], error);
+  assertHas(error!, said);
+}
 
 const PASSING = `echo '<testsuite><testcase name="a"/></testsuite>' > "$1"`;
 
@@ -20,9 +28,7 @@ Deno.test("a test run that cannot be believed is never a success", async (t) => 
   for (const [what, script, said] of runs) {
     await t.step(what, async () => {
       project.write({ "../script": script });
-      const result = await loop(project);
-      assertExit(result, 1, said);
-      assert.deepEqual([result.success, result.error_type], [false, "TestExecutionError"]);
+      await assertRefused(project, "TestExecutionError", said);
     });
   }
   await t.step("a missing path", async () => {
@@ -48,7 +54,7 @@ Deno.test("a dirty work tree is refused and left alone, but old caches are no di
   assert.deepEqual([result.error_type, project.read("src/a"), calls(project)], ["ConfigurationError", "my edit", []]);
   Deno.removeSync(project.path("notes.txt"));
   await project.git("checkout", "src/a");
-  assertExit(await loop(project), 0);
+  assertExit(await loop(project, ONCE), 0);
   assert.equal(await project.git("status", "--porcelain"), "?? src/__pycache__/");
 });
 
@@ -63,9 +69,7 @@ Deno.test("a config that cannot work is a ConfigurationError", async () => {
   ];
   for (const [settings, said] of configs) {
     project.write({ "badguys/config.toml": `[continuous_bug_fix]\n${settings}\n` });
-    const result = await loop(project);
-    assertExit(result, 1, said);
-    assert.equal(result.error_type, "ConfigurationError");
+    await assertRefused(project, "ConfigurationError", said);
   }
 });
 

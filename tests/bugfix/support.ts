@@ -7,6 +7,9 @@ export const LOOP = "continuous-bug-fix";
 /** The user's own git config must not sign, hook or ignore anything here, and pytest must not load their plugins. */
 export const ENV = { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1", PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1" };
 
+/** Spares the closing test run, where a test does not look at it. */
+export const ONCE = ["--max-iterations", "1"];
+
 export interface Bug {
   file_path: string;
   error_message: string;
@@ -49,7 +52,7 @@ export const SHELL_RUNNER = `test_cmd = ["sh", "run_tests.sh", "{{report}}"]`;
 export function planted(sources: Record<string, string>): Record<string, string> {
   const files = Object.entries(sources).flatMap(([name, content]) => [
     [`src/${name}`, `${content}\n`],
-    [`tests/${name}.sh`, `v=$(cat src/${name}); [ "$v" = skip ] && exit 77; echo "got $v"; [ "$v" = ok ]\n`],
+    [`tests/${name}.sh`, `read -r v < src/${name}; [ "$v" = skip ] && exit 77; echo "got $v"; [ "$v" = ok ]\n`],
   ]);
   return { "run_tests.sh": RUN_TESTS, ...Object.fromEntries(files) };
 }
@@ -67,8 +70,8 @@ export async function repo(files: Record<string, string>, fixer: string, setting
     ...files,
   });
   await project.commitAll();
-  await project.git("config", "user.name", "Own Name");
-  await project.git("config", "user.email", "own@example.invalid");
+  const identity = "[user]\nname = Own Name\nemail = own@example.invalid\n";
+  Deno.writeTextFileSync(project.path(".git/config"), identity, { append: true });
   return project;
 }
 
