@@ -1,6 +1,6 @@
 import type { RunRequest } from "../suite/run.ts";
 import type { Extensions } from "../suite/unit_runner.ts";
-import type { TestSweeper } from "../sweep/in_tests.ts";
+import type { TestSweeper } from "../sweep/coordinator/in_tests.ts";
 import { wholeNumber } from "./flag_values.ts";
 import type { RunArguments } from "./run_flags.ts";
 
@@ -18,7 +18,7 @@ export class RunExtensions implements AsyncDisposable {
     const extensions: Extensions = {
       compare: async (finished) => (await import("../parity/compare.ts")).compareTargets(finished),
       sweep: async (...args) => {
-        this.#sweeper ??= import("../sweep/in_tests.ts")
+        this.#sweeper ??= import("../sweep/coordinator/in_tests.ts")
           .then(({ TestSweeper }) => new TestSweeper(pool.setup, { jobs, signal, ...this.#sweepFlags }));
         return (await this.#sweeper).sweep(...args);
       },

@@ -5,7 +5,7 @@ import { LANE_ROLES } from "../model/protocol.ts";
 const sentinel = new Worker(sentinelUrl(), { type: "module" });
 const { serve } = await import("../lane/serve.ts");
 const extension = entryArgs()[0] === LANE_ROLES.sweep
-  ? (await import("../sweep/trial.ts")).sweepExtension()
+  ? (await import("../sweep/lane/extension.ts")).sweepExtension()
   : undefined;
 
 // Not awaited: the lane lets its event loop run dry after test code, which a top-level await would count as a fault.

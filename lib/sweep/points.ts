@@ -6,9 +6,6 @@ export type Operation = "create" | "write" | "sync" | "rename" | "spawn";
 /** Stands for any name that changes from run to run, such as a temporary file's. */
 export const VARYING = "~";
 
-/** Begins the name of a step that checks an invariant after a fault. */
-export const AFTER_FAULT = "after_fault ";
-
 /** How often a clean run did one thing to one file (relative to scratch) or program. */
 export interface Tally {
   operation: Operation;
@@ -24,23 +21,27 @@ export interface Place {
   nth: number;
 }
 
+/** A fault that strikes at one system call. */
+export interface CallPoint {
+  fault: Fault;
+  place: Place;
+}
+
+/** A fault that is in force for a whole run, in one of its variants. */
+export interface WholeRunPoint<Variant extends string = string> {
+  fault: Fault;
+  variant: Variant;
+  place?: undefined;
+}
+
 /** One run of a sweep. */
-export type Point =
-  | { fault: "disk" | "spawn" | "signal"; place: Place }
-  | { fault: "stdout"; device: "full" | "closed" };
+export type Point = CallPoint | WholeRunPoint;
 
 /** Where a command can break. */
 export interface Survey {
   places: Place[];
   /** The subjects that are the same in every run. */
   steadySubjects: string[];
-}
-
-/** The name by which `--only` knows a point. */
-export function pointId(point: Point): string {
-  if (point.fault === "stdout") return `stdout:${point.device}`;
-  const { operation, subject, nth } = point.place;
-  return [point.fault, ...point.fault === "spawn" ? [] : [operation], subject, nth].join(":");
 }
 
 function countByKind(tallies: readonly Tally[], steady: ReadonlySet<string>): Map<string, Tally> {
@@ -62,13 +63,6 @@ export function surveyRuns(first: readonly Tally[], second: readonly Tally[]): S
     Array.from({ length: Math.min(count, again.get(key)?.count ?? 0) }, (_, i) => ({ operation, subject, nth: i + 1 }))
   );
   return { places, steadySubjects: [...steady] };
-}
-
-/** Every point of one fault. */
-export function pointsOf(fault: Fault, places: readonly Place[]): Point[] {
-  if (fault === "stdout") return [{ fault, device: "full" }, { fault, device: "closed" }];
-  return places.filter(({ operation }) => fault === "signal" || (operation === "spawn") === (fault === "spawn"))
-    .map((place) => ({ fault, place }));
 }
 
 /** At most `most` items, evenly spaced within each list. A short list is kept whole before a long one gets more. */

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "npm:fast-check@5.0.1";
-import { pointId, pointsOf, sampleEvenly, surveyRuns } from "./points.ts";
+import { FAULT_TABLE, pointId, pointIdIn } from "./faults/table.ts";
+import { sampleEvenly, surveyRuns } from "./points.ts";
 
 Deno.test("a sample uses its whole allowance, repeats nothing, and leaves out no list", () => {
   const sizes = fc.array(fc.nat(60), { minLength: 1, maxLength: 4 });
@@ -16,6 +17,14 @@ Deno.test("a sample uses its whole allowance, repeats nothing, and leaves out no
   );
 });
 
+Deno.test("--only takes the id of a point or of a finding, also for a program named like a fault", () => {
+  for (const id of ["disk:write:f:1", "spawn:disk:1", "stdout:full"]) {
+    assert.equal(pointIdIn(id), id);
+    assert.equal(pointIdIn(`litter:${id}`), id);
+  }
+  assert.equal(pointIdIn("nonsense"), "nonsense");
+});
+
 Deno.test("points are the calls that both clean runs made, with varying names taken as one", () => {
   const run = (temp: string, writes: number) => [
     { operation: "create" as const, subject: temp, count: 1 },
@@ -23,7 +32,11 @@ Deno.test("points are the calls that both clean runs made, with varying names ta
     { operation: "spawn" as const, subject: "mv", count: 1 },
   ];
   const { places } = surveyRuns(run("tmpA", 3), run("tmpB", 2));
-  assert.deepEqual(pointsOf("disk", places).map(pointId), ["disk:create:~:1", "disk:write:f:1", "disk:write:f:2"]);
-  assert.deepEqual(pointsOf("spawn", places).map(pointId), ["spawn:mv:1"]);
-  assert.equal(pointsOf("signal", places).length, 4);
+  assert.deepEqual(FAULT_TABLE.disk.points(places).map(pointId), [
+    "disk:create:~:1",
+    "disk:write:f:1",
+    "disk:write:f:2",
+  ]);
+  assert.deepEqual(FAULT_TABLE.spawn.points(places).map(pointId), ["spawn:mv:1"]);
+  assert.equal(FAULT_TABLE.signal.points(places).length, 4);
 });

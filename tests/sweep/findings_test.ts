@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { assertHas } from "../support/assertions.ts";
-import { type JudgingCases, testJudging, withScript } from "./judging.ts";
+import { type JudgingCases, sweepScripts, testJudging, withScript } from "./judging.ts";
 import { ON_LINUX, sweepIn } from "./support.ts";
 
 const SLOPPY = "sort f > f.tmp\nmv f.tmp f\n";
@@ -25,10 +25,8 @@ Deno.test("a sloppy script fails silently and litters", ON_LINUX, async () => {
 });
 
 Deno.test("its careful twin gives no finding in 20 sweeps of 20", ON_LINUX, async () => {
-  using project = withScript(CAREFUL);
-  for (let round = 0; round < 20; round++) {
-    const { findings, points, notes } = await sweepIn(project, [], "./tool");
-    assert.deepEqual([findings, notes], [[], []]);
+  for (const { messages, points, notes } of await sweepScripts(Array(20).fill(["disk,spawn,signal,stdout", CAREFUL]))) {
+    assert.deepEqual([messages, notes], [[], []]);
     assert.ok(points >= 12);
   }
 });

@@ -1,11 +1,11 @@
 import { basename, dirname } from "node:path";
-import { attempt, isWithin } from "../base/files.ts";
-import { type CallName, CALLS } from "../process/linux/call_table.ts";
-import { EXEC_CALLS } from "../process/linux/exec_call.ts";
-import type { Watchlist } from "../process/linux/filter.ts";
-import { asInt, type HeldCall, readOpenFlags, readPath } from "../process/linux/held_call.ts";
-import { readLink } from "../process/linux/procfs.ts";
-import type { Operation } from "./points.ts";
+import { attempt, isWithin } from "../../base/files.ts";
+import { type CallName, CALLS } from "../../process/linux/call_table.ts";
+import { EXEC_CALLS } from "../../process/linux/exec_call.ts";
+import type { Watchlist } from "../../process/linux/filter.ts";
+import { asInt, type HeldCall, readOpenFlags, readPath } from "../../process/linux/held_call.ts";
+import { readLink } from "../../process/linux/procfs.ts";
+import type { Operation } from "../points.ts";
 
 /** What each call that needs the disk does. */
 const OPERATIONS: Readonly<Partial<Record<CallName, Operation>>> = {

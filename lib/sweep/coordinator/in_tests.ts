@@ -1,12 +1,12 @@
-import { Refusal } from "../base/errors.ts";
-import type { Problem } from "../base/problem.ts";
-import { count, shellWord } from "../base/text.ts";
-import type { RunSetup } from "../model/job.ts";
-import { INTERRUPTED } from "../model/problems.ts";
-import { LanePool } from "../pool/pool.ts";
-import type { Addition, Extensions } from "../suite/unit_runner.ts";
+import { Refusal } from "../../base/errors.ts";
+import type { Problem } from "../../base/problem.ts";
+import { count, shellWord } from "../../base/text.ts";
+import type { RunSetup } from "../../model/job.ts";
+import { INTERRUPTED } from "../../model/problems.ts";
+import { LanePool } from "../../pool/pool.ts";
+import type { Addition, Extensions } from "../../suite/unit_runner.ts";
 import { adviceFor, headlineOf } from "./advice.ts";
-import type { Finding } from "./findings.ts";
+import type { Finding } from "./judging/findings.ts";
 import { DEFAULT_MAX_POINTS, sweep, type SweepPlan } from "./sweep.ts";
 
 function problemOf(finding: Finding): Problem {

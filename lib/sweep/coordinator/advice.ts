@@ -1,5 +1,5 @@
-import { count } from "../base/text.ts";
-import type { Finding } from "./findings.ts";
+import { count } from "../../base/text.ts";
+import type { Finding } from "./judging/findings.ts";
 
 const ADVICE: Readonly<Record<Finding["kind"], string>> = {
   silent_failure: "check that call's result, and exit with an error when it fails",

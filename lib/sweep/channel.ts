@@ -1,7 +1,8 @@
 import type { Operation, Point, Tally } from "./points.ts";
+import type { Hit } from "./swept_run.ts";
 
 /** What the sentinel is to do during one command. Without a point it only counts. */
-export interface Orders {
+export interface SentinelTask {
   scratch: string;
   point?: Point;
   steadySubjects: readonly string[];
@@ -9,30 +10,23 @@ export interface Orders {
   otherGroups: readonly number[];
 }
 
-/** The call that got the fault. */
-export interface Hit {
-  subject: string;
-  /** The error's name, or the signal's. */
-  injected: string;
-}
-
-const CELL = { round: 0, ordersEnd: 1, notesEnd: 2, entries: 3, overflowed: 4 } as const;
+const CELL = { runNumber: 0, taskEnd: 1, notesEnd: 2, entries: 3, overflowed: 4 } as const;
 const MOST_ENTRIES = 200_000;
 const COUNTS_AT = 64;
 const TEXT_AT = COUNTS_AT + 4 * MOST_ENTRIES;
 /** Pages that are never touched cost nothing. */
-const BOARD_BYTES = 64 * 1024 * 1024;
+const CHANNEL_BYTES = 64 * 1024 * 1024;
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 
-/** The memory through which a lane's two threads talk about faults. The sentinel never reads messages. */
-export class Board {
+/** The memory through which a lane's two threads talk about faults. The sentinel is too busy to receive messages. */
+export class FaultChannel {
   readonly #cells: Int32Array;
   readonly #counts: Int32Array;
   readonly #text: Uint8Array;
-  #rounds = 0;
+  #runsStarted = 0;
 
-  constructor(readonly memory: SharedArrayBuffer = new SharedArrayBuffer(BOARD_BYTES)) {
+  constructor(readonly memory: SharedArrayBuffer = new SharedArrayBuffer(CHANNEL_BYTES)) {
     this.#cells = new Int32Array(memory, 0, COUNTS_AT / 4);
     this.#counts = new Int32Array(memory, COUNTS_AT, MOST_ENTRIES);
     this.#text = new Uint8Array(memory, TEXT_AT);
@@ -42,18 +36,18 @@ export class Board {
     return decoder.decode(this.#text.slice(start, end));
   }
 
-  /** Main thread: starts a round. */
-  post(orders: Orders): void {
-    const bytes = encoder.encode(JSON.stringify(orders));
+  /** Main thread: starts a run. */
+  post(task: SentinelTask): void {
+    const bytes = encoder.encode(JSON.stringify(task));
     this.#text.set(bytes);
-    this.#cells.set([bytes.length, bytes.length, 0, 0], CELL.ordersEnd);
-    Atomics.store(this.#cells, CELL.round, ++this.#rounds);
+    this.#cells.set([bytes.length, bytes.length, 0, 0], CELL.taskEnd);
+    Atomics.store(this.#cells, CELL.runNumber, ++this.#runsStarted);
   }
 
-  /** Main thread: ends the round, and reads what the sentinel noted. */
+  /** Main thread: ends the run, and reads what the sentinel noted. */
   collect(): { tallies: Tally[]; hit?: Hit; overflowed: boolean } {
-    Atomics.store(this.#cells, CELL.round, 0);
-    const text = this.#read(this.#cells[CELL.ordersEnd], Atomics.load(this.#cells, CELL.notesEnd));
+    Atomics.store(this.#cells, CELL.runNumber, 0);
+    const text = this.#read(this.#cells[CELL.taskEnd], Atomics.load(this.#cells, CELL.notesEnd));
     const notes = text.split("\n").slice(0, -1).map((line) => JSON.parse(line) as Hit | Omit<Tally, "count">);
     return {
       tallies: notes.filter((note) => "operation" in note).map((note, i) => ({ ...note, count: this.#counts[i] })),
@@ -62,14 +56,14 @@ export class Board {
     };
   }
 
-  /** Sentinel: the number of the round under way, or 0. */
-  get round(): number {
-    return Atomics.load(this.#cells, CELL.round);
+  /** Sentinel: the number of the run under way, or 0. */
+  get runNumber(): number {
+    return Atomics.load(this.#cells, CELL.runNumber);
   }
 
-  /** Sentinel: that round's orders. */
-  orders(): Orders {
-    return JSON.parse(this.#read(0, this.#cells[CELL.ordersEnd]));
+  /** Sentinel: that run's task. */
+  task(): SentinelTask {
+    return JSON.parse(this.#read(0, this.#cells[CELL.taskEnd]));
   }
 
   /** Sentinel: adds a note, and tells whether there was room. */

@@ -1,6 +1,6 @@
-import type { Trial } from "./trial.ts";
+import type { SweptRun } from "../../swept_run.ts";
 
-type Output = Pick<Trial, "stdout" | "stderr">;
+type Output = Pick<SweptRun, "stdout" | "stderr">;
 
 /** A time of day, or seconds since 1970. Clean runs that fall in one second agree on these by chance. */
 const CLOCK = /\d\d:\d\d|\d{10}/;
@@ -11,7 +11,7 @@ function shapeOf(text: string): string {
 }
 
 /** What a command prints when nothing is wrong, and which therefore explains no failure. */
-export class Chatter {
+export class UsualOutput {
   readonly #lines: ReadonlySet<string>;
   /** Of the lines that change from run to run. */
   readonly #shapes: ReadonlySet<string>;

@@ -1,19 +1,20 @@
-import { Refusal } from "../base/errors.ts";
-import { runSideBySide } from "../base/scheduler.ts";
-import { nearest } from "../base/suggest.ts";
-import { count, indent } from "../base/text.ts";
-import { waitUntil } from "../base/time.ts";
-import type { Fault, FindingKind } from "../model/faults.ts";
-import { type Job, timeoutOf, withTimeout } from "../model/job.ts";
-import { execute } from "../pool/execute.ts";
-import type { LanePool } from "../pool/pool.ts";
-import { describeExit } from "../process/command.ts";
-import { Baseline } from "./baseline.ts";
-import { deletedEarly } from "./damage.ts";
-import { type Attempt, type Finding, groupFindings, judge } from "./findings.ts";
-import { type Point, pointId, pointsOf, sampleEvenly, type Survey, surveyRuns } from "./points.ts";
+import { Refusal } from "../../base/errors.ts";
+import { runSideBySide } from "../../base/scheduler.ts";
+import { nearest } from "../../base/suggest.ts";
+import { count, indent } from "../../base/text.ts";
+import { waitUntil } from "../../base/time.ts";
+import type { Fault, FindingKind } from "../../model/faults.ts";
+import { type Job, timeoutOf, withTimeout } from "../../model/job.ts";
+import { execute } from "../../pool/execute.ts";
+import type { LanePool } from "../../pool/pool.ts";
+import { describeExit } from "../../process/command.ts";
+import { FAULT_TABLE, pointId, pointIdIn } from "../faults/table.ts";
+import { type Point, sampleEvenly, type Survey, surveyRuns } from "../points.ts";
+import type { SweptRun, SweptRunInput } from "../swept_run.ts";
+import { Baseline } from "./judging/baseline.ts";
+import { deletedEarly } from "./judging/damage.ts";
+import { type Finding, groupFindings, judge, type PointResult } from "./judging/findings.ts";
 import { refuseImpossibleFaults } from "./requirements.ts";
-import type { Injection, Trial } from "./trial.ts";
 
 /** How many points a sweep runs, unless told otherwise. */
 export const DEFAULT_MAX_POINTS = 500;
@@ -51,45 +52,46 @@ export interface SweepResult {
   notes: string[];
 }
 
-async function runOnce(plan: SweepPlan, injection: Injection): Promise<Omit<Attempt, "point">> {
+async function runOnce(plan: SweepPlan, input: SweptRunInput): Promise<Omit<PointResult, "point">> {
   const { pool, signal } = plan;
   const job = plan.jobIn(pool.newFolder());
   const { suite, safety } = pool.setup.config;
   // Waiting out a hang or a leak must not use up the test's own time.
-  const extra = injection.point ? injection.limitSeconds! + safety.leakGraceSeconds + 2 * suite.killGraceSeconds : 0;
+  const extra = input.point ? input.limitSeconds! + safety.leakGraceSeconds + 2 * suite.killGraceSeconds : 0;
   const patient = withTimeout(job, timeoutOf(job, pool.setup) + extra);
-  const { problems, extensionOutput } = await execute(pool, { ...patient, extensionInput: injection }, { signal });
+  const { problems, extensionOutput } = await execute(pool, { ...patient, extensionInput: input }, { signal });
   signal.throwIfAborted();
-  return { trial: extensionOutput as Trial | undefined, problems };
+  return { run: extensionOutput as SweptRun | undefined, problems };
 }
 
-async function runClean(plan: SweepPlan): Promise<Trial> {
-  const { trial, problems } = await runOnce(plan, { steadySubjects: [] });
+async function runClean(plan: SweepPlan): Promise<SweptRun> {
+  const { run, problems } = await runOnce(plan, { steadySubjects: [] });
   const refuse = (
     what: string,
     fix: string,
-    output = trial?.stderr.trimEnd().split("\n").slice(-12).join("\n"),
+    output = run?.stderr.trimEnd().split("\n").slice(-12).join("\n"),
   ): never => {
     throw new Refusal(`the clean run must pass, but ${what}${output ? `\n${indent(output, "  | ")}` : ""}`, fix);
   };
+
   const fresh = "make it succeed in a fresh scratch folder, which holds only the fixture";
-  if (trial && trial.exit?.code !== 0) {
-    refuse(`${plan.program} ${trial.exit ? `failed: ${describeExit(trial.exit)}` : "timed out"}`, fresh);
+  if (run && run.exit?.code !== 0) {
+    refuse(`${plan.program} ${run.exit ? `failed: ${describeExit(run.exit)}` : "timed out"}`, fresh);
   }
-  const problem = problems.at(0) ?? trial?.leak;
+  const problem = problems.at(0) ?? run?.leak;
   if (problem) {
     refuse(
-      `${problem.kind}${trial && problem.step ? ` at step ${problem.step}` : ""}: ${problem.summary}`,
+      `${problem.kind}${run && problem.step ? ` at step ${problem.step}` : ""}: ${problem.summary}`,
       problem.fix,
     );
   }
-  if (!trial) return refuse("it never came to the step with faults", "make the test do the same on every run");
-  if (trial.overflowed) refuse("it touches too many files to keep track of", "sweep it on a smaller fixture", "");
-  return trial;
+  if (!run) return refuse("it never came to the step with faults", "make the test do the same on every run");
+  if (run.overflowed) refuse("it touches too many files to keep track of", "sweep it on a smaller fixture", "");
+  return run;
 }
 
 function choosePoints({ faults, only, maxPoints }: SweepPlan, { places }: Survey, notes: string[]): Point[] {
-  const lists = [...new Set(faults)].map((fault) => pointsOf(fault, places));
+  const lists = [...new Set(faults)].map((fault) => FAULT_TABLE[fault].points(places));
   const all = lists.flat();
   if (all.length === 0) {
     throw new Refusal(
@@ -98,10 +100,7 @@ function choosePoints({ faults, only, maxPoints }: SweepPlan, { places }: Survey
     );
   }
   if (only !== undefined) {
-    const wanted = only.replace(
-      /^\w+:(?=(?:disk|spawn|signal|stdout):)/,
-      (kind) => /^(?:disk|spawn|signal):/.test(kind) ? kind : "",
-    );
+    const wanted = pointIdIn(only);
     const point = all.find((candidate) => pointId(candidate) === wanted);
     if (point) return [point];
     const near = nearest(wanted, all.slice(0, 2000).map(pointId));
@@ -110,6 +109,7 @@ function choosePoints({ faults, only, maxPoints }: SweepPlan, { places }: Survey
       near ? `did you mean ${near}?` : "sweep again for current ids",
     );
   }
+
   const idle = faults.filter((fault) => !all.some((point) => point.fault === fault));
   if (idle.length > 0) notes.push(`no points for: ${idle.join(", ")}`);
   if (all.length > maxPoints) {
@@ -118,26 +118,25 @@ function choosePoints({ faults, only, maxPoints }: SweepPlan, { places }: Survey
   return sampleEvenly(lists, maxPoints);
 }
 
-function wasReached({ point, trial }: Attempt): boolean {
-  return point.fault === "stdout" || !trial || trial.hit !== undefined;
+function wasReached({ point, run }: PointResult): boolean {
+  return !point.place || !run || run.hit !== undefined;
 }
 
-async function runPoint(plan: SweepPlan, point: Point, survey: Survey, limitSeconds: number): Promise<Attempt> {
+async function runPoint(plan: SweepPlan, point: Point, survey: Survey, limitSeconds: number): Promise<PointResult> {
   const { steadySubjects, places } = survey;
   const first = { point, ...await runOnce(plan, { point, steadySubjects, limitSeconds }) };
-  if (point.fault === "stdout" || wasReached(first)) return first;
-  // Its name only looked steady, as one made from the time does. The call's rank among its kind may still hold.
+  if (!point.place || wasReached(first)) return first;
+
+  // The file's name only looked steady, as one made from the time does. Count the calls on all files instead.
   const { operation } = point.place;
   const nth = places.filter((place) => place.operation === operation).indexOf(point.place) + 1;
-  return {
-    point,
-    ...await runOnce(plan, { point: { ...point, place: { operation, nth } }, steadySubjects, limitSeconds }),
-  };
+  const byCount: Point = { ...point, place: { operation, nth } };
+  return { point, ...await runOnce(plan, { point: byCount, steadySubjects, limitSeconds }) };
 }
 
-function earlyDeletions(attempts: readonly Attempt[], baseline: Baseline): string[] {
-  const cases = attempts.flatMap(({ point, trial }) => {
-    const [path] = deletedEarly(new Map(trial?.changes), baseline);
+function earlyDeletions(results: readonly PointResult[], baseline: Baseline): string[] {
+  const cases = results.flatMap(({ point, run }) => {
+    const [path] = deletedEarly(new Map(run?.changes), baseline);
     return path === undefined ? [] : [`at ${pointId(point)}, ${path} was deleted while the results were not whole`];
   });
   const more = cases.length > 1 ? ` (likewise at ${count(cases.length - 1, "more point")})` : "";
@@ -148,10 +147,11 @@ function earlyDeletions(attempts: readonly Attempt[], baseline: Baseline): strin
 export async function sweep(plan: SweepPlan): Promise<SweepResult> {
   await refuseImpossibleFaults(plan.pool, plan.faults);
   const notes: string[] = [];
-  const clean: Trial[] = [];
+  const clean: SweptRun[] = [];
   await runSideBySide([1, 2], plan.jobs, async () => clean.push(await runClean(plan)));
   const cleanSecond = Math.floor(Date.now() / 1000);
-  // Clean runs in one second agree on a timestamp. One in another second tells it from what is steady.
+
+  // Clean runs within one second agree on a timestamp. A run in a later second shows that it varies.
   const addLaterRun = async (): Promise<void> => {
     await waitUntil(1.1, () => Date.now() / 1000 > cleanSecond + 1.02);
     clean.push(await runClean(plan));
@@ -162,13 +162,13 @@ export async function sweep(plan: SweepPlan): Promise<SweepResult> {
   const points = choosePoints(plan, survey, notes);
   const limitSeconds = Math.max(HANG_FLOOR_SECONDS, ...clean.map(({ seconds }) => HANG_FACTOR * seconds));
 
-  const attempts = new Map<Point, Attempt>();
+  const results = new Map<Point, PointResult>();
   plan.onProgress(0, points.length);
   await runSideBySide(points, plan.jobs, async (point) => {
-    attempts.set(point, await runPoint(plan, point, survey, limitSeconds));
-    plan.onProgress(attempts.size, points.length);
+    results.set(point, await runPoint(plan, point, survey, limitSeconds));
+    plan.onProgress(results.size, points.length);
   });
-  const reached = points.map((point) => attempts.get(point)!).filter(wasReached);
+  const reached = points.map((point) => results.get(point)!).filter(wasReached);
   if (reached.length === 0) {
     throw new Refusal("no point was reached again", "make the command do the same on every run");
   }
@@ -185,6 +185,7 @@ export async function sweep(plan: SweepPlan): Promise<SweepResult> {
     baseline = new Baseline(clean);
     findings = judgeAll(baseline);
   }
+
   const isAccepted = ({ kind }: Finding): boolean => (plan.accept as readonly string[]).includes(kind);
   const grouped = groupFindings(findings);
   for (const [kind, { length }] of Map.groupBy(grouped.filter(isAccepted), ({ kind }) => kind)) {

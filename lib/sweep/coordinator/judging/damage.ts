@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
-import { count } from "../base/text.ts";
-import type { Baseline, Goal, Zone } from "./baseline.ts";
-import type { Change, Changes, Entry } from "./folder_state.ts";
+import { count } from "../../../base/text.ts";
+import type { Change, Changes, PathState } from "../../swept_run.ts";
+import type { Baseline, Goal, VaryingFolder } from "./baseline.ts";
 
 /** One way in which a folder is not as a clean run leaves it. */
 export interface Flaw {
@@ -12,22 +12,22 @@ export interface Flaw {
   words: string;
 }
 
-function describeEntry({ type, size }: Entry): string {
+function describeState({ type, size }: PathState): string {
   return type === "file" ? (size === 0 ? "empty" : count(size, "byte")) : `a ${type}`;
 }
 
-function meetsGoal(entry: Entry | undefined, goal: Goal): boolean {
-  if (!goal.varies || !entry || !goal.entry) return entry?.content === goal.entry?.content;
-  return entry.type === goal.entry.type && (entry.size > 0 || !goal.isFilled);
+function meetsGoal(state: PathState | undefined, goal: Goal): boolean {
+  if (!goal.varies || !state || !goal.state) return state?.content === goal.state?.content;
+  return state.type === goal.state.type && (state.size > 0 || !goal.isFilled);
 }
 
 function flawOf(path: string, { before, after, isGone }: Change, goal: Goal | undefined): Flaw | undefined {
   if (isGone && goal?.isMoved) {
-    return { kind: "data_loss", path, words: `${path} deleted, not moved (was ${describeEntry(before!)})` };
+    return { kind: "data_loss", path, words: `${path} deleted, not moved (was ${describeState(before!)})` };
   }
   const isOld = after?.content === before?.content;
   if (goal ? meetsGoal(after, goal) : isOld) {
-    const mode = (goal?.entry ?? before)?.mode;
+    const mode = (goal?.state ?? before)?.mode;
     if (!after || after.mode === mode) return undefined;
     return { kind: "unfinished", path, words: `${path} with mode ${after.mode.toString(8)}, not ${mode?.toString(8)}` };
   }
@@ -36,46 +36,52 @@ function flawOf(path: string, { before, after, isGone }: Change, goal: Goal | un
     const state = !after
       ? "deleted"
       : after.size === 0
-      ? describeEntry(after)
-      : `with ${describeEntry(after)} of wrong content`;
-    return { kind: "data_loss", path, words: `${path} ${state} (was ${describeEntry(before)})` };
+      ? describeState(after)
+      : `with ${describeState(after)} of wrong content`;
+    return { kind: "data_loss", path, words: `${path} ${state} (was ${describeState(before)})` };
   }
-  const words = goal?.entry
-    ? `${path} half made (${describeEntry(after!)}; a clean run makes ${describeEntry(goal.entry)})`
-    : `${path} behind (${describeEntry(after!)})`;
+  const words = goal?.state
+    ? `${path} half made (${describeState(after!)}; a clean run makes ${describeState(goal.state)})`
+    : `${path} behind (${describeState(after!)})`;
   return { kind: "litter", path, words };
 }
 
-function zoneFlaws(zone: Zone, changes: readonly [string, Change][]): Flaw[] {
+function varyingFolderFlaws(varyingFolder: VaryingFolder, changes: readonly [string, Change][]): Flaw[] {
   const added = changes.filter(([, { before, after }]) => !before && after?.type !== "folder");
-  const altered = zone.altersFiles ? [] : changes.filter(([, { before }]) => before);
+  const altered = varyingFolder.altersFiles ? [] : changes.filter(([, { before }]) => before);
   const wrong = added.filter(([, { after }]) =>
-    zone.contents ? !zone.contents.has(after!.content) : zone.isFilled && after!.size === 0
+    varyingFolder.contents ? !varyingFolder.contents.has(after!.content) : varyingFolder.isFilled && after!.size === 0
   );
   const flaws = [...altered, ...wrong].flatMap(([path, change]) => flawOf(path, change, undefined) ?? []);
   const tally = (usual: number): string =>
-    `${count(added.length, "new file")} in ${zone.folder}/, where a clean run makes ${usual}`;
-  if (added.length - wrong.length > zone.most) {
+    `${count(added.length, "new file")} in ${varyingFolder.folder}/, where a clean run makes ${usual}`;
+  if (added.length - wrong.length > varyingFolder.most) {
     const names = added.slice(0, 5).map(([path]) => path).join(", ");
-    flaws.push({ kind: "litter", path: zone.folder, words: `${tally(zone.most)} (${names})` });
+    flaws.push({ kind: "litter", path: varyingFolder.folder, words: `${tally(varyingFolder.most)} (${names})` });
   }
-  if (added.length < zone.fewest) flaws.push({ kind: "unfinished", path: zone.folder, words: tally(zone.fewest) });
+  if (added.length < varyingFolder.fewest) {
+    flaws.push({ kind: "unfinished", path: varyingFolder.folder, words: tally(varyingFolder.fewest) });
+  }
   return flaws;
 }
 
 /** Holds what a run changed against the folder before it, and against what a clean run makes of that. */
 export function findFlaws(changes: Changes, baseline: Baseline): Flaw[] {
-  const byZone = Map.groupBy(changes, ([path]) => baseline.zoneOf(path));
+  const byFolder = Map.groupBy(changes, ([path]) => baseline.varyingFolderOf(path));
   const untouched = [...baseline.goals].filter(([path, goal]) =>
     !changes.has(path) && !(goal.varies && goal.isRewrite)
   );
   const flaws: Flaw[] = [
-    ...(byZone.get(undefined) ?? []).flatMap(([path, change]) => flawOf(path, change, baseline.goals.get(path)) ?? []),
-    ...untouched.map(([path, { entry, isRewrite }]): Flaw => {
-      const state = !entry ? "in place" : isRewrite ? "unchanged" : "missing";
+    ...(byFolder.get(undefined) ?? []).flatMap(([path, change]) =>
+      flawOf(path, change, baseline.goals.get(path)) ?? []
+    ),
+    ...untouched.map(([path, { state, isRewrite }]): Flaw => {
+      const state = !state ? "in place" : isRewrite ? "unchanged" : "missing";
       return { kind: "unfinished", path, words: `${path} ${state}` };
     }),
-    ...baseline.zones.flatMap((zone) => zoneFlaws(zone, byZone.get(zone) ?? [])),
+    ...baseline.varyingFolders.flatMap((varyingFolder) =>
+      varyingFolderFlaws(varyingFolder, byFolder.get(varyingFolder) ?? [])
+    ),
   ];
   // A stray or lost folder stands for all that is in it.
   const whole = new Set(flaws.filter(({ kind }) => kind !== "unfinished").map(({ kind, path }) => `${kind}:${path}`));
@@ -89,9 +95,9 @@ export function findFlaws(changes: Changes, baseline: Baseline): Flaw[] {
 export function deletedEarly(changes: Changes, baseline: Baseline): string[] {
   const gone = [...changes].filter(([path, { isGone }]) => {
     const goal = baseline.goals.get(path);
-    return isGone && goal && !goal.entry && !goal.isMoved;
+    return isGone && goal && !goal.state && !goal.isMoved;
   });
   const isResult = ({ path }: Flaw): boolean =>
-    baseline.goals.get(path)?.entry?.type === "file" || baseline.zones.some(({ folder }) => folder === path);
+    baseline.goals.get(path)?.state?.type === "file" || baseline.varyingFolders.some(({ folder }) => folder === path);
   return gone.length > 0 && findFlaws(changes, baseline).some(isResult) ? gone.map(([path]) => path) : [];
 }

@@ -1,12 +1,11 @@
 import { dirname } from "node:path";
-import { Chatter } from "./chatter.ts";
-import type { Changes, Entry } from "./folder_state.ts";
-import type { Trial } from "./trial.ts";
+import type { Changes, PathState, SweptRun } from "../../swept_run.ts";
+import { UsualOutput } from "./usual_output.ts";
 
 /** What a clean run leaves at a path that it changes. */
 export interface Goal {
   /** Absent if it deletes the path. */
-  entry?: Entry;
+  state?: PathState;
   /** It was there before, too. */
   isRewrite: boolean;
   /** Its content differs between clean runs. */
@@ -18,7 +17,7 @@ export interface Goal {
 }
 
 /** A folder in which the names of changed files differ between clean runs, so that they cannot be paired by name. */
-export interface Zone {
+export interface VaryingFolder {
   folder: string;
   /** How many such files a clean run adds. */
   fewest: number;
@@ -41,8 +40,8 @@ function foldersAbove(path: string): string[] {
   return folder === "." ? [folder] : [folder, ...foldersAbove(folder)];
 }
 
-/** A zone is the deepest folder that a varying path shares with those of another run. */
-function findZones(runs: readonly Changes[], steady: ReadonlyMap<string, Goal>): Zone[] {
+/** For each varying path, finds the deepest folder that it shares with the varying paths of another run. */
+function findVaryingFolders(runs: readonly Changes[], steady: ReadonlyMap<string, Goal>): VaryingFolder[] {
   const varying = runs.map((changes) => [...changes].filter(([path]) => !steady.has(path)));
   const paths = varying.map((changes) => changes.map(([path]) => path));
   const folders = new Set(paths.flatMap((own) => {
@@ -70,14 +69,14 @@ function findZones(runs: readonly Changes[], steady: ReadonlyMap<string, Goal>):
 /** The right result, as far as some clean runs agree on it. */
 export class Baseline {
   readonly goals: ReadonlyMap<string, Goal>;
-  readonly zones: readonly Zone[];
+  readonly varyingFolders: readonly VaryingFolder[];
   readonly stdout: { text: string; varies: boolean; isFilled: boolean };
   readonly printsStackTrace: boolean;
-  readonly chatter: Chatter;
+  readonly usualOutput: UsualOutput;
   /** What every clean run found and left alone. */
-  readonly #bystanders: ReadonlySet<string>;
+  readonly #alwaysUntouched: ReadonlySet<string>;
 
-  constructor(runs: readonly Trial[]) {
+  constructor(runs: readonly SweptRun[]) {
     const changes: Changes[] = runs.map((run) => new Map(run.changes));
     const goals = new Map<string, Goal>();
     for (const path of new Set(changes.flatMap((run) => [...run.keys()]))) {
@@ -85,7 +84,7 @@ export class Baseline {
       // A file that only some runs rewrote, such as one that holds the time, still has a steady name.
       if (own.length < runs.length && !own.every(({ before, after }) => before && after)) continue;
       goals.set(path, {
-        entry: own[0].after,
+        state: own[0].after,
         isRewrite: own[0].before !== undefined,
         varies: own.length < runs.length || own.some(({ after }) => after?.content !== own[0].after?.content),
         isFilled: own.every(({ after }) => (after?.size ?? 0) > 0),
@@ -93,18 +92,18 @@ export class Baseline {
       });
     }
     this.goals = goals;
-    this.zones = findZones(changes, goals);
+    this.varyingFolders = findVaryingFolders(changes, goals);
     const text = runs[0].stdout;
     this.stdout = { text, varies: runs.some((run) => run.stdout !== text), isFilled: runs.every((run) => run.stdout) };
     this.printsStackTrace = runs.some((run) => run.stackTrace);
-    this.chatter = new Chatter(runs);
-    this.#bystanders = runs.map(({ untouched }) => new Set(untouched)).reduce((all, own) => all.intersection(own));
+    this.usualOutput = new UsualOutput(runs);
+    this.#alwaysUntouched = runs.map(({ untouched }) => new Set(untouched)).reduce((all, own) => all.intersection(own));
   }
 
-  /** The zone that a path without a goal lies in. */
-  zoneOf(path: string): Zone | undefined {
-    if (this.goals.has(path) || this.#bystanders.has(path)) return undefined;
-    return this.zones.find(({ folder }) => isBelow(path, folder));
+  /** The varying folder that a path without a goal lies in. */
+  varyingFolderOf(path: string): VaryingFolder | undefined {
+    if (this.goals.has(path) || this.#alwaysUntouched.has(path)) return undefined;
+    return this.varyingFolders.find(({ folder }) => isBelow(path, folder));
   }
 
   /** What could be checked only loosely, for the report. */
@@ -112,15 +111,16 @@ export class Baseline {
     const files = [...this.goals].filter(([, goal]) => goal.varies).map(([path]) => path);
     const loose = [...this.stdout.varies ? ["stdout"] : [], ...files];
     const names = loose.slice(0, 8).join(", ") + (loose.length > 8 ? ` and ${loose.length - 8} more` : "");
-    return [
-      ...loose.length > 0
-        ? [`content differs between clean runs, so it was checked only for being there and not empty: ${names}`]
-        : [],
-      ...this.zones.map(({ folder, contents }) =>
-        `names in ${folder}/ differ between clean runs, so those files were ${
-          contents ? "matched by content" : "only counted"
-        }`
-      ),
-    ];
+
+    const caveats = this.varyingFolders.map(({ folder, contents }) => {
+      const how = contents ? "matched by content" : "only counted";
+      return `names in ${folder}/ differ between clean runs, so those files were ${how}`;
+    });
+    if (loose.length > 0) {
+      caveats.unshift(
+        `content differs between clean runs, so it was checked only for being there and not empty: ${names}`,
+      );
+    }
+    return caveats;
   }
 }

@@ -1,30 +1,12 @@
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
-import { attempt, entriesOf } from "../base/files.ts";
-import { FileContent } from "../process/capture.ts";
-
-/** What is at a path. Two entries have the same content if their `content` is equal. */
-export interface Entry {
-  type: "file" | "folder" | "link" | "special";
-  content: string;
-  size: number;
-  mode: number;
-}
-
-/** A path before and after a command; a side is absent where nothing was there. */
-export interface Change {
-  before?: Entry;
-  after?: Entry;
-  /** A file with data was deleted, and no other holds that data now. */
-  isGone?: boolean;
-}
-
-/** The paths that a command changed, relative to scratch. */
-export type Changes = ReadonlyMap<string, Change>;
+import { attempt, entriesOf } from "../../base/files.ts";
+import { FileContent } from "../../process/capture.ts";
+import type { Change, PathState } from "../swept_run.ts";
 
 const WINDOW_BYTES = 4 * 1024 * 1024;
 
-/** Each run has a folder of its own, whose path a file may hold. That is no difference. */
+/** A hash of a file. The run's own folder has another path each time, so mentions of it are blanked first. */
 function digestOf(path: string, runFolder: string): string {
   using content = new FileContent(path);
   const hash = createHash("sha256");
@@ -39,7 +21,7 @@ function digestOf(path: string, runFolder: string): string {
   return hash.digest("base64");
 }
 
-function entryOf(path: string, runFolder: string): Entry {
+function stateOf(path: string, runFolder: string): PathState {
   const { isFile, isDirectory, isSymlink, size, mode } = Deno.lstatSync(path);
   const type = isFile ? "file" : isDirectory ? "folder" : isSymlink ? "link" : "special";
   const detail = isFile
@@ -51,13 +33,13 @@ function entryOf(path: string, runFolder: string): Entry {
 }
 
 /** Everything in scratch. `runFolder` is the test's folder, above it. */
-export function readFolderState(scratch: string, runFolder: string): Map<string, Entry> {
-  const state = new Map<string, Entry>();
+export function readFolderState(scratch: string, runFolder: string): Map<string, PathState> {
+  const state = new Map<string, PathState>();
   const visit = (prefix: string): void => {
     for (const { name, isDirectory } of attempt(() => entriesOf(`${scratch}/${prefix}`)) ?? []) {
       // A name that is not UTF-8 cannot be opened from here, but that it is there still counts.
-      const unknown: Entry = { type: "special", content: "unknown", size: 0, mode: 0 };
-      state.set(prefix + name, attempt(() => entryOf(`${scratch}/${prefix}${name}`, runFolder)) ?? unknown);
+      const unknown: PathState = { type: "special", content: "unknown", size: 0, mode: 0 };
+      state.set(prefix + name, attempt(() => stateOf(`${scratch}/${prefix}${name}`, runFolder)) ?? unknown);
       if (isDirectory) visit(`${prefix}${name}/`);
     }
   };
@@ -66,7 +48,7 @@ export function readFolderState(scratch: string, runFolder: string): Map<string,
 }
 
 /** The differences between two states, in content or in mode. */
-export function changesBetween(before: Map<string, Entry>, after: Map<string, Entry>): [string, Change][] {
+export function changesBetween(before: Map<string, PathState>, after: Map<string, PathState>): [string, Change][] {
   const kept = new Set([...after.values()].map(({ content }) => content));
   return [...new Set([...before.keys(), ...after.keys()])].sort().flatMap((path) => {
     const change: Change = { before: before.get(path), after: after.get(path) };

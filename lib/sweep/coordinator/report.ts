@@ -1,9 +1,9 @@
-import type { Refusal } from "../base/errors.ts";
-import { count, indent, printable } from "../base/text.ts";
-import { safeJson } from "../report/json.ts";
-import type { Paint } from "../report/output.ts";
+import type { Refusal } from "../../base/errors.ts";
+import { count, indent, printable } from "../../base/text.ts";
+import { safeJson } from "../../report/json.ts";
+import type { Paint } from "../../report/output.ts";
 import { adviceFor, headlineOf } from "./advice.ts";
-import type { Finding } from "./findings.ts";
+import type { Finding } from "./judging/findings.ts";
 import type { SweepResult } from "./sweep.ts";
 
 /** Gives the command line that replays a finding. */

@@ -1,9 +1,0 @@
-import assert from "node:assert/strict";
-import { Chatter } from "./chatter.ts";
-
-Deno.test("a time on which the clean runs agree by chance makes no message", () => {
-  const logged = (stderr: string) => ({ stdout: "", stderr });
-  const chatter = new Chatter([logged("12:00:01 start\n"), logged("12:00:01 start\n")]);
-  assert.ok(!chatter.hasMessage(logged("12:00:02 start\n")));
-  assert.ok(chatter.hasMessage(logged("12:00:02 start\n12:00:02 disk full\n")));
-});
