@@ -16,6 +16,8 @@ export interface Problem {
   kind: ProblemKind;
   summary: string;
   step?: string;
+  /** The list that the step is in, unless that is the test's plan. */
+  stepList?: string;
   command?: string;
   expected?: string;
   actual?: string;

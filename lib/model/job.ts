@@ -136,6 +136,7 @@ export interface Outcome {
 /** What another lane needs to tidy up after this one, should it die now. */
 export interface TeardownState {
   step?: string;
+  stepList?: string;
   /** Whether `step` names a cleanup function. */
   isInCleanupFunction?: boolean;
   problems: Problem[];

@@ -17,15 +17,22 @@ export interface Supervision {
 
 /** Why a lane was lost, as a test's problem. */
 export function lossProblem(loss: LaneLoss, seconds: number): Problem {
-  const { step, isInCleanupFunction } = loss.teardown;
+  const { step, stepList, isInCleanupFunction } = loss.teardown;
   if (loss.wasStuck) {
     const summary = isInCleanupFunction ? `${step} outran its deadline` : `timed out after ${seconds}s`;
     const fix = "look for an endless loop or a blocking call in the test's own code";
-    return { kind: "timeout", step, summary: `test code ${summary} without yielding, so its process was killed`, fix };
+    return {
+      kind: "timeout",
+      step,
+      stepList,
+      summary: `test code ${summary} without yielding, so its process was killed`,
+      fix,
+    };
   }
   return {
     kind: "error",
     step,
+    stepList,
     summary: `the test's process ended before the test did: ${loss.exit}`,
     stderr: loss.stderr,
     fix: loss.hasExitCode

@@ -46,15 +46,17 @@ export class TestRecord {
   }
 
   /** Charges the problems from now on to a step. */
-  beginStep(number: number, label: string, source: StepSource | undefined): void {
+  beginStep(number: number, label: string, source: StepSource | undefined, list?: string): void {
     this.stepNumber = number;
     this.teardown.step = label;
+    this.teardown.stepList = list;
     this.#stepSource = source;
   }
 
   /** Charges the problems from now on to no step. */
   endSteps(): void {
     this.teardown.step = undefined;
+    this.teardown.stepList = undefined;
     this.#stepSource = undefined;
   }
 
@@ -70,7 +72,8 @@ export class TestRecord {
   add(...problems: Problem[]): void {
     for (const raw of problems) {
       this.extras.failedAt ??= this.#stepSource;
-      const problem = this.secrets.hideIn({ step: this.teardown.step, ...this.explain(raw) });
+      const { step, stepList } = this.teardown;
+      const problem = this.secrets.hideIn({ step, stepList, ...this.explain(raw) });
       const isKnown = this.problems.some((known) => known.kind === problem.kind && known.summary === problem.summary);
       if (!isKnown && this.problems.length < MOST_PROBLEMS) this.teardown.problems.push(problem);
     }

@@ -7,18 +7,19 @@ function runStep<Kind extends StepKind>(test: StepContext, step: ParsedStep<Kind
   return STEP_RUNNERS[step.kind as Kind](test, step);
 }
 
-/** Runs steps in order, until one fails. `prefix` goes before their numbers in reports. */
-export async function runSteps(test: StepContext, steps: readonly ParsedStep[], prefix = ""): Promise<void> {
+/** Runs steps in order, until one fails. `list` names them in reports, unless they are the test's plan. */
+export async function runSteps(test: StepContext, steps: readonly ParsedStep[], list?: string): Promise<void> {
   const { record } = test;
-  // A prefixed list follows other work, and runs even if that has failed.
-  const earlierProblems = prefix === "" ? 0 : record.problems.length;
+  // A named list follows other work, and runs even if that has failed.
+  const earlierProblems = list === undefined ? 0 : record.problems.length;
+  const prefix = list === undefined ? "" : `${list} `;
 
   for (const [index, step] of steps.entries()) {
     const hasFailed = record.problems.length > earlierProblems;
     if (hasFailed || test.isAborted || record.extras.skipReason !== undefined) return;
 
     const label = `${prefix}${index + 1} of ${steps.length}${step.name ? ` (${step.name})` : ""}`;
-    record.beginStep(index + 1, label, step.source);
+    record.beginStep(index + 1, label, step.source, list);
 
     const takenOver = test.takeOver?.(step);
     if (takenOver) return await takenOver;

@@ -34,8 +34,6 @@ class RunInjector {
     // A bad pointer, or a process that hides its memory: the call goes ahead as it is.
     const disk = attempt(() => readDiskCall(call, this.task.scratch));
     return disk && this.#reach(call.pid, disk.operation, disk.subject, disk.error);
-      ? { error: ERRNO[disk.error] }
-      : undefined;
   }
 
   #decideExec({ pid, path }: ExecCall): CallAnswer | undefined {
@@ -55,7 +53,12 @@ class RunInjector {
   }
 
   /** Notes that the command has come to a call, and injects the fault if it is due there. */
-  #reach(pid: number, operation: Operation, subject: string, usualError: ReachedCall["usualError"]): CallAnswer | undefined {
+  #reach(
+    pid: number,
+    operation: Operation,
+    subject: string,
+    usualError: ReachedCall["usualError"],
+  ): CallAnswer | undefined {
     const { point } = this.task;
     if (!point) {
       this.#count(operation, subject);

@@ -76,8 +76,8 @@ export function findFlaws(changes: Changes, baseline: Baseline): Flaw[] {
       flawOf(path, change, baseline.goals.get(path)) ?? []
     ),
     ...untouched.map(([path, { state, isRewrite }]): Flaw => {
-      const state = !state ? "in place" : isRewrite ? "unchanged" : "missing";
-      return { kind: "unfinished", path, words: `${path} ${state}` };
+      const how = !state ? "in place" : isRewrite ? "unchanged" : "missing";
+      return { kind: "unfinished", path, words: `${path} ${how}` };
     }),
     ...baseline.varyingFolders.flatMap((varyingFolder) =>
       varyingFolderFlaws(varyingFolder, byFolder.get(varyingFolder) ?? [])
