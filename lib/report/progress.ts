@@ -6,16 +6,20 @@ import { showLive, stderr } from "./output.ts";
 const HEARTBEAT_SECONDS = 5;
 const REDRAW_SECONDS = 0.1;
 
-interface Running {
+interface RunningTest {
   since: number;
   nextBeat: number;
   activity: string;
+  /** Whether the activity is a count of work done, which is short enough for the live line. */
+  isProgress?: boolean;
 }
 
 /** Shows that a run is alive: a heartbeat for each slow test, and on a terminal one live line. */
 export function progressReporter(): Reporter {
-  const running = new Map<string, Running>();
-  let [total, done, failed] = [0, 0, 0];
+  const running = new Map<string, RunningTest>();
+  let total = 0;
+  let done = 0;
+  let failed = 0;
   let stop: (() => void) | undefined;
 
   const tick = (): void => {
@@ -27,10 +31,9 @@ export function progressReporter(): Reporter {
         printable(`HEARTBEAT ${name} (${age}s)${test.activity && `: ${test.activity}`}`).replaceAll("\n", " "),
       );
     }
+
     if (!stderr.isTerminal) return;
-    const names = [...running].map(([name, { activity }]) =>
-      activity.startsWith("sweep") ? `${name} (${activity})` : name
-    );
+    const names = [...running].map(([name, { activity, isProgress }]) => isProgress ? `${name} (${activity})` : name);
     showLive(printable(`[${done}/${total}] ${failed} failed; running: ${names.join(", ")}`).replace(/\s/g, " "));
   };
 
@@ -42,7 +45,7 @@ export function progressReporter(): Reporter {
       running.set(event.name, { since: now(), nextBeat: now() + HEARTBEAT_SECONDS, activity: "" });
     } else if (event.type === "activity") {
       const test = running.get(event.name);
-      if (test) test.activity = event.text;
+      if (test) running.set(event.name, { ...test, activity: event.text, isProgress: event.isProgress });
     } else if (event.type === "test_ran") {
       running.delete(event.name);
     } else if (event.type === "test_finished") {

@@ -37,7 +37,7 @@ export type RunEvent =
   | { type: "run_started"; runId: string; tests: number; jobs: number }
   | { type: "test_started"; name: string }
   /** What a running test is busy with. */
-  | { type: "activity"; name: string; text: string }
+  | { type: "activity"; name: string; text: string; isProgress?: boolean }
   /** Its verdict may still wait for the other targets of a comparison. */
   | { type: "test_ran"; name: string }
   | { type: "test_finished"; result: TestResult }

@@ -145,7 +145,7 @@ export class UnitRunner {
       break;
     }
     if (outcome.sweep && problems.length === 0 && outcome.skipReason === undefined) {
-      const onActivity = (text: string): void => emit({ type: "activity", name: variant.name, text });
+      const onActivity = (text: string): void => emit({ type: "activity", name: variant.name, text, isProgress: true });
       const swept = await extensions.sweep(outcome.sweep, (folder) => this.#jobFor(variant, folder), onActivity);
       problems.push(...swept.problems);
       notes.push(...swept.notes ?? []);
