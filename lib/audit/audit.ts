@@ -65,26 +65,33 @@ export async function audit(
   };
 
   const result: Audit = { pages: 0, uncovered: [], unreadable: [] };
-  const visit = async (path: string[], summary: string, above: readonly string[]): Promise<void> => {
+  const visit = async (path: string[], summary: string, parentPages: readonly string[]): Promise<void> => {
     const command = [name, ...lead, ...path].join(" ");
     const args = helpArgs(safety.auditHelp, path);
     // `tool start --help` is as prohibited as `tool start`, and a page that a rule covers need not be read.
     if (path.length > 0 && isCovered(path) && matchRules([...lead, ...args], rules, allowed)) return;
+
     const argv = [...program, ...args];
     const unreadable = (reason: string): void => void result.unreadable.push({ command: shellLine(argv), reason });
     if (path.length > DEEPEST || result.pages >= MOST_PAGES) return unreadable("the help pages never end");
+
     const page = readPage(await run(argv));
     if (typeof page === "string") return unreadable(page);
     // An unknown topic often gets the parent's page, which says nothing about this subcommand.
     const identity = JSON.stringify(page);
-    if (above.includes(identity)) return unreadable("it shows the page of a parent command again");
+    if (parentPages.includes(identity)) return unreadable("it shows the page of a parent command again");
+
     result.pages++;
     const found = path.length > 0 ? findPhrase(`${page.ownText}\n${summary}`, safety.auditPhrases) : undefined;
     if (found && !isCovered(path)) result.uncovered.push({ command, ...found });
+
     const subcommands = page.subcommands.filter((listed) => listed.name !== "help");
     if (path.length === 0 && subcommands.length === 0) unreadable("it lists no subcommands");
-    for (const listed of subcommands) await visit([...path, listed.name], listed.summary, [...above, identity]);
+    for (const listed of subcommands) {
+      await visit([...path, listed.name], listed.summary, [...parentPages, identity]);
+    }
   };
+
   await visit([], "", []);
   return result;
 }

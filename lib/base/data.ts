@@ -28,14 +28,19 @@ export function firstDifference(
   path: string[] = [],
 ): Difference | undefined {
   if (how.ignore?.(path)) return undefined;
+
   let keys: Iterable<string>;
-  if (Array.isArray(left) && Array.isArray(right)) keys = Object.keys(left.length > right.length ? left : right);
-  else if (isTable(left) && isTable(right)) keys = Object.keys(how.subset ? left : { ...left, ...right });
-  else {
-    const close = typeof left === "number" && typeof right === "number" &&
-      Math.abs(left - right) <= (how.tolerance ?? 0);
-    return close || left === right ? undefined : { path, left, right };
+  if (Array.isArray(left) && Array.isArray(right)) {
+    keys = Object.keys(left.length > right.length ? left : right);
+  } else if (isTable(left) && isTable(right)) {
+    keys = Object.keys(how.subset ? left : { ...left, ...right });
+  } else {
+    const areNumbers = typeof left === "number" && typeof right === "number";
+    const areClose = areNumbers && Math.abs(left - right) <= (how.tolerance ?? 0);
+    return areClose || left === right ? undefined : { path, left, right };
   }
+
+  // Own fields only, since data may have a key such as "constructor".
   const field = (value: object, key: string): unknown => Object.getOwnPropertyDescriptor(value, key)?.value;
   for (const key of keys) {
     const difference = firstDifference(field(left, key), field(right, key), how, [...path, key]);
@@ -49,7 +54,7 @@ export function hasSubset(whole: unknown, part: unknown): boolean {
   return firstDifference(part, whole, { subset: true }) === undefined;
 }
 
-/** `enemies[0].hp`. */
+/** A path of keys as it is written in messages, such as `enemies[0].hp`. */
 export function fieldName(path: readonly string[]): string {
   return path.map((key, index) => /^\d+$/.test(key) ? `[${key}]` : index === 0 ? key : `.${key}`).join("");
 }

@@ -7,8 +7,11 @@ export async function runSideBySide<T>(
   let next = 0;
   const errors: unknown[] = [];
   const worker = async (): Promise<void> => {
-    while (next < items.length && errors.length === 0) await work(items[next++]).catch((error) => errors.push(error));
+    while (next < items.length && errors.length === 0) {
+      await work(items[next++]).catch((error) => errors.push(error));
+    }
   };
+
   await Promise.all(Array.from({ length: Math.min(jobs, items.length) }, worker));
   if (errors.length > 0) throw errors[0];
 }
@@ -19,7 +22,10 @@ export function stretchesOf<T>(items: readonly T[], runsAlone: (item: T) => bool
   let open: T[] | undefined;
   for (const item of items) {
     const isAlone = runsAlone(item);
-    if (isAlone || !open) stretches.push(open = []);
+    if (isAlone || !open) {
+      open = [];
+      stretches.push(open);
+    }
     open.push(item);
     if (isAlone) open = undefined;
   }

@@ -6,7 +6,8 @@ function distance(left: string, right: string): number {
     for (let j = 1; j <= right.length; j++) {
       const change = rows[i - 1][j - 1] + (left[i - 1] === right[j - 1] ? 0 : 1);
       const swapped = i > 1 && j > 1 && left[i - 1] === right[j - 2] && left[i - 2] === right[j - 1];
-      rows[i][j] = Math.min(rows[i - 1][j] + 1, rows[i][j - 1] + 1, change, swapped ? rows[i - 2][j - 2] + 1 : change);
+      const swap = swapped ? rows[i - 2][j - 2] + 1 : Infinity;
+      rows[i][j] = Math.min(rows[i - 1][j] + 1, rows[i][j - 1] + 1, change, swap);
     }
   }
   return rows[left.length][right.length];
@@ -16,10 +17,12 @@ function distance(left: string, right: string): number {
 export function nearest(word: string, known: Iterable<string>): string | undefined {
   const fold = (text: string): string => text.slice(0, 100).toLowerCase().replace(/[-_]/g, "");
   const typed = fold(word);
+
   let best: string | undefined;
   let bestScore = Math.max(1, Math.floor(typed.length / 3)) + 1;
   for (const candidate of known) {
     const folded = fold(candidate);
+    // One word inside the other, as "timeout" is in "timeout_seconds", ranks between one slip and two.
     const overlaps = Math.min(typed.length, folded.length) >= 3 && (folded.includes(typed) || typed.includes(folded));
     const score = Math.min(distance(typed, folded), overlaps ? 1.5 : Infinity);
     if (score < bestScore) [best, bestScore] = [candidate, score];

@@ -31,7 +31,7 @@ export interface Parsed<Flags extends Record<string, Flag>> {
 }
 
 /** Thrown to print the help or the version, and exit with 0. */
-export class Answered extends Error {}
+export class InfoRequest extends Error {}
 
 const COMMON: Record<string, Flag> = {
   help: { short: "h", help: "Show this help" },
@@ -43,9 +43,19 @@ function helpText({ usage, about, flags }: CommandLine<Record<string, Flag>>): s
     return [`${short ? `-${short}, ` : "    "}--${name}${value ? ` ${value}` : ""}`, help];
   });
   const width = Math.max(...rows.map(([left]) => left.length));
-  return `Usage: ${usage}\n\n${about}\n\nOptions:\n${
-    rows.map(([left, help]) => `  ${left.padEnd(width)}  ${help}`).join("\n")
-  }`;
+  const options = rows.map(([left, help]) => `  ${left.padEnd(width)}  ${help}`).join("\n");
+  return `Usage: ${usage}\n\n${about}\n\nOptions:\n${options}`;
+}
+
+/** A flag as `parseArgs` wants it described. */
+function optionFor({ short, value }: Flag): { type: "string" | "boolean"; short?: string } {
+  const type = value ? "string" : "boolean";
+  return short ? { type, short } : { type };
+}
+
+function defaultOf(flag: Flag): string[] | false | undefined {
+  if (flag.repeatable) return [];
+  return flag.value ? undefined : false;
 }
 
 /** Parses a subcommand's arguments. Whatever is wrong with them is a UsageError. */
@@ -54,33 +64,34 @@ export function parseCommandLine<const Flags extends Record<string, Flag>>(
   args: readonly string[],
 ): Parsed<Flags> {
   const known: Record<string, Flag> = { ...command.flags, ...COMMON };
-  const options = Object.fromEntries(
-    Object.entries(known).map((
-      [name, { short, value }],
-    ) => [name, { type: value ? "string" : "boolean", ...short && { short } } as const]),
-  );
+  const options = Object.fromEntries(Object.entries(known).map(([name, flag]) => [name, optionFor(flag)]));
   const { tokens } = parseArgs({ args: [...args], options, strict: false, allowPositionals: true, tokens: true });
+
   const flags: Record<string, string[] | string | boolean | undefined> = {};
-  for (const [name, flag] of Object.entries(known)) flags[name] = flag.repeatable ? [] : flag.value ? undefined : false;
+  for (const [name, flag] of Object.entries(known)) flags[name] = defaultOf(flag);
+
   const seeHelp = `see badguys ${command.name} --help`;
   for (const token of tokens) {
     if (token.kind !== "option") continue;
     const { name, rawName, value, inlineValue } = token;
-    if (name === "help") throw new Answered(helpText(command));
-    if (name === "version") throw new Answered(`badguys ${VERSION}`);
+    if (name === "help") throw new InfoRequest(helpText(command));
+    if (name === "version") throw new InfoRequest(`badguys ${VERSION}`);
     if (!Object.hasOwn(known, name)) {
       const near = rawName.startsWith("--") ? nearest(name, Object.keys(known)) : undefined;
       throw new UsageError(`unknown option ${rawName}`, near ? `did you mean --${near}?` : seeHelp);
     }
+
     const flag = known[name];
     if (!flag.value && value !== undefined) throw new UsageError(`${rawName} takes no value`, seeHelp);
     // An empty path, as an unset shell variable gives, would mean the current folder.
     const isAbsent = value === undefined || (value === "" && flag.value === "PATH");
-    if (flag.value && (isAbsent || (!inlineValue && /^-[-a-z]/i.test(value!)))) {
+    const isAnotherFlag = !inlineValue && /^-[-a-z]/i.test(value ?? "");
+    if (flag.value && (isAbsent || isAnotherFlag)) {
       throw new UsageError(`${rawName} needs a value`, `write ${rawName} ${flag.value}`);
     }
     flags[name] = flag.repeatable ? [...flags[name] as string[], value!] : value ?? true;
   }
+
   const operands = tokens.flatMap((token) => token.kind === "positional" ? token.value : []);
   return { flags, operands } as Parsed<Flags>;
 }

@@ -5,7 +5,7 @@ import { printable } from "../base/text.ts";
 import { adoptOrphans } from "../pool/strays.ts";
 import { stderr, stdout } from "../report/output.ts";
 import { describeRefusal } from "../report/wording.ts";
-import { Answered } from "./arguments.ts";
+import { InfoRequest } from "./arguments.ts";
 import { findOrigin, type Origin } from "./origin.ts";
 import { abandonRun, interruptedExitCode, watchSignals } from "./signals.ts";
 
@@ -47,7 +47,7 @@ function chooseSubcommand(args: readonly string[], cwd: string): [Subcommand, re
 }
 
 function report(error: unknown): number {
-  if (error instanceof Answered) {
+  if (error instanceof InfoRequest) {
     stdout.line(error.message);
     return 0;
   }

@@ -12,12 +12,14 @@ export interface Origin {
   command: string[];
 }
 
-/** The name of the Deno task that this process is, if it is one. Its variables alone could be an ancestor's. */
+/** The Deno task that started this process, if one did. A task's variables are inherited, so the parent is checked. */
 function taskName(cwd: string): string | undefined {
   if (!Deno.env.get("npm_config_user_agent")?.startsWith("deno/")) return undefined;
   if (!["deno.json", "deno.jsonc", "package.json"].some((name) => isFile(`${cwd}/${name}`))) return undefined;
+
   const [program, ...args] = lineage(Deno.ppid)[0]?.argv ?? [];
   if (!basename(program ?? "").startsWith("deno") || !args.includes("task")) return undefined;
+
   const rest = args.slice(args.indexOf("task") + 1);
   return rest.find((word, index) => !word.startsWith("-") && !/^(?:-c|--config|--cwd)$/.test(rest[index - 1] ?? ""));
 }
@@ -36,6 +38,7 @@ function plainCommand(cwd: string): string[] {
   // That folder is on PATH only while npm runs something.
   if (installed && !installed.includes("/node_modules/.bin/")) return ["badguys"];
   if (Deno.build.standalone) return [program];
+
   // Where the installer and the npm package keep their launchers.
   const launcher = program.replace(/\/(?:lib\/badguys|dist)\/cli\.js$/, "/bin/badguys");
   if (launcher !== program && isFile(launcher)) return [launcher];

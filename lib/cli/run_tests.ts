@@ -81,6 +81,7 @@ export async function runTests(
     for (const { name } of [...guards, ...units].flat()) stdout.line(printable(name));
     return 0;
   }
+
   let ready: { pool: LanePool; project: Project } | undefined;
   let summary: RunSummary = { success: false, results: [] };
   try {
@@ -89,14 +90,15 @@ export async function runTests(
     if (!(error instanceof Refusal)) throw error;
     summary.error = error;
   }
+
   const invocation = invocationOf(context, parsed, options, ready?.project);
   const verbosities = ready?.project.config.suite ?? { consoleVerbosity: "quiet", logVerbosity: "quiet" };
   const emit = combinedReporter(options.format, verbosities, invocation);
   if (ready) {
-    summary = await runSuite(
-      extensions.attachTo(requestFor(context, parsed, options, ready.project, ready.pool, emit)),
-    );
+    const request = requestFor(context, parsed, options, ready.project, ready.pool, emit);
+    summary = await runSuite(extensions.attachTo(request));
   }
+
   if (options.junit !== undefined) summary = withJunitWritten(options.junit, summary, invocation);
   emit({ type: "run_finished", summary });
   return summary.success ? 0 : 1;

@@ -5,7 +5,7 @@ import { releaseAllLocks } from "../suite/lock.ts";
 
 const SIGNAL_NUMBERS = { SIGHUP: 1, SIGINT: 2, SIGQUIT: 3, SIGTERM: 15 } as const;
 
-/** A launcher such as npx passes on the Ctrl-C that the terminal has already delivered. That echo is no second one. */
+/** npx and the like pass on a Ctrl-C that the terminal has already delivered. A repeat this soon is ignored. */
 const ECHO_SECONDS = 0.15;
 
 type StopSignal = keyof typeof SIGNAL_NUMBERS;

@@ -1,6 +1,8 @@
 import { commandOf, hasProcfs, processInfo } from "./linux/procfs.ts";
 import { readPs } from "./ps_family.ts";
 
+const LONGEST_LINEAGE = 256;
+
 /** A process above another. */
 export interface Ancestor {
   pid: number;
@@ -11,7 +13,9 @@ export interface Ancestor {
 export function lineage(start: number, stopAt = 0): Ancestor[] {
   const rows = hasProcfs() ? undefined : new Map(readPs()?.map((row) => [row.pid, row]));
   const chain: Ancestor[] = [];
-  for (let pid = start; pid > 0 && pid !== stopAt && chain.length < 256;) {
+
+  let pid = start;
+  while (pid > 0 && pid !== stopAt && chain.length < LONGEST_LINEAGE) {
     const row = rows ? rows.get(pid) : processInfo(pid);
     if (!row) break;
     chain.push({ pid, argv: rows ? rows.get(pid)!.text.split(" ") : commandOf(pid) });

@@ -14,8 +14,8 @@ const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 export abstract class Content {
   abstract readonly size: number;
 
-  /** Up to `length` bytes from `start`. If they must be read, `room` saves making a buffer. */
-  abstract slice(start: number, length: number, room?: Uint8Array): Uint8Array;
+  /** Up to `length` bytes from `start`. Bytes that come from a file are read into `buffer`, if it is given. */
+  abstract slice(start: number, length: number, buffer?: Uint8Array): Uint8Array;
 
   /** Those bytes as text; any that are not UTF-8 read as U+FFFD. */
   text(start = 0, length: number = this.size): string {
@@ -26,9 +26,9 @@ export abstract class Content {
   indexOf(text: string): number {
     const needle = Buffer.from(text);
     const length = SEARCH_WINDOW_BYTES + needle.length;
-    const room = this.size > length ? new Uint8Array(length) : undefined;
+    const buffer = this.size > length ? new Uint8Array(length) : undefined;
     for (let start = 0; start < this.size; start += SEARCH_WINDOW_BYTES) {
-      const window = this.slice(start, length, room);
+      const window = this.slice(start, length, buffer);
       const index = Buffer.from(window.buffer, window.byteOffset, window.length).indexOf(needle);
       if (index >= 0) return start + index;
     }
@@ -46,11 +46,15 @@ export abstract class Content {
   }
 }
 
-function readRange(file: Deno.FsFile, start: number, length: number, room?: Uint8Array): Uint8Array {
-  const bytes = room?.subarray(0, length) ?? new Uint8Array(Math.max(0, length));
+function readRange(file: Deno.FsFile, start: number, length: number, buffer?: Uint8Array): Uint8Array {
+  const bytes = buffer?.subarray(0, length) ?? new Uint8Array(Math.max(0, length));
   file.seekSync(start, Deno.SeekMode.Start);
   let done = 0;
-  for (let size; done < length && (size = file.readSync(bytes.subarray(done)));) done += size;
+  while (done < length) {
+    const size = file.readSync(bytes.subarray(done));
+    if (!size) break;
+    done += size;
+  }
   return bytes.subarray(0, done);
 }
 
@@ -65,8 +69,8 @@ export class FileContent extends Content implements Disposable {
     this.size = this.#file.statSync().size;
   }
 
-  slice(start: number, length: number, room?: Uint8Array): Uint8Array {
-    return readRange(this.#file, start, Math.min(length, this.size - start), room);
+  slice(start: number, length: number, buffer?: Uint8Array): Uint8Array {
+    return readRange(this.#file, start, Math.min(length, this.size - start), buffer);
   }
 
   [Symbol.dispose](): void {
@@ -94,9 +98,10 @@ export class Capture extends Content implements Disposable {
 
   append(chunk: Uint8Array): void {
     this.size += chunk.length;
-    // A copy if it stays, because the caller reads into its buffer again.
+    // A chunk that stays in memory is copied, because the caller reuses its buffer.
     this.#chunks.push(this.#file ? chunk : chunk.slice());
     if (this.size <= SPILL_ABOVE_BYTES) return;
+
     if (!this.#file) {
       const path = Deno.makeTempFileSync({ dir: this.spillFolder });
       this.#file = Deno.openSync(path, { read: true, append: true });
@@ -105,8 +110,8 @@ export class Capture extends Content implements Disposable {
     for (const held of this.#chunks.splice(0)) writeAll(this.#file, held);
   }
 
-  slice(start: number, length: number, room?: Uint8Array): Uint8Array {
-    if (this.#file) return readRange(this.#file, start, Math.min(length, this.size - start), room);
+  slice(start: number, length: number, buffer?: Uint8Array): Uint8Array {
+    if (this.#file) return readRange(this.#file, start, Math.min(length, this.size - start), buffer);
     // A session reads only what has just come, and joining all the chunks for each reply would be quadratic.
     const last = this.#chunks.at(-1);
     const offset = last ? start - (this.size - last.length) : -1;

@@ -20,7 +20,7 @@ export interface CommandSettings {
   killGraceSeconds: number;
   /** How long after a command's exit its pipes are waited for: something it left behind may hold them open. */
   pipeGraceSeconds: number;
-  /** Each command leads a process group. The kernel guard sees to that; without it, a slower fork has to. */
+  /** Makes each command lead a process group. It is slow, and not needed under the kernel guard, which does the same. */
   detached: boolean;
   spillFolder?: string;
 }
@@ -69,6 +69,7 @@ export class Command implements Disposable {
       stderr: "piped",
       detached: settings.detached,
     }).spawn();
+
     this.argv = spec.argv;
     this.pid = child.pid;
     settings.family.started(child.pid);
@@ -78,7 +79,8 @@ export class Command implements Disposable {
     this.#drained = Promise.all([this.#drain("stdout", child.stdout), this.#drain("stderr", child.stderr)]);
     this.exited = child.status.then(({ code, signal }) => {
       settings.family.exited(this.pid);
-      return this.exit = { code: signal ? null : code, signal };
+      this.exit = { code: signal ? null : code, signal };
+      return this.exit;
     });
   }
 
@@ -86,7 +88,8 @@ export class Command implements Disposable {
     const reader = stream.getReader({ mode: "byob" });
     this.#readers.add(reader);
     // One buffer, read into again and again: a new one for each chunk would outrun the garbage collector.
-    for (let buffer = new ArrayBuffer(FIRST_READ_BYTES);;) {
+    let buffer = new ArrayBuffer(FIRST_READ_BYTES);
+    while (true) {
       const { value, done } = await reader.read(new Uint8Array(buffer));
       if (done) break;
       buffer = value.length === FIRST_READ_BYTES ? new ArrayBuffer(PIPE_BYTES) : value.buffer;

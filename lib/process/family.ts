@@ -1,4 +1,3 @@
-import { attempt } from "../base/files.ts";
 import { now, sleepSync, waitUntil } from "../base/time.ts";
 
 /** A row of the process table. */
@@ -31,13 +30,21 @@ const KILL_WAIT_SECONDS = 2;
 export function withDescendants<Row extends ProcessInfo>(rows: readonly Row[], isRoot: (row: Row) => boolean): Row[] {
   const children = Map.groupBy(rows, (row) => row.parent);
   const found = new Set(rows.filter(isRoot));
-  for (const row of found) for (const child of children.get(row.pid) ?? []) found.add(child);
+  // A loop over a set also visits what is added on the way.
+  for (const row of found) {
+    for (const child of children.get(row.pid) ?? []) found.add(child);
+  }
   return [...found];
 }
 
 /** Sends a signal, and tells whether anything was there to get it. A negative pid is a process group. */
 export function signal(pid: number, name: Deno.Signal | 0): boolean {
-  return attempt(() => (Deno.kill(pid, name), true)) ?? false;
+  try {
+    Deno.kill(pid, name);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function killRound(find: () => number[]): boolean {

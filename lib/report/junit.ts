@@ -34,9 +34,11 @@ export function junitReport({ results, error }: RunSummary, invocation: Invocati
     const reason = element("error", { message: error.message.split("\n")[0] }, escape(describeRefusal(error)));
     cases.push(element("testcase", { name: "the run", classname: "badguys", time: 0 }, reason));
   }
+
   const { failed, skipped } = tally(results);
   const time = results.reduce((sum, { durationMs }) => sum + durationMs, 0) / 1000;
   const totals = { name: "badguys", tests: cases.length, failures: failed, errors: error ? 1 : 0, time };
-  const suite = element("testsuite", { ...totals, skipped }, `\n${cases.map((line) => `    ${line}\n`).join("")}  `);
+  const lines = cases.map((line) => `    ${line}\n`).join("");
+  const suite = element("testsuite", { ...totals, skipped }, `\n${lines}  `);
   return `<?xml version="1.0" encoding="UTF-8"?>\n${element("testsuites", totals, `\n  ${suite}\n`)}\n`;
 }

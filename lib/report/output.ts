@@ -20,7 +20,7 @@ export function defuseWorkflowCommands(text: string): string {
   return text.replace(/^([^\S\n]*)::/gm, "$1| ::").replaceAll("##[", "##\\[");
 }
 
-/** How long lines may wait to be written together. Waking a reader for each costs as much as a twentieth of a test. */
+/** How long lines may wait to be written together. One write for each line would add about 5% to a test's time. */
 const GATHER_SECONDS = 0.05;
 
 let liveLine = "";
@@ -29,7 +29,8 @@ let cancelGathering: (() => void) | undefined;
 
 /** Prints lines on stdout within a moment, and before anything that is written later. */
 export function printSoon(text: string): void {
-  if (gathered.push(text) === 1) cancelGathering = after(GATHER_SECONDS, flushOutput);
+  gathered.push(text);
+  if (gathered.length === 1) cancelGathering = after(GATHER_SECONDS, flushOutput);
 }
 
 /** Writes the lines that `printSoon` holds. */
@@ -41,7 +42,7 @@ export function flushOutput(): void {
 
 /** Stdout or stderr. Writing never throws: a reader that has gone away is no reason to skip cleanup. */
 class Stream {
-  /** Why output was lost that somebody was there to read, as on a full disk. */
+  /** Why output was lost, as on a full disk. A closed pipe or terminal does not count. */
   failure?: string;
   readonly isTerminal: boolean;
   readonly paint: Paint;
@@ -55,21 +56,21 @@ class Stream {
   /** Writes exactly this. */
   raw(text: string): void {
     flushOutput();
-    const patient = {
-      writeSync: (bytes: Uint8Array): number => {
-        try {
-          return this.file.writeSync(bytes);
-        } catch (error) {
-          if (error instanceof Deno.errors.WouldBlock) {
-            sleepSync(0.005);
-            return 0;
-          }
-          if (!(error instanceof Deno.errors.BrokenPipe) && !this.isTerminal) this.failure ??= reasonOf(error);
-          return bytes.length;
-        }
-      },
-    };
-    writeAll(patient, encoder.encode(text));
+    writeAll({ writeSync: (bytes) => this.#writeSome(bytes) }, encoder.encode(text));
+  }
+
+  /** Returns how many bytes are dealt with: none if the reader is busy, and all if they cannot be written. */
+  #writeSome(bytes: Uint8Array): number {
+    try {
+      return this.file.writeSync(bytes);
+    } catch (error) {
+      if (error instanceof Deno.errors.WouldBlock) {
+        sleepSync(0.005);
+        return 0;
+      }
+      if (!(error instanceof Deno.errors.BrokenPipe) && !this.isTerminal) this.failure ??= reasonOf(error);
+      return bytes.length;
+    }
   }
 
   /** Writes whole lines, above the live one. */

@@ -15,9 +15,19 @@ export interface Invocation {
   command: readonly string[];
 }
 
+const LABEL_WIDTH = 10;
+
+const STATUS_STYLES = {
+  passed: { word: "PASS", colour: "green" },
+  failed: { word: "FAIL", colour: "red" },
+  skipped: { word: "SKIP", colour: "yellow" },
+} as const;
+
 /** `    file:     value`, with later lines of the value under its first. */
 function field(name: string, value: string | undefined): string[] {
-  return value ? [`${`${name}:`.padEnd(10)}${value.replaceAll("\n", `\n${" ".repeat(10)}`)}`] : [];
+  if (!value) return [];
+  const label = `${name}:`.padEnd(LABEL_WIDTH);
+  return [label + value.replaceAll("\n", `\n${" ".repeat(LABEL_WIDTH)}`)];
 }
 
 /** A bar before each line, so that output cannot pass for part of the report. */
@@ -40,7 +50,7 @@ export function describeProblem(problem: Problem): string {
   return printable([problem.summary.replaceAll("\n", "\\n"), ...lines].join("\n"));
 }
 
-/** The same, led by its kind, with the rest indented. */
+/** A problem with its kind before its summary, and the other lines indented. */
 function describeWithKind(problem: Problem, paint: Paint = NO_PAINT): string {
   const [summary, ...rest] = describeProblem(problem).split("\n");
   return `${paint("bold", `${problem.kind}: ${summary}`)}\n${indent(rest.join("\n"), "  ")}`;
@@ -64,8 +74,7 @@ export function describeFailure(result: TestResult, invocation: Invocation, pain
 
 /** `--- PASS: name (0.02s)`. */
 export function heading({ name, status, skipReason, durationMs }: TestResult, paint: Paint = NO_PAINT): string {
-  const [word, colour] =
-    ({ passed: ["PASS", "green"], failed: ["FAIL", "red"], skipped: ["SKIP", "yellow"] } as const)[status];
+  const { word, colour } = STATUS_STYLES[status];
   const remark = skipReason?.replaceAll("\n", " ") ?? `${(durationMs / 1000).toFixed(2)}s`;
   return `${paint(colour, `--- ${word}:`)} ${printable(`${name} (${remark})`)}`;
 }
@@ -78,11 +87,11 @@ export function describeResult(
   paint: Paint = NO_PAINT,
 ): string | undefined {
   if (verbosity === "quiet" && result.status !== "failed") return undefined;
-  const story = (isAtLeast(verbosity, "verbose") && result.trace || []).flatMap(({ text, detail }) =>
-    verbosity === "debug" && detail ? [text, detail] : [text]
-  );
+
+  const entries = isAtLeast(verbosity, "verbose") ? result.trace ?? [] : [];
+  const trace = entries.flatMap(({ text, detail }) => verbosity === "debug" && detail ? [text, detail] : [text]);
   const body = [
-    ...story.map((text) => indent(printable(text), paint("dim", ": "))),
+    ...trace.map((text) => indent(printable(text), paint("dim", ": "))),
     ...(result.notes ?? []).map((note) => printable(`note: ${note}`)),
     ...result.status === "failed" ? [describeFailure(result, invocation, paint)] : [],
   ];

@@ -30,11 +30,11 @@ export interface LaunchSite {
   policy: Policy;
   pathAdditions?: PathAdditions;
   settings: CommandSettings;
-  /** Hears of a refusal before it is thrown, so that catching it hides nothing. */
+  /** Called before a refusal is thrown, so that the test fails even if its code catches the error. */
   onViolation(error: ProhibitedCommandError): void;
-  /** Hears of each start, and may watch the output. */
+  /** Called as each command starts. It may return a function that watches the output. */
   onStart?(argv: readonly string[], options: RunOptions): CommandSpec["onOutput"];
-  /** Hears of each command that `finish` has seen to its end. */
+  /** Called for each command that `finish` has seen to its end. */
   onExit?(command: Command): void;
 }
 
@@ -83,7 +83,7 @@ function explainSpawnError(argv: readonly string[], path: string, cwd: string, e
   );
 }
 
-/** The one door through which a test's commands start. It checks each against the policy first. */
+/** Starts all of a test's commands, and checks each against the policy first. */
 export class Launcher implements Disposable {
   readonly #commands = new Set<Command>();
   #closed = false;
@@ -105,6 +105,7 @@ export class Launcher implements Disposable {
     if (site.pathAdditions) {
       ({ guarded: env.PATH, withoutShims: searchPath } = pathsFor(searchPath, site.pathAdditions));
     }
+
     const path = findProgram(argv[0], searchPath, cwd);
     const verdict = site.policy.judge(
       { path, name: argv[0], args: () => argv.slice(1) },
@@ -115,6 +116,7 @@ export class Launcher implements Disposable {
       site.onViolation(error);
       throw error;
     }
+
     const onOutput = site.onStart?.(argv, options);
     if (path === undefined) {
       const fix = /\s/.test(argv[0])
@@ -122,6 +124,7 @@ export class Launcher implements Disposable {
         : "install it, or correct its name";
       throw spawnFailure(argv, "not found on PATH", fix);
     }
+
     let command: Command;
     try {
       const pipeStdin = keepStdinOpen || options.stdin !== undefined;
@@ -129,6 +132,7 @@ export class Launcher implements Disposable {
     } catch (error) {
       throw explainSpawnError(argv, path, cwd, error);
     }
+
     this.#commands.add(command);
     if (options.stdin !== undefined) command.write(options.stdin);
     if (!keepStdinOpen) command.closeStdin();

@@ -10,16 +10,16 @@ export interface PolicySpec {
   presets: readonly PresetName[];
   prohibit: readonly string[];
   allow: readonly string[];
-  /** The programs of the rules that are on PATH, by `device:inode`: their files are known under any name. */
+  /** The programs that rules name and that are on PATH, by `device:inode`, so that a link to one is recognised. */
   installed: Readonly<Record<string, string>>;
-  /** The programs of the rules that are not. */
+  /** The programs that rules name and that are not on PATH. */
   missing: readonly string[];
   /** Files in this folder are stubs, and may run. */
   stubDir?: string;
 }
 
-/** A program about to start. The costly parts are functions, since most programs are cleared by name. */
-export interface Attempt {
+/** A program about to start. `args` is a function because reading them is costly, and most programs pass by name. */
+export interface ProgramStart {
   /** The file, if there is one. */
   path?: string;
   name: string;
@@ -41,9 +41,12 @@ export interface Verdict {
   source: string;
 }
 
-/** One file behind many commands: being the file of a prohibited one says nothing about it. */
+/** Programs that serve many commands from one file. Sharing that file with a prohibited command proves nothing. */
 const MULTIPLEXERS =
   /^(?:busybox|toybox|coreutils|snap|mise|asdf|rustup|ccache|docker|systemctl|pgrep|.*-(?:shim|proxy))$/;
+
+const DEEPEST_WRAPPING = 16;
+const MOST_LINKS = 40;
 
 function identityOf(path: string): string | undefined {
   const info = attempt(() => Deno.statSync(path));
@@ -68,8 +71,11 @@ export function surveyPolicy(
   const missing: string[] = [];
   for (const program of programFiles(rules)) {
     const path = findProgram(program, searchPath, "/", canRun);
-    if (!path) missing.push(program);
-    else if (!MULTIPLEXERS.test(basename(Deno.realPathSync(path)))) installed[identityOf(path)!] = programName(program);
+    if (!path) {
+      missing.push(program);
+    } else if (!MULTIPLEXERS.test(basename(Deno.realPathSync(path)))) {
+      installed[identityOf(path)!] = programName(program);
+    }
   }
   return { presets: rules.presets, prohibit: rules.prohibit, allow: rules.allow, installed, missing };
 }
@@ -79,7 +85,7 @@ export function localViewpoint(cwd: string, searchPath: string): Viewpoint {
   return {
     absolute: (path) => path.startsWith("/") ? path : `${cwd}/${path}`,
     lookUp: (name, changedPath) => findProgram(name, changedPath ?? searchPath, cwd),
-    // Asking first is several times quicker than the error that a plain file gives.
+    // Checking for a symlink first is several times quicker than letting readLink throw on a plain file.
     readLink: (path) => attempt(() => Deno.lstatSync(path).isSymlink ? Deno.readLinkSync(path) : undefined),
   };
 }
@@ -105,7 +111,7 @@ export class Policy {
     return this.#prohibited.get(program) ?? [];
   }
 
-  /** The programs that have any, spelt as in the rules. */
+  /** The programs that have prohibiting rules, spelt as in the rules. */
   get programs(): string[] {
     return programFiles(this.spec);
   }
@@ -121,16 +127,18 @@ export class Policy {
   }
 
   /** Judges one program, and whatever its arguments tell it to run. */
-  judge({ path, name, args }: Attempt, view: Viewpoint, depth = 0): Verdict | undefined {
+  judge({ path, name, args }: ProgramStart, view: Viewpoint, depth = 0): Verdict | undefined {
     const links = path === undefined ? [] : followLinks(path, view);
     const file = links.at(-1);
     const names = new Set([name, ...links].map(programName));
     const installedAs = this.#hasInstalled && file && this.spec.installed[identityOf(file) ?? ""];
     if (installedAs) names.add(installedAs);
+
     for (const program of names) {
       const rules = this.#prohibited.get(program);
       if (!rules && !runsOthers(program)) continue;
       if (file !== undefined && this.#isStub(file)) return undefined;
+
       const rule = rules && matchRules(args(), rules, this.#allowed.get(program));
       const verdict = rule ? this.#verdict(rule) : this.#judgeInner(program, args(), view, depth);
       if (verdict) return verdict;
@@ -139,7 +147,7 @@ export class Policy {
   }
 
   #judgeInner(program: string, args: readonly string[], view: Viewpoint, depth: number): Verdict | undefined {
-    const inner = depth < 16 ? innerCommand(program, args) : undefined;
+    const inner = depth < DEEPEST_WRAPPING ? innerCommand(program, args) : undefined;
     if (!inner) return undefined;
     if (inner.kind === "command") return this.judgeCommand(inner.argv, view, inner.searchPath, depth + 1);
     const [name, ...rest] = inner.argv;
@@ -147,7 +155,7 @@ export class Policy {
     return this.judge({ path, name, args: () => rest }, view, depth + 1);
   }
 
-  /** A miss on the way along PATH to a stub counts as the stub. */
+  /** A shell tries each folder of PATH in turn, so a path that does not exist but has a stub's name counts too. */
   #isStub(file: string): boolean {
     const { stubDir } = this.spec;
     if (stubDir === undefined || !isFile(`${stubDir}/${basename(file)}`)) return false;
@@ -166,8 +174,11 @@ export class Policy {
 /** A path and each symlink target after it. `claude` may be the middle one, with `cli.js` at the end. */
 function followLinks(path: string, view: Viewpoint): string[] {
   const links = [path];
-  for (let target; links.length < 40 && (target = view.readLink(links.at(-1)!)) !== undefined;) {
-    links.push(target.startsWith("/") ? target : `${dirname(links.at(-1)!)}/${target}`);
+  while (links.length < MOST_LINKS) {
+    const link = links.at(-1)!;
+    const target = view.readLink(link);
+    if (target === undefined) break;
+    links.push(target.startsWith("/") ? target : `${dirname(link)}/${target}`);
   }
   return links;
 }

@@ -27,6 +27,7 @@ export interface AgentProbe {
 
 const DEFAULT_WAIT_SECONDS = 10;
 const COMMAND_TIMEOUT_SECONDS = 10;
+const STARTS_LIKE_JSON = /^(?:\{|\[\s*(?:[{"]|$))/;
 
 /** Checks a probe that came from test code. */
 export function checkProbe(probe: unknown): AgentProbe {
@@ -50,6 +51,7 @@ function hasFieldLike(entry: unknown, [key, wanted]: [string, unknown]): boolean
 /** The agents in a status command's result, or the reason why it cannot be trusted. */
 function readAgents({ code, signal, stdout, stderr }: RunResult, where: AgentProbe["where"]): string[] | string {
   if (code !== 0) return signal ? `it was killed by ${signal}` : `it exited with code ${code}`;
+
   const text = stdout.trim();
   const parsed: unknown = attempt(() => JSON.parse(text));
   let agents: string[];
@@ -58,8 +60,12 @@ function readAgents({ code, signal, stdout, stderr }: RunResult, where: AgentPro
     const absent = Object.entries(where ?? {}).find((field) => !parsed.some((entry) => hasFieldLike(entry, field)));
     if (parsed.length > 0 && absent) return `no entry has a field "${absent[0]}" like the one that \`where\` asks for`;
     agents = parsed.filter((entry) => !where || hasSubset(entry, where)).map((entry) => quote(entry));
-  } else if (where || /^(?:\{|\[\s*(?:[{"]|$))/.test(text)) return "its output is not a JSON array";
-  else agents = text.split("\n").map((line) => line.trim()).filter(Boolean);
+  } else if (where || STARTS_LIKE_JSON.test(text)) {
+    return "its output is not a JSON array";
+  } else {
+    agents = text.split("\n").map((line) => line.trim()).filter(Boolean);
+  }
+
   // Some tools answer a failed listing with a warning, an empty list and exit code 0.
   return agents.length === 0 && stderr.trim() !== "" ? "it listed none, but warned on stderr" : agents;
 }

@@ -24,7 +24,12 @@ function isFlag(word: string): boolean {
 /** Reads a rule such as `git push --force`. */
 function parseRule(text: string): Rule {
   const [program, ...rest] = text.trim().split(/\s+/);
-  return { text, program: programName(program), words: rest.filter((w) => !isFlag(w)), flags: rest.filter(isFlag) };
+  return {
+    text,
+    program: programName(program),
+    words: rest.filter((word) => !isFlag(word)),
+    flags: rest.filter(isFlag),
+  };
 }
 
 /**
@@ -71,7 +76,10 @@ function mayHaveFlag(given: readonly string[], flag: string, args: readonly stri
   return [...flag.slice(1)].every((letter) => letters.includes(letter));
 }
 
-/** An exception's flag must be spelt out, and not taken back: wrappers put a default first, and the last one wins. */
+/**
+ * Whether an exception's flag is given in full, and no other argument contradicts it. Wrappers often put a default
+ * first, which a later flag overrides.
+ */
 function surelyHasFlag(given: readonly string[], flag: string, args: readonly string[]): boolean {
   const [name, value] = flag.split(/=(.*)/);
   if (value !== undefined) {
@@ -87,12 +95,14 @@ interface Reading {
   rules: Rule[];
 }
 
-/** An exception takes no prefix: allowing `gt upgrade` must not allow `gt up`. */
+/** Reads one more subcommand word. Exceptions match only whole words: allowing `gt upgrade` must not allow `gt up`. */
 function advance({ depth, rules }: Reading, word: string, exceptions: readonly Rule[]): Reading {
-  const fits = (rule: Rule): boolean =>
-    depth >= rule.words.length || rule.words[depth] === word ||
-    (ACCEPTS_PREFIXES.has(rule.program) && word !== "" && rule.words[depth].startsWith(word) &&
-      !exceptions.includes(rule));
+  const fits = (rule: Rule): boolean => {
+    if (depth >= rule.words.length || rule.words[depth] === word) return true;
+
+    const takesPrefix = ACCEPTS_PREFIXES.has(rule.program) && !exceptions.includes(rule);
+    return takesPrefix && word !== "" && rule.words[depth].startsWith(word);
+  };
   return { depth: depth + 1, rules: rules.filter(fits) };
 }
 
@@ -113,6 +123,7 @@ export function matchRules(
     ...exceptions.filter((rule) => rule.flags.every((flag) => surelyHasFlag(given, flag, args))),
   ];
   const deepest = Math.max(0, ...candidates.map((rule) => rule.words.length));
+
   let readings: Reading[] = [{ depth: 0, rules: candidates }];
   let flagsEnded = false;
   let mayBeValue = false;
@@ -122,6 +133,7 @@ export function matchRules(
       mayBeValue = !flagsEnded && !word.includes("=");
       continue;
     }
+
     const next = readings.map((reading) => reading.depth >= deepest ? reading : advance(reading, word, exceptions));
     const distinct = new Map<string, Reading>();
     for (const reading of mayBeValue ? [...next, ...readings] : next) {
@@ -131,6 +143,7 @@ export function matchRules(
     readings = [...distinct.values()];
     mayBeValue = false;
   }
+
   for (const reading of readings) {
     const matched = reading.rules.filter((rule) => rule.words.length <= reading.depth);
     if (matched.length > 0 && !matched.some((rule) => exceptions.includes(rule))) return matched[0];

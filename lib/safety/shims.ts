@@ -22,15 +22,16 @@ export interface ShimOrders {
 export interface TestPaths {
   /** With the stubs and shims in their places. */
   guarded: string;
-  /** On which only stubs and real programs are found. */
+  /** Without the shims, so that only stubs and real programs are found. */
   withoutShims: string;
 }
 
 let last: { searchPath: string; additions: PathAdditions; paths: TestPaths } | undefined;
 
-/** Adds the stubs and shims to a PATH, also to one that a step has set. Nearly every call is like the last. */
+/** Adds the stubs and shims to a PATH, also to one that a step has set. The last result is kept, since PATH rarely changes. */
 export function pathsFor(searchPath: string, additions: PathAdditions): TestPaths {
   if (last?.additions === additions && [last.searchPath, last.paths.guarded].includes(searchPath)) return last.paths;
+
   const { stubDir, shimDir, shimsFirst } = additions;
   const folders = searchPath.split(":").filter((folder) => folder !== stubDir && folder !== shimDir);
   const guarded = (shimsFirst ? [stubDir, shimDir, ...folders] : [stubDir, ...folders, shimDir]).join(":");
@@ -46,15 +47,14 @@ function suspectPattern(policy: Policy, program: string): string {
 }
 
 function shimScript(name: string, shimDir: string, check: string): string {
+  const self = shellWord(`${shimDir}/${name}`);
   return `#!/bin/sh
 ${check}
 set -f
 IFS=:
 for folder in $PATH; do
   real="\${folder:-.}"/${shellWord(name)}
-  if [ -f "$real" ] && [ -x "$real" ] && ! [ "$real" -ef ${
-    shellWord(`${shimDir}/${name}`)
-  } ]; then exec "$real" "$@"; fi
+  if [ -f "$real" ] && [ -x "$real" ] && ! [ "$real" -ef ${self} ]; then exec "$real" "$@"; fi
 done
 echo ${shellWord(`${name}: not found`)} >&2
 exit 127

@@ -18,12 +18,11 @@ export function describeProcess({ pid, argv }: { pid: number; argv: readonly str
 /** A violation as the reason for a failure. */
 export function violationProblem({ argv, rule, source, parents }: Violation): Problem {
   const command = clip(shellLine(argv), 1000);
+  const starters = [...parents, "the test"].map((parent) => `started by ${parent}`);
   return {
     kind: "prohibited",
     summary: `a prohibited command was blocked: ${command}`,
-    details: [`rule "${rule}" (${source})`, ...[...parents, "the test"].map((parent) => `started by ${parent}`)].join(
-      "\n",
-    ),
+    details: [`rule "${rule}" (${source})`, ...starters].join("\n"),
     fix: "give the test a stub for it, or if it is harmless add an exception to safety.allow",
   };
 }
@@ -79,9 +78,11 @@ export class GuardJournal implements Disposable {
     const bytes = new Uint8Array(MOST_READ_BYTES);
     bytes.set(this.#firstByte);
     const size = 1 + (this.#file.readSync(bytes.subarray(1)) ?? 0);
+
     // Emptied, so that a later test is not charged with these if its lane dies.
     this.#file.truncateSync(0);
     this.#file.seekSync(0, Deno.SeekMode.Start);
+
     const lines = new TextDecoder().decode(bytes.subarray(0, size)).split("\n").slice(0, -1);
     const problems = lines.map((line) => JSON.parse(line) as Problem);
     return [...new Map(problems.map((problem) => [problem.summary, problem])).values()].slice(0, MOST_REPORTED);
