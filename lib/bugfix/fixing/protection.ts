@@ -1,6 +1,6 @@
 import { basename, relative, resolve } from "node:path";
 import { isFile, isWithin } from "../../base/files.ts";
-import { escapeRegExp } from "../../base/text.ts";
+import { pathMatcher } from "../../base/glob.ts";
 import type { Project } from "../../config/types.ts";
 import type { TestRun } from "../model/test_case.ts";
 import { filesAt, isTestFile } from "../model/test_files.ts";
@@ -15,23 +15,6 @@ const CONFIGURATION = [
   ".mocharc*",
   ".git{ignore,attributes}",
 ];
-
-function globSource(glob: string): string {
-  return glob.replace(/\*\*\/|\*\*|\{[^{}]*\}|\[[^\]]+\]|[^]/g, (token) => {
-    if (token.length > 1 && token[0] === "{") return `(?:${token.slice(1, -1).split(",").map(globSource).join("|")})`;
-    if (token.length > 1 && token[0] === "[") return token.replaceAll("\\", "\\\\").replace(/^\[!/, "[^");
-    return { "**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]" }[token] ?? escapeRegExp(token);
-  });
-}
-
-/** As in `.gitignore`: a glob with no inner slash matches at any depth, and one for a folder covers all below it. */
-export function globPattern(glob: string): RegExp {
-  const trimmed = glob.replace(/\/+$/, "");
-  return new RegExp(
-    `${trimmed.includes("/") ? "^" : "(?:^|/)"}${globSource(trimmed.replace(/^\.?\//, ""))}(?:/|$)`,
-    "s",
-  );
-}
 
 /** Whether tests stand beside the code in a folder, as `calc_test.ts` beside `calc.ts`. */
 function holdsSource(folder: string, repoRoot: string): boolean {
@@ -49,7 +32,7 @@ export function protectionFor(project: Project, testPath: string, run: TestRun):
   const { repoRoot, configPath, testsDir } = project;
   const { protect, testCmd, fixerCmd = [] } = project.config.continuousBugFix;
 
-  const patterns = [...CONFIGURATION, ...protect].map(globPattern);
+  const matchesGlob = pathMatcher([...CONFIGURATION, ...protect]);
   const scriptOf = (argv: readonly string[]): string[] =>
     argv.map((word) => resolve(repoRoot, word)).filter((path) => isWithin(path, repoRoot) && isFile(path)).slice(0, 1);
   const places = [
@@ -62,5 +45,5 @@ export function protectionFor(project: Project, testPath: string, run: TestRun):
   const reported = new Set([...run.values()].map(({ file }) => file));
   return (path) =>
     isTestFile(path) || reported.has(path) || places.some((place) => isWithin(path, place)) ||
-    patterns.some((pattern) => pattern.test(path));
+    matchesGlob(path);
 }
