@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { assertExit, assertHas } from "../support/assertions.ts";
+import { QUICK } from "../support/cases.ts";
 import { suite, TempProject } from "../support/project.ts";
-import { QUICK, sh } from "../support/tables.ts";
+import { sh } from "../support/tables.ts";
 
 const STEP = `[[steps]]\nargv = ["true"]\n`;
 

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { assertExit, assertFailed, assertPassed } from "../support/assertions.ts";
+import { QUICK } from "../support/cases.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
-import { checkVerdicts, filesOf, namesIn, QUICK, sh, type Table } from "../support/tables.ts";
+import { checkVerdicts, filesOf, namesIn, sh, type Table } from "../support/tables.ts";
 
 const PLACEHOLDERS: Table = {
   folders: [sh(`test "$PWD" = '{{scratch}}' -a '{{test_dir}}' = '{{ repo_root }}/badguys/tests'`)],

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { QUICK } from "../support/cases.ts";
 import { suite, TempProject } from "../support/project.ts";
-import { checkVerdicts, filesOf, QUICK, sh, type Table } from "../support/tables.ts";
+import { checkVerdicts, filesOf, sh, type Table } from "../support/tables.ts";
 
 const TESTS: Table = {
   copy_keeps_modes: [`fixture = "plain"\n${sh("./run && test -f .hidden && echo changed > sub/file && rm run")}`],

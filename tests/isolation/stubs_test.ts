@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { assertPassed } from "../support/assertions.ts";
+import { QUICK } from "../support/cases.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
-import { checkVerdicts, filesOf, QUICK, sh, type Table } from "../support/tables.ts";
+import { checkVerdicts, filesOf, sh, type Table } from "../support/tables.ts";
 
 const AWKWARD = JSON.stringify("-n 100% \\n\\c 'a' \"b\" $HOME `id` \u00001-2 é\n\n");
 const called = (more: string) => `[[steps]]\ncalled = "fetch"\n${more}\n`;

@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { Capture } from "../../lib/process/capture.ts";
 import { findProgram } from "../../lib/process/find_program.ts";
 import { stackTraceIn } from "../../lib/steps/checks/explanation.ts";
+import { QUICK } from "../support/cases.ts";
 import { suite, TempProject } from "../support/project.ts";
-import { checkVerdicts, filesOf, QUICK, sh, type Table } from "../support/tables.ts";
+import { checkVerdicts, filesOf, sh, type Table } from "../support/tables.ts";
 
 const failing = (...argv: string[]) => `[[steps]]\nargv = ${JSON.stringify(argv)}\nexpect_rc = 1\n`;
 const ACTIONABLE = `${QUICK}actionable = true\n`;

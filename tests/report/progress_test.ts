@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { shellLine } from "../../lib/base/text.ts";
 import { findProgram } from "../../lib/process/find_program.ts";
 import { eventually } from "../support/assertions.ts";
+import { QUICK } from "../support/cases.ts";
 import { CLI, start, suite, TempProject } from "../support/project.ts";
-import { QUICK, sh } from "../support/tables.ts";
+import { sh } from "../support/tables.ts";
 
 const ignore = findProgram("tmux", Deno.env.get("PATH") ?? "", "/") === undefined;
 

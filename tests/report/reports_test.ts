@@ -3,8 +3,9 @@ import { Ajv } from "npm:ajv@8.20.0";
 import { SaxesParser } from "npm:saxes@6.0.0";
 import { type FinalResults, Parser, type Result } from "npm:tap-parser@18.3.4";
 import { assertExit, assertHas } from "../support/assertions.ts";
+import { QUICK } from "../support/cases.ts";
 import { suite, TempProject } from "../support/project.ts";
-import { QUICK, sh } from "../support/tables.ts";
+import { sh } from "../support/tables.ts";
 
 const HOSTILE = String.raw`]]> <a b="c">&amp; \0 \033[31mred \033]0;title\007 \302\233 \377\376 \357\277\277 100%%0A\r
 not ok 9 - forged\n  ...\nBail out!\n1..1\n::error::forged\n  ::stop-commands::x\n##[error]forged\n`;

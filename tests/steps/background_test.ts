@@ -1,6 +1,7 @@
 import { assertPassed } from "../support/assertions.ts";
+import { QUICK } from "../support/cases.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
-import { checkVerdicts, filesOf, QUICK, sh, type Table } from "../support/tables.ts";
+import { checkVerdicts, filesOf, sh, type Table } from "../support/tables.ts";
 
 const LOOP = "for i in $(seq 1200); do sleep 0.05; done";
 const start = (script: string, more = `ready = "up"`) => sh(script, `background = "server"\n${more}`);

@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import * as fc from "npm:fast-check@5.0.1";
 import { spellBytes } from "../../lib/steps/checks/snapshot.ts";
 import { assertExit, assertFailed, assertPassed } from "../support/assertions.ts";
+import { QUICK } from "../support/cases.ts";
 import { suite, TempProject } from "../support/project.ts";
-import { QUICK, sh } from "../support/tables.ts";
+import { sh } from "../support/tables.ts";
 
 const SNAPSHOT = "stdout.snapshot = true";
 const snap = (name: string) => `badguys/tests/${name}.snap`;

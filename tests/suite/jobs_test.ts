@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { assertExit, assertFailed, assertPassed } from "../support/assertions.ts";
+import { QUICK } from "../support/cases.ts";
 import { suite, TempProject } from "../support/project.ts";
-import { namesIn, QUICK, sh } from "../support/tables.ts";
+import { namesIn, sh } from "../support/tables.ts";
 
 /** Goes on only once `size` tests have reached this step, so it shows that they run side by side. */
 const meet = (size: number) =>
@@ -34,7 +35,10 @@ Deno.test("the output of tests that run side by side never interleaves", async (
   const talk = (word: string) => meet(3) + sh(`for i in 1 2 3 4 5; do echo ${word}; sleep 0.01; done; exit 1`);
   using project = new TempProject({
     "met/.keep": "",
-    ...suite(`${QUICK}jobs = 3\n`, Object.fromEntries(words.map((word) => [`test_${word}.toml`, talk(word)]))),
+    ...suite(
+      QUICK.replace("jobs = 1", "jobs = 3"),
+      Object.fromEntries(words.map((word) => [`test_${word}.toml`, talk(word)])),
+    ),
   });
   const ran = await project.run(["-d"]);
   assertExit(ran, 1, "0 passed, 3 failed");

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { assertExit } from "../support/assertions.ts";
+import { QUICK } from "../support/cases.ts";
 import { suite, TempProject } from "../support/project.ts";
-import { namesIn, QUICK, sh } from "../support/tables.ts";
+import { namesIn, sh } from "../support/tables.ts";
 
 const STATE = ".badguys/last_failed.json";
 const failsWhileBroken = (name: string) => sh(`test ! -e {{repo_root}}/broken_${name}`);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { assertExit, assertHas } from "../support/assertions.ts";
+import { QUICK } from "../support/cases.ts";
 import { suite, TempProject } from "../support/project.ts";
-import { QUICK } from "../support/tables.ts";
 
 const FILES = suite(QUICK, {
   "net/test_fetch.toml": `tags = ["slow"]\nsteps = []`,

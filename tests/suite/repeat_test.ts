@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { assertFailed } from "../support/assertions.ts";
+import { QUICK } from "../support/cases.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
-import { checkVerdicts, filesOf, QUICK, sh, type Table } from "../support/tables.ts";
+import { checkVerdicts, filesOf, sh, type Table } from "../support/tables.ts";
 
 /** A script in which `$n` is the number of this execution. */
 const counting = (name: string, script: string, more = "") =>

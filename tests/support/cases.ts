@@ -1,8 +1,16 @@
 import { assertExit, assertFailed, assertPassed, eventually } from "./assertions.ts";
 import { type Report, type Started, suite, type TempProject, tsTest } from "./project.ts";
 
-/** A config whose tests work in scratch, and wait little. More keys of `[suite]` may follow it. */
-export const QUICK = `[safety]\nleak_grace_seconds = 0.2\n[suite]\nworkdir = "scratch"\nkill_grace_seconds = 0.2\n`;
+/**
+ * A config whose tests work in scratch, and wait little. It has one lane, since each costs as much to start as the CLI.
+ * More keys of `[suite]` may follow it.
+ */
+export const QUICK = `safety.leak_grace_seconds = 0.2
+[suite]
+workdir = "scratch"
+kill_grace_seconds = 0.2
+jobs = 1
+`;
 
 export const PASSING = `[[steps]]\nargv = ["true"]\n`;
 export const FAILING = `[[steps]]\nargv = ["false"]\n`;

@@ -1,13 +1,6 @@
 import { assertFailed, assertPassed } from "./assertions.ts";
 import type { Report } from "./project.ts";
 
-/** A config for many small tests in one run. More keys of `[suite]` can follow it. */
-export const QUICK = `safety.leak_grace_seconds = 0.2
-[suite]
-workdir = "scratch"
-kill_grace_seconds = 0.2
-`;
-
 /** A TOML step that runs a shell script. `more` is further lines of the step. */
 export function sh(script: string, more = ""): string {
   return `[[steps]]\nargv = ["sh", "-c", ${JSON.stringify(script)}]\n${more}\n`;
