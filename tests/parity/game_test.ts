@@ -32,7 +32,11 @@ const PLAN = {
 Deno.test("the game suite passes on both engines, and ends with a table by target", async () => {
   using project = copyOfSuite("game");
   const ran = await project.run(CONFIG);
-  assertExit(ran, 0, /\ntarget +passed +failed +skipped\nmutable +(\d+) +0 +0\npure +\1 +0 +0\n\n\d+ passed, 0 f.*\n$/);
+  assertExit(ran, 0);
+  assertHas(
+    ran.stdout,
+    /\ntarget +passed +failed +skipped\nmutable +(\d+) +0 +0\npure +\1 +0 +0\n\n\d+ passed, 0 f.*\n$/,
+  );
   for (const [folder, names] of Object.entries(PLAN)) {
     for (const name of names) {
       assert.ok(project.has(`suites/game/tests/${folder}/test_${name}.ts`), name);
