@@ -24,8 +24,30 @@ export const libc: Deno.DynamicLibrary<typeof SYMBOLS>["symbols"] = Deno.dlopen(
 const errnoCell = new Int32Array(Deno.UnsafePointerView.getArrayBuffer(libc.errnoLocation()!, 4));
 const encoder = new TextEncoder();
 
-/** The error numbers that badguys tells apart or injects. These are the same on Linux and macOS. */
-export const ERRNO = { EPERM: 1, ENOENT: 2, ESRCH: 3, EINTR: 4, EIO: 5, EFAULT: 14, ENOSPC: 28 } as const;
+/** The error numbers that badguys tells apart or injects. Those above 34 are Linux's. */
+export const ERRNO = {
+  EPERM: 1,
+  ENOENT: 2,
+  ESRCH: 3,
+  EINTR: 4,
+  EIO: 5,
+  EBADF: 9,
+  EACCES: 13,
+  EFAULT: 14,
+  EEXIST: 17,
+  EXDEV: 18,
+  ENOTDIR: 20,
+  EISDIR: 21,
+  EINVAL: 22,
+  ENOSPC: 28,
+  ENAMETOOLONG: 36,
+  ENOSYS: 38,
+  ELOOP: 40,
+  EADDRINUSE: 98,
+  ENETUNREACH: 101,
+  ECONNRESET: 104,
+  ECONNREFUSED: 111,
+} as const;
 
 /** Why this thread's last call failed. */
 export function errno(): number {

@@ -43,43 +43,113 @@ export interface CallSpec {
   openFlags?: number;
   /** A pointer to a structure that starts with those flags. */
   openHow?: number;
+  /** The AT_* flags, which say among other things whether a last symlink is followed. */
+  atFlags?: number;
   argv?: number;
 }
 
+/** An ABI has no such call. */
+const NONE = -1;
+
+/** A call's number under each ABI, in the order of `ABIS`. */
+function on(
+  ...numbers: [x86_64: number, x32: number, i386: number, aarch64: number, arm: number]
+): CallSpec["numbers"] {
+  const entries = Object.keys(ABIS).map((abi, index) => [abi, numbers[index]]);
+  return Object.fromEntries(entries.filter(([, number]) => number !== NONE));
+}
+
 const TABLE = {
-  execve: { numbers: { x86_64: 59, x32: 520, i386: 11, aarch64: 221, arm: 11 }, target: { path: 0 }, argv: 1 },
-  execveat: {
-    numbers: { x86_64: 322, x32: 545, i386: 358, aarch64: 281, arm: 387 },
-    target: { folder: 0, path: 1 },
-    argv: 2,
+  execve: { numbers: on(59, 520, 11, 221, 11), target: { path: 0 }, argv: 1 },
+  execveat: { numbers: on(322, 545, 358, 281, 387), target: { folder: 0, path: 1 }, argv: 2 },
+
+  write: { numbers: on(1, 1, 4, 64, 4), descriptor: 0 },
+  pwrite64: { numbers: on(18, 18, 181, 68, 181), descriptor: 0 },
+  writev: { numbers: on(20, 516, 146, 66, 146), descriptor: 0 },
+  pwritev: { numbers: on(296, 535, 334, 70, 362), descriptor: 0 },
+  pwritev2: { numbers: on(328, 547, 379, 287, 393), descriptor: 0 },
+  sendfile: { numbers: on(40, 40, 187, 71, 187), descriptor: 0 },
+  fallocate: { numbers: on(285, 285, 324, 47, 352), descriptor: 0 },
+  splice: { numbers: on(275, 275, 313, 76, 340), descriptor: 2 },
+  copy_file_range: { numbers: on(326, 326, 377, 285, 391), descriptor: 2 },
+  fsync: { numbers: on(74, 74, 118, 82, 118), descriptor: 0 },
+  fdatasync: { numbers: on(75, 75, 148, 83, 148), descriptor: 0 },
+
+  creat: { numbers: on(85, 85, 8, NONE, 8), target: { path: 0 } },
+  open: { numbers: on(2, 2, 5, NONE, 5), target: { path: 0 }, openFlags: 1 },
+  openat: { numbers: on(257, 257, 295, 56, 322), target: { folder: 0, path: 1 }, openFlags: 2 },
+  openat2: { numbers: on(437, 437, 437, 437, 437), target: { folder: 0, path: 1 }, openHow: 2 },
+
+  mkdir: { numbers: on(83, 83, 39, NONE, 39), target: { path: 0 } },
+  mkdirat: { numbers: on(258, 258, 296, 34, 323), target: { folder: 0, path: 1 } },
+  mknod: { numbers: on(133, 133, 14, NONE, 14), target: { path: 0 } },
+  mknodat: { numbers: on(259, 259, 297, 33, 324), target: { folder: 0, path: 1 } },
+  symlink: { numbers: on(88, 88, 83, NONE, 83), target: { path: 1 } },
+  symlinkat: { numbers: on(266, 266, 304, 36, 331), target: { folder: 1, path: 2 } },
+  link: { numbers: on(86, 86, 9, NONE, 9), source: { path: 0 }, target: { path: 1 } },
+  linkat: {
+    numbers: on(265, 265, 303, 37, 330),
+    source: { folder: 0, path: 1 },
+    target: { folder: 2, path: 3 },
+    atFlags: 4,
   },
+  rename: { numbers: on(82, 82, 38, NONE, 38), source: { path: 0 }, target: { path: 1 } },
+  renameat: { numbers: on(264, 264, 302, 38, 329), source: { folder: 0, path: 1 }, target: { folder: 2, path: 3 } },
+  renameat2: { numbers: on(316, 316, 353, 276, 382), source: { folder: 0, path: 1 }, target: { folder: 2, path: 3 } },
 
-  write: { numbers: { x86_64: 1, aarch64: 64 }, descriptor: 0 },
-  pwrite64: { numbers: { x86_64: 18, aarch64: 68 }, descriptor: 0 },
-  writev: { numbers: { x86_64: 20, aarch64: 66 }, descriptor: 0 },
-  pwritev: { numbers: { x86_64: 296, aarch64: 70 }, descriptor: 0 },
-  pwritev2: { numbers: { x86_64: 328, aarch64: 287 }, descriptor: 0 },
-  sendfile: { numbers: { x86_64: 40, aarch64: 71 }, descriptor: 0 },
-  fallocate: { numbers: { x86_64: 285, aarch64: 47 }, descriptor: 0 },
-  splice: { numbers: { x86_64: 275, aarch64: 76 }, descriptor: 2 },
-  copy_file_range: { numbers: { x86_64: 326, aarch64: 285 }, descriptor: 2 },
-  fsync: { numbers: { x86_64: 74, aarch64: 82 }, descriptor: 0 },
-  fdatasync: { numbers: { x86_64: 75, aarch64: 83 }, descriptor: 0 },
+  unlink: { numbers: on(87, 87, 10, NONE, 10), target: { path: 0 } },
+  unlinkat: { numbers: on(263, 263, 301, 35, 328), target: { folder: 0, path: 1 }, atFlags: 2 },
+  rmdir: { numbers: on(84, 84, 40, NONE, 40), target: { path: 0 } },
+  truncate: { numbers: on(76, 76, 92, 45, 92), target: { path: 0 } },
+  truncate64: { numbers: on(NONE, NONE, 193, NONE, 193), target: { path: 0 } },
+  ftruncate: { numbers: on(77, 77, 93, 46, 93), descriptor: 0 },
+  ftruncate64: { numbers: on(NONE, NONE, 194, NONE, 194), descriptor: 0 },
 
-  creat: { numbers: { x86_64: 85 }, target: { path: 0 } },
-  open: { numbers: { x86_64: 2 }, target: { path: 0 }, openFlags: 1 },
-  openat: { numbers: { x86_64: 257, aarch64: 56 }, target: { folder: 0, path: 1 }, openFlags: 2 },
-  openat2: { numbers: { x86_64: 437, aarch64: 437 }, target: { folder: 0, path: 1 }, openHow: 2 },
+  chmod: { numbers: on(90, 90, 15, NONE, 15), target: { path: 0 } },
+  fchmod: { numbers: on(91, 91, 94, 52, 94), descriptor: 0 },
+  fchmodat: { numbers: on(268, 268, 306, 53, 333), target: { folder: 0, path: 1 } },
+  fchmodat2: { numbers: on(452, 452, 452, 452, 452), target: { folder: 0, path: 1 }, atFlags: 3 },
+  chown: { numbers: on(92, 92, 182, NONE, 182), target: { path: 0 } },
+  chown32: { numbers: on(NONE, NONE, 212, NONE, 212), target: { path: 0 } },
+  lchown: { numbers: on(94, 94, 16, NONE, 16), target: { path: 0 } },
+  lchown32: { numbers: on(NONE, NONE, 198, NONE, 198), target: { path: 0 } },
+  fchown: { numbers: on(93, 93, 95, 55, 95), descriptor: 0 },
+  fchown32: { numbers: on(NONE, NONE, 207, NONE, 207), descriptor: 0 },
+  fchownat: { numbers: on(260, 260, 298, 54, 325), target: { folder: 0, path: 1 }, atFlags: 4 },
 
-  mkdir: { numbers: { x86_64: 83 }, target: { path: 0 } },
-  mkdirat: { numbers: { x86_64: 258, aarch64: 34 }, target: { folder: 0, path: 1 } },
-  symlink: { numbers: { x86_64: 88 }, target: { path: 1 } },
-  symlinkat: { numbers: { x86_64: 266, aarch64: 36 }, target: { folder: 1, path: 2 } },
-  link: { numbers: { x86_64: 86 }, source: { path: 0 }, target: { path: 1 } },
-  linkat: { numbers: { x86_64: 265, aarch64: 37 }, source: { folder: 0, path: 1 }, target: { folder: 2, path: 3 } },
-  rename: { numbers: { x86_64: 82 }, source: { path: 0 }, target: { path: 1 } },
-  renameat: { numbers: { x86_64: 264, aarch64: 38 }, source: { folder: 0, path: 1 }, target: { folder: 2, path: 3 } },
-  renameat2: { numbers: { x86_64: 316, aarch64: 276 }, source: { folder: 0, path: 1 }, target: { folder: 2, path: 3 } },
+  utime: { numbers: on(132, 132, 30, NONE, NONE), target: { path: 0 } },
+  utimes: { numbers: on(235, 235, 271, NONE, 269), target: { path: 0 } },
+  futimesat: { numbers: on(261, 261, 299, NONE, 326), target: { folder: 0, path: 1 } },
+  utimensat: { numbers: on(280, 280, 320, 88, 348), target: { folder: 0, path: 1 }, atFlags: 3 },
+  utimensat_time64: { numbers: on(NONE, NONE, 412, NONE, 412), target: { folder: 0, path: 1 }, atFlags: 3 },
+
+  setxattr: { numbers: on(188, 188, 226, 5, 226), target: { path: 0 } },
+  lsetxattr: { numbers: on(189, 189, 227, 6, 227), target: { path: 0 } },
+  fsetxattr: { numbers: on(190, 190, 228, 7, 228), descriptor: 0 },
+  setxattrat: { numbers: on(463, 463, 463, 463, 463), target: { folder: 0, path: 1 }, atFlags: 2 },
+  removexattr: { numbers: on(197, 197, 235, 14, 235), target: { path: 0 } },
+  lremovexattr: { numbers: on(198, 198, 236, 15, 236), target: { path: 0 } },
+  fremovexattr: { numbers: on(199, 199, 237, 16, 237), descriptor: 0 },
+  removexattrat: { numbers: on(466, 466, 466, 466, 466), target: { folder: 0, path: 1 }, atFlags: 2 },
+  file_setattr: { numbers: on(469, 469, 469, 469, 469), target: { folder: 0, path: 1 }, atFlags: 4 },
+  ioctl: { numbers: on(16, 514, 54, 29, 54), descriptor: 0 },
+
+  bind: { numbers: on(49, 49, 361, 200, 282) },
+  connect: { numbers: on(42, 42, 362, 203, 283) },
+  sendto: { numbers: on(44, 44, 369, 206, 290) },
+  sendmsg: { numbers: on(46, 518, 370, 211, 296) },
+  sendmmsg: { numbers: on(307, 538, 345, 269, 374) },
+  socketcall: { numbers: on(NONE, NONE, 102, NONE, NONE) },
+
+  kill: { numbers: on(62, 62, 37, 129, 37) },
+  tkill: { numbers: on(200, 200, 238, 130, 238) },
+  tgkill: { numbers: on(234, 234, 270, 131, 268) },
+  rt_sigqueueinfo: { numbers: on(129, 524, 178, 138, 178) },
+  rt_tgsigqueueinfo: { numbers: on(297, 536, 335, 240, 363) },
+  pidfd_send_signal: { numbers: on(424, 424, 424, 424, 424) },
+
+  prctl: { numbers: on(157, 157, 172, 167, 172) },
+  io_uring_setup: { numbers: on(425, 425, 425, 425, 425) },
 } satisfies Record<string, CallSpec>;
 
 /** The kernel's name for a call. */

@@ -8,6 +8,7 @@ const MOST_BYTES = 16 * 1024 * 1024;
 
 const page = new Uint8Array(Number(PAGE));
 const pageView = new DataView(page.buffer);
+const pageBuffer = Buffer.from(page.buffer);
 const decoder = new TextDecoder();
 const pageAddress = BigInt(Deno.UnsafePointer.value(Deno.UnsafePointer.of(page)));
 const local = new BigUint64Array([pageAddress, PAGE]);
@@ -62,6 +63,28 @@ export class RemoteMemory {
       length += page.length - offset;
     }
     return "";
+  }
+
+  /** The C string at an address with one character for each byte, since a file's name need not be UTF-8. */
+  byteString(address: bigint): string {
+    let text = "";
+    while (text.length < MOST_BYTES) {
+      const offset = this.#load(address + BigInt(text.length));
+      const end = page.indexOf(0, offset);
+      text += pageBuffer.toString("latin1", offset, end < 0 ? page.length : end);
+      if (end >= 0) break;
+    }
+    return text;
+  }
+
+  /** A copy of some bytes. */
+  bytes(address: bigint, length: number): Buffer {
+    const copy = Buffer.alloc(length);
+    for (let done = 0; done < length;) {
+      const offset = this.#load(address + BigInt(done));
+      done += pageBuffer.copy(copy, done, offset);
+    }
+    return copy;
   }
 
   /** The pointer-sized number at an aligned address. */
