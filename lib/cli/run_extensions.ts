@@ -16,6 +16,7 @@ export class RunExtensions implements AsyncDisposable {
   attachTo(request: Omit<RunRequest, "extensions">): RunRequest {
     const { pool, jobs, signal } = request;
     const extensions: Extensions = {
+      prepare: (all) => Promise.resolve(all),
       compare: async (finished) => (await import("../parity/compare.ts")).compareTargets(finished),
       sweep: async (...args) => {
         this.#sweeper ??= import("../sweep/coordinator/in_tests.ts")

@@ -57,7 +57,9 @@ export async function discover(project: Project, { pool, jobs, loader, warn }: D
   });
 
   const fixtures = variants.flatMap(({ file, meta }) => meta.fixture ? resolve(dirname(file), meta.fixture) : []);
+  const inputs = new Set(variants.map(({ input }) => input?.file));
   for (const path of nearMisses) {
+    if (inputs.has(path)) continue;
     if (fixtures.some((fixture) => fixture !== project.testsDir && isWithin(path, fixture))) continue;
     warn(`${show(path)} is not run: a test's file is named ${testFileNames()}`);
   }

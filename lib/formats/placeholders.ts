@@ -20,6 +20,7 @@ const JSON_KEYS = [...stepKeys("jsonKeys").map(TOML.key), "where"];
 /** Tables whose keys the author chooses, so that they mean nothing here. */
 const FREE_TABLES = ["env", "requires_env"];
 const ABSENT_BECAUSE: Readonly<Record<string, string>> = {
+  input: `add cases_from = "corpus/*" to the test, or define it in every case`,
   issue_id: "set suite.issue_id in the config",
   target: `add targets = "all" to the test, or move it under parity/`,
 };
@@ -48,7 +49,7 @@ class Expansion {
     if (Object.hasOwn(ABSENT_BECAUSE, name)) {
       throw refusalAt(this.source, path, `{{${name}}} has no value`, ABSENT_BECAUSE[name]);
     }
-    const known = Object.keys(this.values);
+    const known = Object.keys(this.values).filter((key) => key !== "input" || this.values.input !== undefined);
     const near = nearest(name, known);
     const hint = near ? `did you mean {{${near}}}?` : `use one of ${known.join(", ")}, or define it in every case.`;
     throw refusalAt(this.source, path, `unknown placeholder {{${name}}}`, `${hint} For a literal {{, write {{{{`);

@@ -5,6 +5,7 @@ import { suggest } from "../base/suggest.ts";
 import type { Project } from "../config/types.ts";
 import { readTomlFile } from "../input/toml_file.ts";
 import { refusalAt, type Source, validate } from "../input/validate.ts";
+import { comparesExitCodes, UNCHECKED_EXIT_CODE } from "../model/comparison.ts";
 import { runnerCommand } from "../model/job.ts";
 import type { ParsedPlan } from "../model/plan.ts";
 import { type TomlTest, tomlTestKeys, tomlTestSchema } from "../model/schema.ts";
@@ -18,11 +19,14 @@ import { folderTags, stemOf, type Variant, variantsOf } from "./variants.ts";
 export const VARIANT_KEYS: readonly string[] = [
   "name",
   "cases",
+  "cases_from",
   "targets",
   "requires",
   "compare",
   "ignore",
   "tolerance",
+  "known_differences",
+  "mutations",
 ];
 
 /** A test and a step both have these. */
@@ -37,6 +41,9 @@ function check(data: unknown, source: Source): TomlTest {
   const test = validate(schema ??= tomlTestSchema(), data, source);
   const stubs = Object.keys(test.stubs ?? {});
   for (const [index, step] of test.steps.entries()) {
+    if ("expectRc" in step && step.expectRc === "any" && !comparesExitCodes(test)) {
+      throw refusalAt(source, ["steps", String(index), "expect_rc"], UNCHECKED_EXIT_CODE.what, UNCHECKED_EXIT_CODE.fix);
+    }
     if (!("called" in step) || stubs.includes(step.called)) continue;
     const fix = stubs.length > 0 ? suggest(step.called, stubs) : `add stubs.${step.called} = {} above the first step`;
     throw refusalAt(source, ["steps", String(index), "called"], `there is no stub named "${step.called}"`, fix);
@@ -97,7 +104,7 @@ function checkTargetIsUsed({ steps, cases }: Record<string, unknown>, variant: V
 }
 
 function instantiator(
-  { file, target, caseName }: Variant,
+  { file, target, caseName, input }: Variant,
   data: Record<string, unknown>,
   source: Source,
   project: Project,
@@ -105,7 +112,7 @@ function instantiator(
   const { cases, ...body } = data;
   const vars = caseName !== undefined && isTable(cases) ? cases[caseName] : {};
   const labelled = caseName === undefined ? source : { ...source, variant: `case ${caseName}` };
-  return (scratch) => {
+  return (scratch, inputPath = input?.file) => {
     const builtIn = {
       scratch,
       repo_root: project.repoRoot,
@@ -113,6 +120,7 @@ function instantiator(
       issue_id: project.config.suite.issueId,
       runner: runnerCommand(project),
       target: target?.cmd,
+      input: inputPath,
     };
     const values = { ...builtIn, ...expandPlaceholders(vars as object, builtIn, source, ["cases", caseName ?? ""]) };
     const { meta, plan } = split(check(expandPlaceholders(body, values, labelled), labelled), file);
@@ -140,6 +148,10 @@ function loadTomlTest(file: string, project: Project): Variant[] {
   });
   // Last, so that a misspelt placeholder is reported as that.
   checkVariablesAreUsed(test, used, source);
+  if (meta.casesFrom !== undefined && !used.has("input")) {
+    const fix = `pass it on, as in argv = ["tool", "{{input}}"]`;
+    throw refusalAt(source, ["cases_from"], "no step uses {{input}}, so all the cases would do the same", fix);
+  }
   if (meta.compare && variants[0].target) checkTargetIsUsed(data, variants[0], source);
   return variants;
 }

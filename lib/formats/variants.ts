@@ -7,13 +7,16 @@ import type { Project } from "../config/types.ts";
 import type { TestJob } from "../model/job.ts";
 import type { ParsedPlan } from "../model/plan.ts";
 import type { TestMeta } from "../model/types.ts";
+import { type CaseInput, corpusOf } from "./corpus.ts";
 
 /** One test as it is selected, run and reported: a file, with one of its targets and one of its cases. */
 export interface Variant extends Pick<TestJob, "name" | "file" | "meta" | "caseName" | "target"> {
   /** The file's stem, which all its variants share. */
   stem: string;
+  /** For a case of `cases_from`. */
+  input?: CaseInput;
   /** For a TOML test: its plan and fields, with placeholders filled in for one scratch folder. */
-  instantiate?(scratch: string): { meta: TestMeta; plan: ParsedPlan };
+  instantiate?(scratch: string, input?: string): { meta: TestMeta; plan: ParsedPlan };
   /** What fails it before it runs. */
   problems?: Problem[];
 }
@@ -52,6 +55,12 @@ function targetNames(file: string, meta: TestMeta, project: Project): readonly s
   if (!meta.compare && (meta.ignore || meta.tolerance !== undefined)) {
     refuse("has ignore or tolerance, but compares nothing", "add compare = true");
   }
+  if (!meta.compare && (meta.knownDifferences || meta.mutations !== undefined)) {
+    refuse(
+      `has ${meta.knownDifferences ? "known differences" : "mutations"}, but compares nothing`,
+      "add compare = true",
+    );
+  }
   if (wanted === undefined || wanted === "all" || known.length === 0) return wanted && known;
   const unknown = wanted.find((name) => !known.includes(name));
   if (unknown !== undefined) refuse(`targets: the config has no target "${unknown}"`, suggest(unknown, known));
@@ -59,20 +68,37 @@ function targetNames(file: string, meta: TestMeta, project: Project): readonly s
   return known.filter((name) => wanted.includes(name));
 }
 
+/** The cases of a test, by name and input. A test without any is one case with no name. */
+function casesOf(
+  file: string,
+  { cases, casesFrom }: TestMeta,
+  project: Project,
+): Pick<Variant, "caseName" | "input">[] {
+  if (casesFrom === undefined) return cases ? Object.keys(cases).map((caseName) => ({ caseName })) : [{}];
+
+  const refuse = (what: string, fix: string): never => {
+    throw new Refusal(`${displayPath(file, project.repoRoot)}: cases_from: ${what}`, fix);
+  };
+  if (cases) refuse("cannot be used together with cases", "keep one, and move the other to a test of its own");
+  return [...corpusOf(casesFrom, file, refuse)].map(([caseName, path]) => ({ caseName, input: { file: path } }));
+}
+
 /** The variants of a test file: for each of its targets, each of its cases. */
 export function variantsOf(file: string, declared: TestMeta, project: Project): Variant[] {
   const stem = stemOf(file);
-  const { cases, ...rest } = declared;
+  const { cases: _, ...rest } = declared;
   const meta = { ...rest, tags: [...folderTags(file, project), ...declared.tags ?? []] };
   const targets = targetNames(file, meta, project);
   if (targets?.length === 0) return [{ name: stem, stem, file, meta, problems: [NO_TARGETS] }];
+  const cases = casesOf(file, declared, project);
   return (targets ?? [undefined]).flatMap((targetName) =>
-    (cases ? Object.keys(cases) : [undefined]).map((caseName) => ({
+    cases.map(({ caseName, input }) => ({
       name: stem + [targetName, caseName].map((part) => part === undefined ? "" : `[${part}]`).join(""),
       stem,
       file,
       meta,
       caseName,
+      input,
       target: targetName === undefined ? undefined : { name: targetName, ...project.config.targets[targetName] },
     }))
   );

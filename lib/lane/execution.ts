@@ -3,6 +3,7 @@ import { clip, shellLine } from "../base/text.ts";
 import { after, every, now } from "../base/time.ts";
 import { copyFixture } from "../isolation/fixture.ts";
 import { createTestFolders } from "../isolation/folders.ts";
+import { placeInput } from "../isolation/input.ts";
 import { type Job, type Outcome, type TeardownState, type TestJob, timeoutOf } from "../model/job.ts";
 import type { ParsedPlan } from "../model/plan.ts";
 import { INTERRUPTED, timeoutProblem } from "../model/problems.ts";
@@ -121,6 +122,7 @@ export class Execution {
     runSharedCleanup(running);
     if (running.record.problems.length > 0) return;
 
+    if (job.input) placeInput(job.input);
     if (job.meta.fixture !== undefined) copyFixture(resolve(dirname(job.file), job.meta.fixture), running.scratch);
     running.stubs.install(job.meta.stubs);
 

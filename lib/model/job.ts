@@ -39,12 +39,20 @@ export interface CleanupRule {
   fix: string;
 }
 
+/** The input file of a case. With `copyOf` or `base64`, the lane writes it first. */
+export interface JobInput {
+  path: string;
+  copyOf?: string;
+  base64?: string;
+}
+
 /** One execution of one test. */
 export interface TestJob extends JobBase {
   kind: "test";
   file: string;
   meta: TestMeta;
   caseName?: string;
+  input?: JobInput;
   target?: TargetConfig & { name: string };
   /** Without a plan, the file is imported and asked for one. */
   plan?: ParsedPlan;
@@ -95,10 +103,27 @@ export interface CommandResult {
   stderr: string;
 }
 
+/** What is at one path of a test's folders. */
+export interface ObservedFile {
+  type: string;
+  mode: number;
+  size: number;
+  /** Equal for equal content. */
+  digest: string;
+  /** A file's masked content if it is small enough, or where a link leads. */
+  text?: string;
+}
+
+/** The paths that have changed since the last look; null for one that is gone. */
+export type ObservedFiles = [path: string, state: ObservedFile | null][];
+
 /** What one command or request gave. */
 export interface Observation {
   step: string;
   values: { exit_code?: number | null; signal?: string | null; stdout?: string; stderr?: string; reply?: unknown };
+  /** The streams that were too long to keep, whose end is a checksum. */
+  cutStreams?: string[];
+  files?: ObservedFiles;
 }
 
 /** A line of the story of a test, for verbose output. */
@@ -123,6 +148,10 @@ export interface Outcome {
   observations?: Observation[];
   /** Whether the test read `ctx.target` or started a session. */
   usedTarget?: boolean;
+  /** Whether the test's code read `ctx.vars.input`. */
+  usedInput?: boolean;
+  /** The last look at its files, once all its processes had ended. */
+  finalFiles?: ObservedFiles;
   trace?: TraceEntry[];
   snapshotsWritten?: string[];
   sweep?: SweepRequest;

@@ -14,6 +14,7 @@ import {
   word,
 } from "../input/schema.ts";
 import { probeSchema, rulesSchema } from "../safety/schema.ts";
+import { comparisonShape } from "./comparison_schema.ts";
 import type { Step } from "./step_types.ts";
 import { exitCode, functionSchema } from "./syntax/fields.ts";
 import { stepSchema } from "./syntax/steps.ts";
@@ -53,13 +54,12 @@ function metaShape(dialect: Dialect): Fields<TestMeta> {
         complaint("is empty, so the test would never run", "add a case"),
       )
       .optional(),
+    casesFrom: word.optional(),
     fixture: word.optional(),
     stubs: stubsSchema(dialect),
     targets: z.union([z.literal("all"), z.array(label).min(1)]).optional(),
     requires: z.array(word).optional(),
-    compare: flag,
-    ignore: z.array(word).optional(),
-    tolerance: z.number().nonnegative().optional(),
+    ...comparisonShape(dialect),
   });
 }
 

@@ -19,8 +19,8 @@ export type Matcher = string | RegExp | MatcherTable;
 
 /** What must be true of a command once it has ended. */
 export interface Expectations {
-  /** 0 by default. Never satisfied by a command that dies of a signal. */
-  expectRc?: number | readonly number[];
+  /** 0 by default; "any" where targets are compared. Never satisfied by a command that dies of a signal. */
+  expectRc?: number | readonly number[] | "any";
   expectSignal?: string;
   stdout?: Matcher;
   stderr?: Matcher;

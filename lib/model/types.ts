@@ -1,6 +1,7 @@
 import type { Config } from "../config/types.ts";
 import type { AgentProbe } from "../safety/probes.ts";
 import type { Runner } from "../safety/runner.ts";
+import type { ComparisonFields } from "./comparison.ts";
 import type { Step } from "./step_types.ts";
 
 /** A fake program that records its calls. */
@@ -21,7 +22,7 @@ export interface Plan {
 }
 
 /** What is known of a test before it runs. */
-export interface TestMeta {
+export interface TestMeta extends ComparisonFields {
   description?: string;
   makesCommit?: boolean;
   isGuard?: boolean;
@@ -39,18 +40,14 @@ export interface TestMeta {
   expectedDaemons?: readonly string[];
   /** It runs once for each case, with that case's variables. */
   cases?: Readonly<Record<string, Readonly<Record<string, unknown>>>>;
+  /** A glob, relative to the test file. It runs once for each file, whose path is the variable `input`. */
+  casesFrom?: string;
   /** A folder, relative to the test file, that is copied into scratch first. */
   fixture?: string;
   stubs?: Readonly<Record<string, Stub>>;
   targets?: "all" | readonly string[];
   /** Capabilities without which a target is skipped. */
   requires?: readonly string[];
-  /** Hold the targets against each other. */
-  compare?: boolean;
-  /** Fields left out of that comparison. */
-  ignore?: readonly string[];
-  /** How far apart numbers may be in it. */
-  tolerance?: number;
 }
 
 /** The `TEST` export of a test file. */

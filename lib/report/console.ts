@@ -1,7 +1,8 @@
 import { displayPath } from "../base/files.ts";
 import { count, printable } from "../base/text.ts";
 import { isAtLeast, type Verbosity } from "../config/types.ts";
-import type { Reporter } from "../suite/events.ts";
+import type { Reporter, TestResult } from "../suite/events.ts";
+import { groupLeaders } from "./groups.ts";
 import { printSoon, stderr, stdout } from "./output.ts";
 import { describeRefusal, describeResult, type Invocation, summaryLine, targetTable } from "./wording.ts";
 
@@ -19,6 +20,10 @@ export const noticeReporter: Reporter = (event) => {
 /** The text format. Each test is one write, so tests that run side by side never interleave. */
 export function textReporter(verbosity: Verbosity, invocation: Invocation): Reporter {
   let hasStarted = false;
+  const show = (result: TestResult): void => {
+    const text = describeResult(result, verbosity, invocation, stdout.paint);
+    if (text) printSoon(text);
+  };
   return (event) => {
     const isVerbose = isAtLeast(verbosity, "verbose");
     if (event.type === "logs_opened" && isVerbose) {
@@ -27,10 +32,10 @@ export function textReporter(verbosity: Verbosity, invocation: Invocation): Repo
       hasStarted = true;
       if (isVerbose) stdout.line(`run ${event.runId}: ${count(event.tests, "test")}, up to ${event.jobs} at a time`);
     } else if (event.type === "test_finished") {
-      const text = describeResult(event.result, verbosity, invocation, stdout.paint);
-      if (text) printSoon(text);
+      if (isVerbose || event.result.group === undefined) show(event.result);
     } else if (event.type === "run_finished" && hasStarted) {
       const { results, success } = event.summary;
+      if (!isVerbose) groupLeaders(results).forEach(show);
       const table = verbosity === "quiet" ? undefined : targetTable(results);
       if (table) stdout.line(`\n${table}\n`);
       stdout.line(stdout.paint(success ? "green" : "red", summaryLine(results)));

@@ -57,8 +57,9 @@ function describeWithKind(problem: Problem, paint: Paint = NO_PAINT): string {
 }
 
 /** The command that runs one test again. */
-export function rerunCommand({ file, selector }: TestResult, { cwd, command }: Invocation): string {
-  return shellLine([...command, displayPath(file, cwd), ...selector ? ["-k", selector] : []]);
+export function rerunCommand({ file, selector, rerunArgs }: TestResult, { cwd, command }: Invocation): string {
+  const narrowing = rerunArgs ?? (selector ? ["-k", selector] : []);
+  return shellLine([...command, displayPath(file, cwd), ...narrowing]);
 }
 
 /** All that a reader needs about a failed test, below its heading. */

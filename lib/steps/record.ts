@@ -23,8 +23,10 @@ export class TestRecord {
   readonly observations: Observation[] = [];
   readonly snapshotsWritten: string[] = [];
   /** The parts of the outcome that steps fill in. */
-  readonly extras: Pick<Outcome, "skipReason" | "sweep" | "usedTarget" | "failedAt" | "command" | "extensionOutput"> =
-    {};
+  readonly extras: Pick<
+    Outcome,
+    "skipReason" | "sweep" | "usedTarget" | "usedInput" | "finalFiles" | "failedAt" | "command" | "extensionOutput"
+  > = {};
   /** Adds what else is known about a problem's likely cause. */
   explain: (problem: Problem) => Problem = (problem) => problem;
   stepNumber = 0;

@@ -16,6 +16,10 @@ export interface TestResult {
   target?: string;
   /** The `-k` expression that, with its file, runs it again; absent when the file alone does. */
   selector?: string;
+  /** Arguments that, with its file, run it again, where `-k` alone cannot. They take the place of `selector`. */
+  rerunArgs?: string[];
+  /** Results with the same group and status are alike, so a reader is shown one of them and a count. */
+  group?: string;
   /** Things to know about it, whatever its status. */
   notes?: string[];
   trace?: TraceEntry[];

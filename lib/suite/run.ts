@@ -32,9 +32,10 @@ export interface RunRequest {
 }
 
 /** Discovers and selects the tests. By itself this takes no lock and deletes nothing. */
-export async function selectTests({ project, pool, loader, narrowing, jobs, emit }: RunRequest): Promise<Selection> {
+export async function selectTests(request: RunRequest): Promise<Selection> {
+  const { project, pool, loader, narrowing, jobs, emit, extensions } = request;
   const warn = (message: string): void => emit({ type: "notice", level: "warning", message });
-  const all = await discover(project, { pool, loader, jobs, warn });
+  const all = await extensions.prepare(await discover(project, { pool, loader, jobs, warn }));
   return select(all, project, narrowing, (message) => emit({ type: "notice", level: "note", message }));
 }
 

@@ -1,13 +1,14 @@
 import { join } from "node:path";
-import { displayPath } from "../base/files.ts";
+import { attempt, displayPath, removeTree } from "../base/files.ts";
 import { missingEnvReason } from "../base/host_env.ts";
 import type { Problem } from "../base/problem.ts";
 import { now } from "../base/time.ts";
+import { inputFor } from "../formats/corpus.ts";
 import { lineOfStep } from "../formats/step_line.ts";
 import { lackReason, type Variant } from "../formats/variants.ts";
 import { hostPath } from "../isolation/environment.ts";
 import { headReader, movedHeadProblem } from "../isolation/head.ts";
-import { type Outcome, scratchIn, type SweepRequest, type TestJob } from "../model/job.ts";
+import { type Outcome, scratchIn, type SweepRequest, type TestJob, timeoutOf, withTimeout } from "../model/job.ts";
 import { execute } from "../pool/execute.ts";
 import { BATCH_SIZE, type ModuleLoader } from "../pool/module_loader.ts";
 import type { LanePool } from "../pool/pool.ts";
@@ -21,18 +22,24 @@ import type { Unit } from "./selection.ts";
 export interface Finished {
   variant: Variant;
   outcome: Outcome;
+  seconds: number;
 }
 
 /** What a check beyond the test's own adds to its result. */
-export interface Addition {
+export interface Addition extends Pick<TestResult, "group" | "rerunArgs"> {
   problems: Problem[];
   notes?: string[];
 }
 
+/** Runs a variant once more, within a time limit. It leaves no log and no result. */
+export type TrialRunner = (variant: Variant, seconds: number) => Promise<Outcome>;
+
 /** The features that build on a run. They are handed in, so that the core does not import them. */
 export interface Extensions {
+  /** Sees all the tests before any is selected. It may refuse them, and returns those that there are to be. */
+  prepare(all: Variant[]): Promise<Variant[]>;
   /** Holds the targets of one test against each other. Returns an addition for each. */
-  compare(finished: readonly Finished[]): Promise<Addition[]>;
+  compare(finished: readonly Finished[], runTrial: TrialRunner): Promise<Addition[]>;
   /** Sweeps a test that has passed. `jobIn` makes a job for it in a given folder. */
   sweep(
     request: SweepRequest,
@@ -52,7 +59,7 @@ export interface RunServices {
   extensions: Extensions;
 }
 
-type Draft = Finished & Required<Addition> & { seconds: number };
+type Draft = Finished & { problems: Problem[]; notes: string[] };
 
 /** Runs units, and turns what came of them into results. */
 export class UnitRunner {
@@ -78,7 +85,7 @@ export class UnitRunner {
       drafts.push(await this.#runVariant(variant));
       emit({ type: "test_ran", name: variant.name });
     }
-    const additions = unit[0].meta.compare && !signal.aborted ? await extensions.compare(drafts) : [];
+    const additions = unit[0].meta.compare && !signal.aborted ? await extensions.compare(drafts, this.#runTrial) : [];
     return drafts.map((draft, index) => {
       const result = this.#resultOf(draft, additions[index]);
       emit({ type: "test_finished", result });
@@ -103,6 +110,8 @@ export class UnitRunner {
       target: target?.name,
       // A comparison can only be repeated with all of its targets.
       selector: meta.compare ? caseName && `][${caseName}]` : name === stem ? undefined : name,
+      rerunArgs: compared?.rerunArgs,
+      group: own.problems.length > outcome.problems.length ? undefined : compared?.group,
       notes: notes.length > 0 ? notes : undefined,
       trace: outcome.trace,
     };
@@ -155,6 +164,7 @@ export class UnitRunner {
 
   #jobFor(variant: Variant, folder: string): TestJob {
     const { name, file, meta, caseName, target, instantiate } = variant;
+    const input = variant.input && inputFor(variant.input, folder);
     const sharedCleanup = issueCleanup(this.services.pool.setup);
     return {
       kind: "test",
@@ -162,12 +172,24 @@ export class UnitRunner {
       file,
       meta,
       caseName,
+      input,
       target,
       folder,
       sharedCleanup,
-      ...instantiate?.(scratchIn(folder)),
+      ...instantiate?.(scratchIn(folder), input?.path),
     };
   }
+
+  readonly #runTrial: TrialRunner = async (variant, seconds) => {
+    const { pool, signal } = this.services;
+    const job: TestJob = { ...this.#jobFor(variant, pool.newFolder()), observe: true };
+    const headBefore = this.#readHead();
+    const outcome = await execute(pool, withTimeout(job, Math.min(seconds, timeoutOf(job, pool.setup))), { signal });
+    const headAfter = this.#readHead();
+    if (headAfter !== headBefore) outcome.problems.push(movedHeadProblem(headBefore, headAfter, false));
+    if (pool.setup.keepScratch) attempt(() => removeTree(job.folder));
+    return outcome;
+  };
 
   /** In a large suite, has a lane import a test's file along with the next ones. A lane can also import it alone. */
   async #preload({ file, instantiate }: Variant): Promise<Problem[]> {

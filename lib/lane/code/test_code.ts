@@ -32,6 +32,13 @@ export class TestCode {
     const context = createContext(running, unset);
     // From the module, since only JSON could have come through the coordinator.
     if (job.caseName !== undefined) context.vars = { ...test.cases?.[job.caseName] };
+    if (job.input) {
+      const get = (): string => {
+        running.record.extras.usedInput = true;
+        return job.input!.path;
+      };
+      Object.defineProperty(context.vars, "input", { get, enumerable: true });
+    }
     running.record.explain = (problem) => unset.explain(problem);
     running.callFunction = async (fn) => checkFunctionResult(await fn(context));
 

@@ -1,6 +1,7 @@
 // What the syntax of one kind of step is made of.
 import * as z from "../../deps/zod.ts";
 import { complaint, type Dialect, type Fields, fieldsOf, seconds, TYPESCRIPT, word } from "../../input/schema.ts";
+import { UNCHECKED_EXIT_CODE } from "../comparison.ts";
 import { matcherSchema } from "../matcher_schema.ts";
 import type { Expectations, Matcher, Step } from "../step_types.ts";
 
@@ -82,8 +83,13 @@ export function plainMatcher({ dialect }: SyntaxContext): z.ZodType<Matcher, unk
 /** The checks on a command that has ended. */
 export function expectationFields(context: SyntaxContext): Fields<Expectations> {
   const matcher = contentMatcher(context).optional();
+  // What follows a fault is never compared between targets.
+  const anyCode = z.literal("any").refine(
+    () => !context.isAfterFault,
+    complaint(UNCHECKED_EXIT_CODE.what, "name the codes that may come after a fault"),
+  );
   return fieldsOf<Expectations>()({
-    expectRc: z.union([exitCode, z.array(exitCode).min(1)]).optional(),
+    expectRc: z.union([exitCode, z.array(exitCode).min(1), anyCode]).optional(),
     expectSignal: signal.optional(),
     stdout: matcher,
     stderr: matcher,

@@ -1,4 +1,5 @@
 import { TestFailure } from "../../base/problem.ts";
+import { comparesExitCodes, UNCHECKED_EXIT_CODE } from "../../model/comparison.ts";
 import { checkMatcher, checksOf, type Mismatch, mismatch } from "../../model/matcher.ts";
 import type { Expectations, Matcher } from "../../model/step_types.ts";
 import type { Content } from "../../process/capture.ts";
@@ -27,6 +28,10 @@ function describeSurprise({ code, signal }: Exit): string {
 }
 
 function checkExit({ expectRc = 0, expectSignal }: Expectations, exit: Exit): Mismatch | undefined {
+  if (expectRc === "any") {
+    return exit.signal ? mismatch(describeSurprise(exit), "any exit code", describeExit(exit)) : undefined;
+  }
+
   const codes = [expectRc].flat();
   if (expectSignal ? exit.signal === expectSignal : exit.code !== null && codes.includes(exit.code)) return undefined;
   const expected = expectSignal ? `killed by ${expectSignal}` : `exit code ${codes.join(" or ")}`;
@@ -47,6 +52,10 @@ function checkExplanation(command: Command): Mismatch | undefined {
 
 /** Fails unless a finished command meets what its step expects. */
 export async function checkExpectations(test: StepContext, step: Expectations, command: Command): Promise<void> {
+  if (step.expectRc === "any" && !(comparesExitCodes(test.meta) && test.phase === "plan")) {
+    throw new TestFailure({ kind: "error", summary: UNCHECKED_EXIT_CODE.what, fix: UNCHECKED_EXIT_CODE.fix });
+  }
+
   const found = checkExit(step, command.exit!) ??
     await checkContent(test, step.stdout, command.stdout, "stdout") ??
     await checkContent(test, step.stderr, command.stderr, "stderr");
