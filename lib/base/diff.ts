@@ -2,12 +2,20 @@ import { clip } from "./text.ts";
 
 const MOST_LINES = 60;
 
-/** A short unified diff. The library loads only when something differs, which keeps start-up quick. */
-export async function diffText(before: string, after: string, labels: readonly [string, string]): Promise<string> {
+/**
+ * A short unified diff. `firstLine` is the line of its file on which `before` starts. The library loads only when
+ * something differs, which keeps start-up quick.
+ */
+export async function diffText(
+  before: string,
+  after: string,
+  labels: readonly [string, string],
+  firstLine = 1,
+): Promise<string> {
   const { structuredPatch } = await import("../deps/diff.ts");
   const patch = structuredPatch("", "", before, after, "", "", { context: 2, maxEditLength: 1000 });
   const lines = patch
-    ? patch.hunks.flatMap((hunk) => [`@@ line ${hunk.oldStart} @@`, ...hunk.lines])
+    ? patch.hunks.flatMap((hunk) => [`@@ line ${hunk.oldStart + firstLine - 1} @@`, ...hunk.lines])
     : firstDifferentLine(before, after);
   const shown = lines.slice(0, MOST_LINES).map((line) => clip(line, 400));
   if (lines.length > MOST_LINES) shown.push(`… ${lines.length - MOST_LINES} more lines`);

@@ -3,11 +3,11 @@ import { isTable } from "../base/data.ts";
 import { displayPath } from "../base/files.ts";
 import { suggest } from "../base/suggest.ts";
 import type { Project } from "../config/types.ts";
-import { readTomlFile } from "../input/toml_file.ts";
+import { readTomlFile, type TomlFile } from "../input/toml_file.ts";
 import { refusalAt, type Source, validate } from "../input/validate.ts";
 import { comparesExitCodes, UNCHECKED_EXIT_CODE } from "../model/comparison.ts";
 import { runnerCommand } from "../model/job.ts";
-import type { ParsedPlan } from "../model/plan.ts";
+import type { ParsedPlan, ParsedStep } from "../model/plan.ts";
 import { type TomlTest, tomlTestKeys, tomlTestSchema } from "../model/schema.ts";
 import { parseSteps } from "../model/syntax/steps.ts";
 import type { TestMeta } from "../model/types.ts";
@@ -28,6 +28,14 @@ export const VARIANT_KEYS: readonly string[] = [
   "known_differences",
   "mutations",
 ];
+
+/** The steps of a test whose fields are TOML, but whose steps are written in another way. */
+export interface ForeignSteps {
+  /** The names of the placeholders in them. */
+  placeholders: readonly string[];
+  /** Makes them for the values of the placeholders. */
+  make(values: Readonly<Record<string, unknown>>): ParsedStep[];
+}
 
 /** A test and a step both have these. */
 const SHARED_KEYS = ["name", "timeout_seconds"];
@@ -96,10 +104,17 @@ function checkVariablesAreUsed({ cases }: TomlTest, used: Set<string>, source: S
 }
 
 /** Without the target, every variant runs the same commands, and they agree whatever the targets do. */
-function checkTargetIsUsed({ steps, cases }: Record<string, unknown>, variant: Variant, source: Source): void {
-  if (placeholdersIn([steps, cases]).includes("target")) return;
+function checkTargetIsUsed(
+  { steps, cases }: Record<string, unknown>,
+  variant: Variant,
+  source: Source,
+  foreign?: ForeignSteps,
+): void {
+  if (placeholdersIn([steps, cases]).includes("target") || foreign?.placeholders.includes("target")) return;
   if (variant.instantiate?.("/scratch").plan.steps.some((step) => step.kind === "request")) return;
-  const fix = `start it with argv = ["{{target}}", ...], or send it a request`;
+  const fix = foreign
+    ? "run {{target}} under every heading"
+    : `start it with argv = ["{{target}}", ...], or send it a request`;
   throw refusalAt(source, ["compare"], "no step uses the target, so the targets would always agree", fix);
 }
 
@@ -108,6 +123,7 @@ function instantiator(
   data: Record<string, unknown>,
   source: Source,
   project: Project,
+  foreign?: ForeignSteps,
 ): NonNullable<Variant["instantiate"]> {
   const { cases, ...body } = data;
   const vars = caseName !== undefined && isTable(cases) ? cases[caseName] : {};
@@ -124,17 +140,23 @@ function instantiator(
     };
     const values = { ...builtIn, ...expandPlaceholders(vars as object, builtIn, source, ["cases", caseName ?? ""]) };
     const { meta, plan } = split(check(expandPlaceholders(body, values, labelled), labelled), file);
+    if (foreign) plan.steps = foreign.make(values);
     return { meta: { ...meta, tags: [...folderTags(file, project), ...meta.tags ?? []] }, plan };
   };
 }
 
-/** Reads a TOML test. Every variant is checked now, so that no error waits for its turn to run. */
-function loadTomlTest(file: string, project: Project): Variant[] {
+/** The variants of a TOML test. Every variant is checked now, so that no error waits for its turn to run. */
+export function tomlVariants(
+  { data, text }: TomlFile,
+  file: string,
+  project: Project,
+  foreign?: ForeignSteps,
+): Variant[] {
   const label = displayPath(file, project.repoRoot);
-  const { data, text } = readTomlFile(file, label);
   const source = { label, toml: text };
-  const hasPlaceholders = text.includes("{{");
+  const hasPlaceholders = text.includes("{{") || foreign !== undefined;
   const used = new Set(hasPlaceholders ? placeholdersIn({ ...data, cases: undefined }) : []);
+  for (const name of foreign?.placeholders ?? []) used.add(name);
   checkPlacement(data, used, source);
   const head = Object.fromEntries(Object.entries(data).filter(([key]) => VARIANT_KEYS.includes(key)));
   const test = check(hasPlaceholders ? { ...head, steps: [] } : data, source);
@@ -143,7 +165,7 @@ function loadTomlTest(file: string, project: Project): Variant[] {
   const variants = variantsOf(file, meta, project).map((variant): Variant => {
     if (variant.problems) return variant;
     if (!hasPlaceholders) return { ...variant, instantiate: () => ({ meta: variant.meta, plan }) };
-    const instantiate = instantiator(variant, data, source, project);
+    const instantiate = instantiator(variant, data, source, project, foreign);
     return { ...variant, instantiate, meta: instantiate("/scratch").meta };
   });
   // Last, so that a misspelt placeholder is reported as that.
@@ -152,12 +174,13 @@ function loadTomlTest(file: string, project: Project): Variant[] {
     const fix = `pass it on, as in argv = ["tool", "{{input}}"]`;
     throw refusalAt(source, ["cases_from"], "no step uses {{input}}, so all the cases would do the same", fix);
   }
-  if (meta.compare && variants[0].target) checkTargetIsUsed(data, variants[0], source);
+  if (meta.compare && variants[0].target) checkTargetIsUsed(data, variants[0], source, foreign);
   return variants;
 }
 
 /** Tests in TOML. */
 export const tomlFormat: Format = {
   extensions: [".toml"],
-  open: (_files, { project }) => (file) => loadTomlTest(file, project),
+  open: (_files, { project }) => (file) =>
+    tomlVariants(readTomlFile(file, displayPath(file, project.repoRoot)), file, project),
 };

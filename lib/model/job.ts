@@ -4,6 +4,7 @@ import type { PolicySpec } from "../safety/policy.ts";
 import type { AgentProbe } from "../safety/probes.ts";
 import type { Fault, FindingKind } from "./faults.ts";
 import type { ParsedPlan, StepSource } from "./plan.ts";
+import type { Rewrite } from "./transcript.ts";
 import type { Plan, TestMeta } from "./types.ts";
 
 /** What is the same for all the tests of a run. Like all in this file it is JSON: it crosses between processes. */
@@ -154,6 +155,10 @@ export interface Outcome {
   finalFiles?: ObservedFiles;
   trace?: TraceEntry[];
   snapshotsWritten?: string[];
+  /** The snapshot files that it compared or wrote. */
+  snapshotsUsed?: string[];
+  /** Under `--update`, what belongs below each command of its transcript. */
+  rewrites?: Rewrite[];
   sweep?: SweepRequest;
   /** The first step that failed. */
   failedAt?: StepSource;

@@ -1,5 +1,6 @@
 // Plans as a lane runs them: checked, and with each step's kind and origin made explicit.
-import type { StepKind, StepsByKind } from "./step_types.ts";
+import type { StepsByKind } from "./step_types.ts";
+import type { TranscriptStep } from "./transcript.ts";
 import type { Plan } from "./types.ts";
 
 /** Where a step is written. */
@@ -11,9 +12,17 @@ export interface StepSource {
   keys?: readonly string[];
 }
 
+/** The steps that authors write, and those that only a format makes. */
+interface RunnableSteps extends StepsByKind {
+  transcript: TranscriptStep;
+}
+
+/** The name of a kind of step that a lane can run. */
+export type RunnableKind = keyof RunnableSteps;
+
 /** A step of one kind, or without an argument of any kind. */
-export type ParsedStep<Kind extends StepKind = StepKind> = {
-  [One in Kind]: Omit<StepsByKind[One], "afterFault"> & {
+export type ParsedStep<Kind extends RunnableKind = RunnableKind> = {
+  [One in Kind]: Omit<RunnableSteps[One], "afterFault"> & {
     kind: One;
     /** Absent for a command that was given on the command line. */
     source?: StepSource;

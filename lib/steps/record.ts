@@ -25,7 +25,16 @@ export class TestRecord {
   /** The parts of the outcome that steps fill in. */
   readonly extras: Pick<
     Outcome,
-    "skipReason" | "sweep" | "usedTarget" | "usedInput" | "finalFiles" | "failedAt" | "command" | "extensionOutput"
+    | "skipReason"
+    | "sweep"
+    | "usedTarget"
+    | "usedInput"
+    | "finalFiles"
+    | "failedAt"
+    | "command"
+    | "extensionOutput"
+    | "snapshotsUsed"
+    | "rewrites"
   > = {};
   /** Adds what else is known about a problem's likely cause. */
   explain: (problem: Problem) => Problem = (problem) => problem;

@@ -1,9 +1,8 @@
-import type { ParsedStep } from "../model/plan.ts";
-import type { StepKind } from "../model/step_types.ts";
+import type { ParsedStep, RunnableKind } from "../model/plan.ts";
 import type { StepContext } from "./context.ts";
 import { STEP_RUNNERS } from "./table.ts";
 
-function runStep<Kind extends StepKind>(test: StepContext, step: ParsedStep<Kind>): Promise<void> | void {
+function runStep<Kind extends RunnableKind>(test: StepContext, step: ParsedStep<Kind>): Promise<void> | void {
   return STEP_RUNNERS[step.kind as Kind](test, step);
 }
 

@@ -1,5 +1,4 @@
-import type { ParsedStep } from "../model/plan.ts";
-import type { StepKind } from "../model/step_types.ts";
+import type { ParsedStep, RunnableKind } from "../model/plan.ts";
 import { runCalled } from "./called.ts";
 import { runCommand } from "./command.ts";
 import type { StepContext } from "./context.ts";
@@ -12,10 +11,10 @@ import { runStop } from "./stop.ts";
 import { runWrite } from "./write.ts";
 
 /** Runs one step. It fails by throwing a `TestFailure`. */
-type StepRunner<Kind extends StepKind> = (test: StepContext, step: ParsedStep<Kind>) => Promise<void> | void;
+type StepRunner<Kind extends RunnableKind> = (test: StepContext, step: ParsedStep<Kind>) => Promise<void> | void;
 
 /** How each kind of step is run. */
-export const STEP_RUNNERS: { readonly [Kind in StepKind]: StepRunner<Kind> } = {
+export const STEP_RUNNERS: { readonly [Kind in RunnableKind]: StepRunner<Kind> } = {
   called: runCalled,
   command: runCommand,
   file: runFile,
@@ -24,5 +23,6 @@ export const STEP_RUNNERS: { readonly [Kind in StepKind]: StepRunner<Kind> } = {
   pathExists: runPathExists,
   request: runRequest,
   stop: runStop,
+  transcript: async (test, step) => (await import("./transcript/run.ts")).runTranscript(test, step),
   write: runWrite,
 };

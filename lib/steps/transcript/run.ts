@@ -1,0 +1,184 @@
+import { isUtf8 } from "node:buffer";
+import { constants } from "node:os";
+import { diffText } from "../../base/diff.ts";
+import { displayPath } from "../../base/files.ts";
+import { type Problem, TestFailure } from "../../base/problem.ts";
+import { clip, count } from "../../base/text.ts";
+import { tooLarge } from "../../model/matcher.ts";
+import type { ParsedStep } from "../../model/plan.ts";
+import { bytesOf, type Exchange, fromByteText, type Rewrite, toByteText } from "../../model/transcript.ts";
+import { Capture, MOST_IN_MEMORY_BYTES } from "../../process/capture.ts";
+import { type Command, describeExit } from "../../process/command.ts";
+import { spellBytes } from "../checks/snapshot.ts";
+import type { StepContext } from "../context.ts";
+import { fits, revise, rewrittenLines } from "./alignment.ts";
+import { NOTATIONS, type PrintedLine } from "./notation.ts";
+import { type Replies, type Reply, Script } from "./script.ts";
+import { SHELL, startShell } from "./shell.ts";
+
+const CRAM_SKIP_CODE = 80;
+/** Later differences mostly follow from the first few. */
+const MOST_REPORTED = 5;
+
+function commandOf({ command }: Exchange): string {
+  return clip(fromByteText(command), 2000);
+}
+
+function tailOf(test: StepContext, reply: Reply | undefined): string {
+  return Capture.of(test.mask(fromByteText(reply?.output ?? ""))).tail();
+}
+
+function placeOf(test: StepContext, { line }: Exchange): string {
+  return `${displayPath(test.file!, test.settings.repoRoot)}:${line}`;
+}
+
+/** Fails the test at a command. The place is in the summary, so the number of the step would say nothing. */
+function failAt(test: StepContext, exchange: Exchange, problem: Problem): void {
+  test.record.extras.failedAt ??= { file: test.file!, line: exchange.line };
+  const summary = `${placeOf(test, exchange)}: ${problem.summary}`;
+  test.record.add({ ...problem, summary, step: undefined, command: commandOf(exchange) });
+}
+
+function maskBytes(test: StepContext, byteText: string): string {
+  return isUtf8(bytesOf(byteText)) ? toByteText(test.mask(fromByteText(byteText))) : test.mask(byteText);
+}
+
+function printedLines(test: StepContext, { output, code }: Reply): PrintedLine[] {
+  const masked = maskBytes(test, output).split("\n");
+  const unmasked = output.split("\n");
+  const lines = masked.map((text, index): PrintedLine => ({
+    text,
+    // A mask that spans lines leaves no way to pair them.
+    unmasked: unmasked.length === masked.length ? unmasked[index] : text,
+    kind: index === masked.length - 1 ? "no-eol" : "line",
+  }));
+
+  if (lines.at(-1)!.text === "") lines.pop();
+  if (code) lines.push({ text: `[${code}]`, unmasked: `[${code}]`, kind: "exit" });
+  return lines;
+}
+
+/** Runs the shell to its end. A timeout meanwhile is charged to the command that is running, not to the shell. */
+async function runShell(test: StepContext, step: ParsedStep<"transcript">, script: Script): Promise<Command> {
+  const { record } = test;
+  const shell = startShell(test, step.dialect, script);
+  const explain = record.explain;
+  record.explain = (problem) => {
+    const { replies } = script.read(toByteText(shell.stdout.slice(0, MOST_IN_MEMORY_BYTES)));
+    const exchange = step.exchanges[replies.length - 1];
+    if (!exchange) return explain(problem);
+
+    record.extras.failedAt = { file: test.file!, line: exchange.line };
+    const stdout = tailOf(test, replies.at(-1));
+    return explain({ ...problem, step: placeOf(test, exchange), command: commandOf(exchange), stdout });
+  };
+
+  try {
+    await test.launcher.finish(shell);
+  } finally {
+    record.explain = explain;
+  }
+  return shell;
+}
+
+async function isWellFormed(test: StepContext, { command }: Exchange): Promise<boolean> {
+  const check = await test.launcher.run([SHELL, "-n"], { stdin: bytesOf(`{ :\n${command}\n\n}\n`) });
+  return check.exit!.code === 0;
+}
+
+/** The problem of a shell that did not get through its commands, if it did not. */
+async function findEarlyEnd(
+  test: StepContext,
+  exchanges: readonly Exchange[],
+  { replies, wentAstray }: Replies,
+  shell: Command,
+): Promise<Problem | undefined> {
+  if (!wentAstray && replies.length === exchanges.length && replies.at(-1)!.code !== undefined) return undefined;
+
+  const index = Math.max(0, replies.length - 1);
+  const missed = exchanges.slice(replies.length);
+  const isBroken = !await isWellFormed(test, exchanges[index]);
+  // The last command may end the shell: nothing is left out by that.
+  if (missed.length === 0 && !wentAstray && !isBroken) return undefined;
+
+  let cause = `the shell ended here (${describeExit(shell.exit!)}), or lost its input or output`;
+  let fix = "put exit, exec or set -e in a subshell, as in (exit 1), and give a command that reads input </dev/null";
+  if (isBroken || wentAstray) {
+    cause = isBroken ? "the command is incomplete or has a syntax error" : "the command ran into the lines after it";
+    fix = `close its quotes, blocks and here-documents, and start each of its further lines with "> "`;
+  }
+  const rest = missed.length > 0 ? `, so ${count(missed.length, "later command")} did not run as written` : "";
+  const listed = missed.slice(0, MOST_REPORTED).map((one) => `line ${one.line}: $ ${commandOf(one).split("\n")[0]}`);
+  const stdout = replies.length > 0 ? tailOf(test, replies[index]) : shell.stdout.tail();
+  return { kind: "assertion", summary: cause + rest, details: listed.join("\n"), stdout, fix };
+}
+
+async function describeDifference(exchange: Exchange, revised: Rewrite["expected"]): Promise<Problem> {
+  const { expected, line, command } = exchange;
+  const asText = (lines: readonly string[]): string => fromByteText(lines.map((text) => `${text}\n`).join(""));
+  const [before, after] = [asText(expected), asText(rewrittenLines(expected, revised))];
+  return {
+    kind: "assertion",
+    summary: "the command's output or exit code differs from the transcript",
+    details: await diffText(before, after, ["expected", "actual"], line + command.split("\n").length),
+    fix: "if the change is right, run with --update; where a line varies, end it in (re) or (glob)",
+  };
+}
+
+function keepRecord(test: StepContext, exchange: Exchange, { output, code }: Reply): void {
+  const { record } = test;
+  const shown = `line ${exchange.line}: $ ${clip(test.mask(commandOf(exchange)), 200)}`;
+  record.note(`${shown}${code ? ` [${code}]` : ""}`);
+  if (!test.settings.observe) return;
+
+  // The command itself may name the target, so only its line tells it.
+  const stdout = test.mask(spellBytes(bytesOf(output)));
+  record.observations.push({ step: `the command on line ${exchange.line}`, values: { exit_code: code, stdout } });
+}
+
+/** Runs the commands of a transcript in one shell, and holds each against what is written below it. */
+export async function runTranscript(test: StepContext, step: ParsedStep<"transcript">): Promise<void> {
+  const { exchanges, dialect } = step;
+  const { record } = test;
+  const script = new Script(exchanges, dialect === "markdown");
+  const shell = await runShell(test, step, script);
+  if (test.isAborted) return;
+
+  // This comes first, because a blocked command is the usual reason for whatever else went wrong.
+  test.collectViolations();
+  const { code, signal } = shell.exit!;
+  if (dialect === "cram" && code === CRAM_SKIP_CODE) {
+    record.extras.skipReason = `it exited with code ${CRAM_SKIP_CODE}`;
+    return;
+  }
+  const oversized = tooLarge(shell.stdout, "the output", "a transcript");
+  if (oversized) throw new TestFailure({ ...oversized, fix: "send it to a file, or through tail or grep" });
+
+  const read = script.read(toByteText(shell.stdout.slice(0, shell.stdout.size)));
+  const earlyEnd = await findEarlyEnd(test, exchanges, read, shell);
+  const replies = earlyEnd ? read.replies.slice(0, -1) : read.replies;
+  const isUpdating = test.settings.updateSnapshots && !earlyEnd && record.problems.length === 0;
+
+  const notation = NOTATIONS[dialect];
+  const rewrites: Rewrite[] = [];
+  let reported = 0;
+  for (const [index, reply] of replies.entries()) {
+    const exchange = exchanges[index];
+    reply.code ??= code ?? 128 + constants.signals[signal as keyof typeof constants.signals];
+    keepRecord(test, exchange, reply);
+
+    const { expected, line } = exchange;
+    const lines = printedLines(test, reply);
+    if (fits(notation.read(expected), lines)) {
+      rewrites.push({ line, expected: [...expected.keys()] });
+    } else if (isUpdating) {
+      rewrites.push({ line, expected: await revise(notation, expected, lines) });
+    } else if (reported++ < MOST_REPORTED) {
+      failAt(test, exchange, await describeDifference(exchange, await revise(notation, expected, lines)));
+    }
+  }
+
+  if (earlyEnd) failAt(test, exchanges[replies.length], earlyEnd);
+  if (isUpdating) record.extras.rewrites = rewrites;
+  test.launcher.release(shell);
+}

@@ -1,0 +1,56 @@
+// The shell script of a transcript, and how its output is cut into that of each command.
+import type { Exchange } from "../../model/transcript.ts";
+
+/** What one command gave, as byte text. */
+export interface Reply {
+  output: string;
+  /** Undefined for the command during which the shell ended. */
+  code?: number;
+}
+
+/** What the shell's output says of the commands. */
+export interface Replies {
+  /** One for each command that began, in order. */
+  replies: Reply[];
+  /** Whether the shell went on after the last of them, but not with the next command. */
+  wentAstray: boolean;
+}
+
+/**
+ * Runs the commands with a mark before each and after the last. A mark holds a random word, which the script spells in
+ * two halves, so that a command which reads and prints the script does not forge one.
+ */
+export class Script {
+  readonly #halves = crypto.randomUUID().split("-").slice(0, 2);
+
+  /** With `keepsStatus`, `$?` is that of the command before, as in a terminal. Under cram it is always 0. */
+  constructor(private readonly exchanges: readonly Exchange[], private readonly keepsStatus: boolean) {}
+
+  /** The script as byte text. It has the lines that cram's has, since the shell's messages give their numbers. */
+  text(prologue: string): string {
+    const [left, right] = this.#halves;
+    const print = `command printf '[%s%s: exit code %s, next %s]\\n' ${left} ${right} "$1" "$2"`;
+    const define = `badguys_mark() { ${print}; return ${this.keepsStatus ? `"$1"` : 0}; }`;
+    // `&& :` keeps `set -e` from acting on the status, and the redirection hides the mark from `set -x`.
+    const mark = (index: number): string => `{ badguys_mark $? ${index} && :; } 2>/dev/null\n`;
+
+    const commands = this.exchanges.map(({ command }, index) => `${mark(index)}${command}\n`);
+    return `exec 2>&1; ${prologue}${define}; ${commands.join("")}${mark(commands.length)}`;
+  }
+
+  /** Cuts the shell's output at the marks. */
+  read(output: string): Replies {
+    const mark = new RegExp(`\\[${this.#halves.join("")}: exit code (\\d+), next (\\d+)\\]\n`);
+    const [, ...parts] = output.split(mark);
+    const replies: Reply[] = [];
+
+    for (let index = 0; index * 3 < parts.length; index++) {
+      const [code, next, printed] = parts.slice(index * 3, index * 3 + 3);
+      if (Number(next) !== index) return { replies, wentAstray: true };
+      if (index > 0) replies[index - 1].code = Number(code);
+      // What follows the last mark comes from a trap or from the background, and belongs to no command.
+      if (index < this.exchanges.length) replies.push({ output: printed });
+    }
+    return { replies, wentAstray: false };
+  }
+}
