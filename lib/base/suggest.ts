@@ -13,7 +13,22 @@ function distance(left: string, right: string): number {
   return rows[left.length][right.length];
 }
 
-/** The known word that was most likely meant, if any is close. */
+/** Whether a name has a word that reverses its meaning, as `not_matches`, `notMatches` and `--no-color` do. */
+function isNegative(name: string): boolean {
+  const words = name.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase().split(/[^a-z]+/);
+  return words.some((word) =>
+    /^(?:not(?:contain|match|equal|exist|call)\w*|not?|non|nto|never|without|(?:do|does|is)nt|absent|missing)$/.test(
+      word,
+    )
+  );
+}
+
+/** A typo may hit the very word that negates, as in `nt_contains` or `path_absnet`. */
+function isSlipOfNegative(word: string, candidate: string): boolean {
+  return isNegative(candidate) && distance(word.slice(0, 100), candidate) <= 1;
+}
+
+/** The known word that was most likely meant, if any is close. It is never the opposite of what was typed. */
 export function nearest(word: string, known: Iterable<string>): string | undefined {
   const fold = (text: string): string => text.slice(0, 100).toLowerCase().replace(/[-_]/g, "");
   const typed = fold(word);
@@ -22,6 +37,7 @@ export function nearest(word: string, known: Iterable<string>): string | undefin
   let bestScore = Math.max(1, Math.floor(typed.length / 3)) + 1;
   for (const candidate of known) {
     const folded = fold(candidate);
+    if (folded !== typed && isNegative(candidate) !== isNegative(word) && !isSlipOfNegative(word, candidate)) continue;
     // One word inside the other, as "timeout" is in "timeout_seconds", ranks between one slip and two.
     const overlaps = Math.min(typed.length, folded.length) >= 3 && (folded.includes(typed) || typed.includes(folded));
     const score = Math.min(distance(typed, folded), overlaps ? 1.5 : Infinity);

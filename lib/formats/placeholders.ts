@@ -3,22 +3,23 @@ import { nearest } from "../base/suggest.ts";
 import { escapeRegExp } from "../base/text.ts";
 import { TOML } from "../input/schema.ts";
 import { refusalAt, type Source } from "../input/validate.ts";
+import { BUILT_IN_PLACEHOLDERS, fillScript } from "../model/late_values.ts";
 import { stepKeys } from "../model/syntax/steps.ts";
 
-/** The names that badguys itself gives values to. A case cannot use them. */
-export const BUILT_IN_PLACEHOLDERS = ["scratch", "repo_root", "test_dir", "issue_id", "runner", "target"] as const;
-
-const PLACEHOLDER = /\{\{\{\{|\{\{\s*([A-Za-z_][\w-]*)\s*\}\}/g;
+const PLACEHOLDER = /\{\{\{\{|\{\{\s*([A-Za-z_][\w-]*(?:\.(?:url|port))?)\s*\}\}/g;
 const WHOLE_PLACEHOLDER = /^\{\{\s*([A-Za-z_][\w-]*)\s*\}\}$/;
 /** Keys whose value is not text, so that a placeholder alone keeps its variable's type. */
 const TYPED_KEYS = new Set([
   ...stepKeys("typedKeys").map(TOML.key),
-  ...["rc", "wait_seconds", "snapshot", "skip", "exclusive", "makes_commit", "is_guard"],
+  ...["rc", "wait_seconds", "snapshot", "skip", "exclusive", "makes_commit", "is_guard", "unprivileged"],
+  ...["count", "ignore_case", "rows", "cols", "delay_seconds", "reads_stdin", "passthrough", "status"],
 ]);
 /** Keys of a step or a probe that hold JSON, in which every value keeps its type and no list is spliced. */
 const JSON_KEYS = [...stepKeys("jsonKeys").map(TOML.key), "where"];
+/** Keys that hold a matcher, which has JSON under `json`. */
+const MATCHER_KEYS = ["stdout", "stderr", "output", "screen", "content", "body", "stdin", "with", "expect", "ready"];
 /** Tables whose keys the author chooses, so that they mean nothing here. */
-const FREE_TABLES = ["env", "requires_env"];
+const FREE_TABLES = ["env", "requires_env", "headers", "capture"];
 const ABSENT_BECAUSE: Readonly<Record<string, string>> = {
   input: `add cases_from = "corpus/*" to the test, or define it in every case`,
   issue_id: "set suite.issue_id in the config",
@@ -26,7 +27,9 @@ const ABSENT_BECAUSE: Readonly<Record<string, string>> = {
 };
 
 function isInJson(path: readonly string[]): boolean {
-  return path.some((key, index) => JSON_KEYS.includes(key) && /^\d+$/.test(path[index - 1]));
+  return path.some((key, index) =>
+    key === "json" ? MATCHER_KEYS.includes(path[index - 1]) : JSON_KEYS.includes(key) && /^\d+$/.test(path[index - 1])
+  );
 }
 
 function keepsType(path: readonly string[]): boolean {
@@ -55,8 +58,20 @@ class Expansion {
     throw refusalAt(this.source, path, `unknown placeholder {{${name}}}`, `${hint} For a literal {{, write {{{{`);
   }
 
+  /** A list gives one word for each of its entries. */
+  #script(text: string, path: string[]): string {
+    return fillScript(text, PLACEHOLDER, ([, name]) => {
+      if (name === undefined) return { literal: "{{" };
+      const words = [this.#valueOf(name, path)].flat().map(spelled);
+      if (words.every((word) => typeof word === "string")) return words;
+      throw refusalAt(this.source, path, `{{${name}}} is a table, or holds one`, "give it text, or a list of words");
+    }, "_word");
+  }
+
   #text(text: string, path: string[]): unknown {
     if (!text.includes("{{")) return text;
+    if (path.at(-1) === "shell" && /^\d+$/.test(path.at(-2) ?? "") && !isInJson(path)) return this.#script(text, path);
+
     const whole = text.match(WHOLE_PLACEHOLDER)?.[1];
     if (whole !== undefined) {
       const value = this.#valueOf(whole, path);
@@ -71,7 +86,8 @@ class Expansion {
         throw refusalAt(this.source, path, `{{${name}}} is a list or a table`, "make it a whole element of its own");
       }
       // A path must match as it is. A case's variable may well be a pattern itself.
-      const isLiteral = path.at(-1) === "matches" && (BUILT_IN_PLACEHOLDERS as readonly string[]).includes(name);
+      const isPattern = ["matches", "not_matches"].includes(path.at(-1)!) || path.at(-2) === "capture";
+      const isLiteral = isPattern && (BUILT_IN_PLACEHOLDERS as readonly string[]).includes(name);
       return isLiteral ? escapeRegExp(value) : value;
     });
   }
@@ -106,3 +122,5 @@ export function expandPlaceholders<T>(
 ): T {
   return new Expansion(values, source).value(data, path) as T;
 }
+
+export { BUILT_IN_PLACEHOLDERS };

@@ -1,6 +1,6 @@
 import { entryAt, removeTree, unlessMissing } from "../base/files.ts";
 import { shellWord } from "../base/text.ts";
-import type { Stub } from "../model/types.ts";
+import type { Scene } from "../model/scene_types.ts";
 
 /** Only shell built-ins are used, so that a stub works under any PATH and starts nothing. */
 function printCommand(text: string | undefined, redirect: string): string {
@@ -15,8 +15,9 @@ export class Stubs implements Disposable {
 
   constructor(private readonly folder: string) {}
 
-  install(stubs: Readonly<Record<string, Stub>> | undefined): void {
-    for (const [name, stub] of Object.entries(stubs ?? {})) {
+  install(stubs: Scene["stubs"]): void {
+    for (const [name, answers] of Object.entries(stubs ?? {})) {
+      const [stub] = [answers].flat();
       Deno.mkdirSync(`${this.folder}/.calls/${name}`, { recursive: true });
       // A file for each call, claimed with noclobber: calls made side by side cannot mix, however long they are.
       const script = `#!/bin/sh

@@ -27,10 +27,23 @@ export type ParsedStep<Kind extends RunnableKind = RunnableKind> = {
     /** Absent for a command that was given on the command line. */
     source?: StepSource;
     afterFault?: readonly ParsedStep[];
+    /** The script of a command that was written as `shell`. */
+    shell?: string;
+    /** For a background command: the checks of the step that ends it, which must be prepared when it starts. */
+    checkedLater?: { output: boolean; changes: boolean };
   };
 }[Kind];
 
 /** A plan whose steps are parsed. */
 export interface ParsedPlan extends Omit<Plan, "steps"> {
   steps: readonly ParsedStep[];
+}
+
+/** What one set-up file adds to a test's execution. The lists of a TypeScript file come from the file itself. */
+export interface ParsedSetup extends Pick<Plan, "cleanupPaths" | "agentProbes"> {
+  file: string;
+  isCode: boolean;
+  once?: readonly ParsedStep[];
+  before?: readonly ParsedStep[];
+  after?: readonly ParsedStep[];
 }

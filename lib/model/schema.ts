@@ -8,6 +8,7 @@ import {
   fieldsOf,
   label,
   seconds,
+  table,
   tableOf,
   TOML,
   TYPESCRIPT,
@@ -15,23 +16,13 @@ import {
 } from "../input/schema.ts";
 import { probeSchema, rulesSchema } from "../safety/schema.ts";
 import { comparisonShape } from "./comparison_schema.ts";
+import { type Setup, SETUP_LISTS, SHARED_FIELDS } from "./scene_types.ts";
 import type { Step } from "./step_types.ts";
-import { exitCode, functionSchema } from "./syntax/fields.ts";
+import { functionSchema } from "./syntax/fields.ts";
+import { sceneFields, serversSchema } from "./syntax/scene.ts";
+import { checkSequence } from "./syntax/sequence.ts";
 import { stepSchema } from "./syntax/steps.ts";
-import type { Plan, Stub, Test, TestMeta } from "./types.ts";
-
-function stubsSchema(dialect: Dialect): z.ZodType<Plan["stubs"], unknown> {
-  const program = z.string().regex(
-    /^\w[\w.+-]*$/,
-    complaint("is not a program's name", "write the name without a path"),
-  );
-  const stub = tableOf<Stub>()(dialect, {
-    rc: exitCode.optional(),
-    stdout: z.string().optional(),
-    stderr: z.string().optional(),
-  });
-  return z.record(program, stub).optional();
-}
+import type { Plan, Test, TestMeta } from "./types.ts";
 
 function metaShape(dialect: Dialect): Fields<TestMeta> {
   const flag = z.boolean().optional();
@@ -56,49 +47,37 @@ function metaShape(dialect: Dialect): Fields<TestMeta> {
       .optional(),
     casesFrom: word.optional(),
     fixture: word.optional(),
-    stubs: stubsSchema(dialect),
+    ...sceneFields(dialect),
+    servers: serversSchema(dialect),
+    requiresOs: z.array(z.enum(["linux", "macos", "darwin", "freebsd", "windows"])).min(1).optional(),
+    xfail: word.optional(),
+    unprivileged: flag,
     targets: z.union([z.literal("all"), z.array(label).min(1)]).optional(),
     requires: z.array(word).optional(),
     ...comparisonShape(dialect),
   });
 }
 
-function checkSteps(steps: readonly Step[], context: z.RefinementCtx): void {
-  const running = new Set<string>();
-  let swept = 0;
-  steps.forEach((step, index) => {
-    const refuse = (what: string, fix: string): void =>
-      context.addIssue({ code: "custom", path: [index], message: complaint(what, fix) });
-    if ("stop" in step && !running.delete(step.stop)) {
-      refuse(`nothing runs in the background as "${step.stop}"`, "use the background id of an earlier step, once");
-    }
-    if (!("argv" in step)) return;
-    if (step.faults && ++swept > 1) refuse("only one step of a test can have faults", "move it to a test of its own");
-    if (step.background === undefined) return;
-    if (running.has(step.background)) refuse(`"${step.background}" is still running`, "give this one another id");
-    running.add(step.background);
-  });
-}
-
-function planShape(dialect: Dialect): Fields<Plan> {
+/** With `followsSetup`, a step may end a background command that a set-up file has started. */
+function planShape(dialect: Dialect, followsSetup = false): Fields<Plan> {
   return fieldsOf<Plan>()({
     steps: z.array(stepSchema(dialect), {
       error: ({ input }) =>
         dialect === TOML && (input === undefined || isTable(input))
           ? complaint(input ? "is one table, not a list" : "is missing", "start each step with a line [[steps]]")
           : undefined,
-    }).superRefine(checkSteps, { when: ({ issues }) => issues.length === 0 }),
+    }).superRefine(checkSequence(followsSetup), { when: ({ issues }) => issues.length === 0 }),
     cleanupPaths: z.array(word).optional(),
     agentProbes: z.array(probeSchema(dialect)).optional(),
-    stubs: stubsSchema(dialect),
+    ...sceneFields(dialect),
   });
 }
 
 /** A TOML test: what TypeScript says in `TEST` and in its plan, in one table. */
 export type TomlTest = TestMeta & Plan & { name?: string };
 
-function tomlShape(): Fields<TomlTest> {
-  return { name: word.optional(), ...metaShape(TOML), ...planShape(TOML) };
+function tomlShape(followsSetup = false): Fields<TomlTest> {
+  return { name: word.optional(), ...metaShape(TOML), ...planShape(TOML, followsSetup) };
 }
 
 /** The keys at the top of a TOML test. */
@@ -107,8 +86,8 @@ export function tomlTestKeys(): string[] {
 }
 
 /** The schema of a TOML test. */
-export function tomlTestSchema(): z.ZodType<TomlTest, unknown> {
-  return tableOf<TomlTest>()(TOML, tomlShape());
+export function tomlTestSchema(followsSetup = false): z.ZodType<TomlTest, unknown> {
+  return tableOf<TomlTest>()(TOML, tomlShape(followsSetup));
 }
 
 /** The schema of a `TEST` export. */
@@ -118,6 +97,32 @@ export function testExportSchema(): z.ZodType<Test, unknown> {
 }
 
 /** The schema of what `run` returns. */
-export function planSchema(): z.ZodType<Plan, unknown> {
-  return tableOf<Plan>()(TYPESCRIPT, planShape(TYPESCRIPT));
+export function planSchema(followsSetup = false): z.ZodType<Plan, unknown> {
+  return tableOf<Plan>()(TYPESCRIPT, planShape(TYPESCRIPT, followsSetup));
+}
+
+/** The schema of a list of steps in a set-up file. Many tests share them, so they take no snapshots and no faults. */
+export function setupStepsSchema(dialect: Dialect): z.ZodType<Step[], unknown> {
+  return z.array(stepSchema(dialect, true)).superRefine(checkSequence(true), {
+    when: ({ issues }) => issues.length === 0,
+  });
+}
+
+/** The schema of a `_setup.toml`, or of a `SETUP` export. */
+export function setupSchema(dialect: Dialect): z.ZodType<Setup, unknown> {
+  const { cleanupPaths, agentProbes } = planShape(dialect);
+  const fields = Object.entries(metaShape(dialect));
+  const shared = fields.filter(([name]) => (SHARED_FIELDS as readonly string[]).includes(name));
+
+  const steps = setupStepsSchema(dialect);
+  const makesSteps = z.instanceof(Function);
+  const list = (dialect === TOML ? steps : z.union([steps, makesSteps])).optional();
+  const lists = SETUP_LISTS.map((name) => [name, list]);
+
+  const fixForMisplaced = (key: string): string | undefined => {
+    if (key === "steps") return "a set-up file has the lists once, before and after";
+    return fields.some(([name]) => dialect.key(name) === key) ? `set ${key} in each test that needs it` : undefined;
+  };
+  const shape = { ...Object.fromEntries([...shared, ...lists]), cleanupPaths, agentProbes };
+  return table(dialect, shape, fixForMisplaced) as z.ZodType<Setup, unknown>;
 }

@@ -10,12 +10,36 @@ export interface MatcherTable {
   equals?: string;
   /** Given as text, `^` and `$` match at every line. */
   matches?: string | RegExp;
+  notMatches?: string | RegExp;
+  /** Exactly how often `contains` or `matches` is found. */
+  count?: number;
+  ignoreCase?: boolean;
+  /** It is JSON, and has all that this has. */
+  json?: unknown;
   /** Compare with a file beside the test; `--update` writes it. */
   snapshot?: true;
 }
 
 /** A substring, a pattern, or a table of checks. */
 export type Matcher = string | RegExp | MatcherTable;
+
+/** All that a command changed in scratch, as globs. Each glob must match a change, and each change a glob. */
+export interface ChangesTable {
+  created?: readonly string[];
+  modified?: readonly string[];
+  deleted?: readonly string[];
+  /** Paths that may change in any way, with all below them. */
+  ignore?: readonly string[];
+}
+
+/** Waits for a prompt in a terminal, and answers it. */
+export interface DialogTurn {
+  /** A matcher on what came after the match of the turn before. */
+  expect?: Matcher;
+  send?: string;
+  /** A key to press after that, such as `enter` or `ctrl-c`. */
+  key?: string;
+}
 
 /** What must be true of a command once it has ended. */
 export interface Expectations {
@@ -24,6 +48,13 @@ export interface Expectations {
   expectSignal?: string;
   stdout?: Matcher;
   stderr?: Matcher;
+  /** Both streams as one, in the order written. In a terminal, the text without escape codes. */
+  output?: Matcher;
+  /** The last screen of its terminal. */
+  screen?: Matcher;
+  changes?: "none" | ChangesTable;
+  /** Patterns on stdout. The first group of each is `{{name}}` in later steps. */
+  capture?: Readonly<Record<string, string | RegExp>>;
   /** It must print something, and no stack trace. */
   actionable?: boolean;
 }
@@ -40,10 +71,15 @@ interface Named {
   name?: string;
 }
 
-/** Runs a program, with no shell. */
-export interface CmdStep extends Named, Omit<RunOptions, "hostEnv">, Expectations {
-  argv: readonly string[];
-  /** Leave it running under this id, for a later `stop` step. */
+/** What a step that starts a command may say besides the command. */
+export interface CommandFields extends Named, Omit<RunOptions, "hostEnv">, Expectations {
+  /** A file to read its input from. */
+  stdinFile?: string;
+  /** Run it in a terminal of its own, of 24 rows and 80 columns by default. */
+  tty?: boolean | { rows?: number; cols?: number };
+  /** Prompts to answer. It implies `tty`. */
+  dialog?: readonly DialogTurn[];
+  /** Leave it running under this id, for a later `stop` or `wait` step. */
   background?: string;
   /** What a background step waits for. A plain matcher looks at both output streams. */
   ready?: Matcher | ReadyTable;
@@ -53,6 +89,16 @@ export interface CmdStep extends Named, Omit<RunOptions, "hostEnv">, Expectation
   accept?: readonly FindingKind[];
   /** Steps that must pass after each faulted run. */
   afterFault?: readonly Step[];
+}
+
+/** Runs a program, with no shell. */
+export interface CmdStep extends CommandFields {
+  argv: readonly string[];
+}
+
+/** Runs a script with `sh -c`. */
+export interface ShellStep extends CommandFields {
+  shell: string;
 }
 
 /** Runs a function, which fails by throwing. */
@@ -77,10 +123,11 @@ export interface WriteStep extends Named {
   mode?: number;
 }
 
-/** Checks a file's content. */
+/** Checks a file's content or mode. */
 export interface FileStep extends Named {
   file: string;
-  content: Matcher;
+  content?: Matcher;
+  mode?: number;
 }
 
 /** Checks the calls of a stub. */
@@ -88,8 +135,26 @@ export interface CalledStep extends Named {
   called: string;
   /** The exact arguments, or a matcher on them joined by spaces. */
   with?: readonly string[] | Matcher;
+  /** What it read, for a stub with `readsStdin`. */
+  stdin?: Matcher;
   /** How many such calls; at least one by default. */
   times?: number;
+}
+
+/** Checks the requests that a server got. */
+export interface RequestedStep extends Named {
+  requested: string;
+  /** A matcher on `METHOD /path`. */
+  with?: Matcher;
+  body?: Matcher;
+  /** How many such requests; at least one by default. */
+  times?: number;
+}
+
+/** Lets a background command end by itself, and checks how it does. */
+export interface WaitStep extends Named, Expectations {
+  wait: string;
+  timeoutSeconds?: number;
 }
 
 /** Signals a background command and checks how it ends. */
@@ -97,6 +162,8 @@ export interface StopStep extends Named, Expectations {
   stop: string;
   /** SIGTERM by default. */
   signal?: string;
+  /** Signal its whole process group, as Ctrl-C does. */
+  group?: boolean;
   timeoutSeconds?: number;
 }
 
@@ -116,7 +183,9 @@ export interface StepsByKind {
   write: WriteStep;
   file: FileStep;
   called: CalledStep;
+  requested: RequestedStep;
   stop: StopStep;
+  wait: WaitStep;
   request: RequestStep;
   function: FuncStep;
 }
@@ -125,4 +194,4 @@ export interface StepsByKind {
 export type StepKind = keyof StepsByKind;
 
 /** One step of a plan. */
-export type Step = StepsByKind[StepKind];
+export type Step = StepsByKind[StepKind] | ShellStep;

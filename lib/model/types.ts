@@ -2,27 +2,20 @@ import type { Config } from "../config/types.ts";
 import type { AgentProbe } from "../safety/probes.ts";
 import type { Runner } from "../safety/runner.ts";
 import type { ComparisonFields } from "./comparison.ts";
+import type { Scene, ServerAnswer } from "./scene_types.ts";
 import type { Step } from "./step_types.ts";
 
-/** A fake program that records its calls. */
-export interface Stub {
-  rc?: number;
-  stdout?: string;
-  stderr?: string;
-}
-
 /** What a test does. */
-export interface Plan {
+export interface Plan extends Scene {
   steps: readonly Step[];
   /** Deleted after the test, however it ends. */
   cleanupPaths?: readonly string[];
   /** Checked after the test, however it ends. */
   agentProbes?: readonly AgentProbe[];
-  stubs?: Readonly<Record<string, Stub>>;
 }
 
 /** What is known of a test before it runs. */
-export interface TestMeta extends ComparisonFields {
+export interface TestMeta extends ComparisonFields, Scene {
   description?: string;
   makesCommit?: boolean;
   isGuard?: boolean;
@@ -37,6 +30,14 @@ export interface TestMeta extends ComparisonFields {
   /** Host variables without which it is skipped, each with a hint. */
   requiresEnv?: Readonly<Record<string, string>>;
   requiresCommands?: readonly string[];
+  /** The systems outside which it is skipped. */
+  requiresOs?: readonly ("linux" | "macos" | "darwin" | "freebsd" | "windows")[];
+  /** The known bug that makes it fail. It then counts as skipped, and fails once it passes. */
+  xfail?: string;
+  /** File permissions bind its commands even under root. */
+  unprivileged?: boolean;
+  /** Scripted HTTP servers on loopback, by name. */
+  servers?: Readonly<Record<string, ServerAnswer | readonly ServerAnswer[]>>;
   expectedDaemons?: readonly string[];
   /** It runs once for each case, with that case's variables. */
   cases?: Readonly<Record<string, Readonly<Record<string, unknown>>>>;
@@ -44,7 +45,6 @@ export interface TestMeta extends ComparisonFields {
   casesFrom?: string;
   /** A folder, relative to the test file, that is copied into scratch first. */
   fixture?: string;
-  stubs?: Readonly<Record<string, Stub>>;
   targets?: "all" | readonly string[];
   /** Capabilities without which a target is skipped. */
   requires?: readonly string[];

@@ -1,6 +1,7 @@
 import { TestFailure } from "../base/problem.ts";
 import type { ParsedStep } from "../model/plan.ts";
-import { describeExit } from "../process/command.ts";
+import { type Command, describeExit } from "../process/command.ts";
+import { signal as sendSignal } from "../process/family.ts";
 import { evidenceOf } from "../safety/launcher.ts";
 import { checkExpectations } from "./checks/expectations.ts";
 import { observeCommand } from "./checks/observe.ts";
@@ -8,19 +9,31 @@ import type { StepContext } from "./context.ts";
 
 const DEFAULT_STOP_SECONDS = 10;
 
-/** Signals a background command, and checks how it ends. */
-export async function runStop(test: StepContext, step: ParsedStep<"stop">): Promise<void> {
-  const { stop: id, signal = "SIGTERM", timeoutSeconds = DEFAULT_STOP_SECONDS } = step;
+/** Takes a command off the list of those that run in the background. */
+export function takeBackground(test: StepContext, id: string): Command {
   const command = test.background.get(id);
   if (!command) {
     const fix = "use the background id of an earlier step, once";
     throw new TestFailure({ kind: "error", summary: `nothing runs in the background as "${id}"`, fix });
   }
   test.background.delete(id);
+  return command;
+}
+
+/** Every command leads a process group, whose id is its own. */
+function signalGroup(command: Command, name: Deno.Signal): void {
+  if (!command.exit) sendSignal(-command.pid, name);
+}
+
+/** Signals a background command, and checks how it ends. */
+export async function runStop(test: StepContext, step: ParsedStep<"stop">): Promise<void> {
+  const { stop: id, signal = "SIGTERM", timeoutSeconds = DEFAULT_STOP_SECONDS } = step;
+  const command = takeBackground(test, id);
 
   const hadEnded = command.exit !== undefined;
   test.record.note(hadEnded ? `"${id}" has already ended` : `sending ${signal} to "${id}"`);
-  command.signal(signal as Deno.Signal);
+  if (step.group) signalGroup(command, signal as Deno.Signal);
+  else command.signal(signal as Deno.Signal);
   await test.launcher.finish(command, timeoutSeconds);
   if (test.isAborted) return;
   observeCommand(test, command);

@@ -7,7 +7,9 @@ import { runFunction } from "./function.ts";
 import { runPathAbsent } from "./path_absent.ts";
 import { runPathExists } from "./path_exists.ts";
 import { runRequest } from "./request.ts";
+import { runRequested } from "./requested.ts";
 import { runStop } from "./stop.ts";
+import { runWait } from "./wait.ts";
 import { runWrite } from "./write.ts";
 
 /** Runs one step. It fails by throwing a `TestFailure`. */
@@ -22,7 +24,9 @@ export const STEP_RUNNERS: { readonly [Kind in RunnableKind]: StepRunner<Kind> }
   pathAbsent: runPathAbsent,
   pathExists: runPathExists,
   request: runRequest,
+  requested: runRequested,
   stop: runStop,
   transcript: async (test, step) => (await import("./transcript/run.ts")).runTranscript(test, step),
+  wait: runWait,
   write: runWrite,
 };

@@ -1,12 +1,25 @@
 import { isTable } from "../../base/data.ts";
 import * as z from "../../deps/zod.ts";
-import { argv, complaint, type Dialect, label, onlyIf, tableOf, word } from "../../input/schema.ts";
+import {
+  argv,
+  complaint,
+  type Dialect,
+  type Fields,
+  fieldsOf,
+  label,
+  onlyIf,
+  table,
+  tableOf,
+  word,
+} from "../../input/schema.ts";
 import { dataSchema, envSchema } from "../../safety/schema.ts";
 import { FAULTS, FINDING_KINDS } from "../faults.ts";
-import type { CmdStep, Matcher, ReadyTable } from "../step_types.ts";
+import { KEYS } from "../keys.ts";
+import type { CmdStep, CommandFields, DialogTurn, Matcher, ReadyTable, ShellStep } from "../step_types.ts";
 import {
   endingConflict,
   expectationFields,
+  literalPath,
   name,
   plainMatcher,
   refusing,
@@ -19,17 +32,20 @@ import {
 function holdsAtOnce(ready: unknown): boolean {
   return isTable(ready) &&
     Object.entries(ready).every(([key, value]) =>
-      value === undefined || key === "notContains" || (key === "equals" && value === "") || holdsAtOnce(value)
+      value === undefined || ["notContains", "notMatches", "ignoreCase"].includes(key) ||
+      (key === "equals" && value === "") || holdsAtOnce(value)
     );
 }
 
-function backgroundConflict(step: CmdStep, checks: readonly string[], { key }: Dialect): string | undefined {
+function backgroundConflict(step: CommandFields, checks: readonly string[], { key }: Dialect): string | undefined {
   if (step.background === undefined) {
     return step.ready === undefined ? undefined : complaint("has ready, but no background", `add background = "an_id"`);
   }
 
-  const misplaced = checks.find((check) => step[check as keyof CmdStep] !== undefined);
-  if (misplaced) return complaint(`a background step cannot have ${key(misplaced)}`, "move it to the stop step");
+  const misplaced = checks.find((check) => step[check as keyof CommandFields] !== undefined);
+  if (misplaced) {
+    return complaint(`a background step cannot have ${key(misplaced)}`, "move it to the stop step, or to a wait step");
+  }
   if (step.faults) return complaint("a background step cannot have faults", "sweep a command that runs to its end");
 
   if (step.timeoutSeconds !== undefined && step.ready === undefined) {
@@ -41,7 +57,7 @@ function backgroundConflict(step: CmdStep, checks: readonly string[], { key }: D
   return undefined;
 }
 
-function sweepConflict(step: CmdStep, { key }: Dialect): string | undefined {
+function sweepConflict(step: CommandFields, { key }: Dialect): string | undefined {
   if (!step.faults) {
     const stray = (["accept", "afterFault"] as const).find((name) => step[name] !== undefined);
     return stray && complaint(`has ${key(stray)}, but no faults`, `add faults, such as ["disk"]`);
@@ -65,34 +81,82 @@ function readySchema(context: SyntaxContext): z.ZodType<Matcher | ReadyTable, un
   return z.union([matcher, signs]);
 }
 
+function terminalConflict(step: CommandFields, { key }: Dialect): string | undefined {
+  if (step.stdin !== undefined && step.stdinFile !== undefined) {
+    return complaint(`has both stdin and ${key("stdinFile")}`, "keep one");
+  }
+  if (step.dialog && step.tty === false) return complaint("a dialog needs a terminal", "remove tty");
+  if (!step.tty && !step.dialog) {
+    return step.screen === undefined ? undefined : complaint("has screen, but no terminal", "add tty = true");
+  }
+
+  const stream = (["stdout", "stderr"] as const).find((name) => step[name] !== undefined);
+  return stream && complaint(`has ${stream}, but a terminal shows both streams as one`, "check output or screen");
+}
+
+function dialogSchema(context: SyntaxContext): z.ZodType<DialogTurn[], unknown> {
+  const turn = tableOf<DialogTurn>()(context.dialect, {
+    expect: plainMatcher(context).refine(
+      (matcher) => !holdsAtOnce(matcher),
+      complaint("holds before the command has printed anything", "wait for text that it prints"),
+    ).optional(),
+    send: z.string().optional(),
+    key: z.enum(Object.keys(KEYS)).optional(),
+  }).refine(
+    (given) => Object.values(given).some((part) => part !== undefined),
+    complaint("is empty", "give it expect, send or key"),
+  );
+  return z.array(turn).min(1);
+}
+
+function commandFields(context: SyntaxContext): Fields<CommandFields> {
+  const { dialect } = context;
+  const canBeSwept = !context.isAfterFault;
+  const extent = z.int().min(2).max(1000).optional();
+  return fieldsOf<CommandFields>()({
+    name,
+    cwd: word.optional(),
+    env: envSchema.optional(),
+    stdin: dataSchema(dialect).optional(),
+    stdinFile: literalPath(dialect).optional(),
+    tty: z.union([z.boolean(), table(dialect, { rows: extent, cols: extent })]).optional(),
+    dialog: dialogSchema(context).optional(),
+    timeoutSeconds,
+    ...expectationFields(context),
+    background: label.optional(),
+    ready: readySchema(context).optional(),
+    faults: onlyIf(canBeSwept, z.array(z.enum(FAULTS)).min(1)),
+    accept: onlyIf(canBeSwept, z.array(z.enum(FINDING_KINDS))),
+    afterFault: onlyIf(canBeSwept, z.array(z.lazy(context.stepAfterFault))),
+  });
+}
+
+function commandConflicts(context: SyntaxContext): (step: CommandFields, context: z.RefinementCtx) => void {
+  const { dialect } = context;
+  const checks = Object.keys(expectationFields(context));
+  return refusing((step) =>
+    endingConflict(step, dialect) ??
+      backgroundConflict(step, checks, dialect) ??
+      terminalConflict(step, dialect) ??
+      sweepConflict(step, dialect)
+  );
+}
+
 /** The syntax of a step that runs a program. */
 export const commandSyntax: StepSyntax<CmdStep> = {
   key: "argv",
-  placeKeys: ["argv", "cwd"],
-  typedKeys: ["expectRc", "timeoutSeconds", "actionable"],
+  placeKeys: ["argv", "cwd", "stdinFile"],
+  typedKeys: ["expectRc", "timeoutSeconds", "actionable", "tty"],
   resembles: (data) => Array.isArray(data.argv),
+  schema: (context) =>
+    tableOf<CmdStep>()(context.dialect, { argv, ...commandFields(context) }).superRefine(commandConflicts(context)),
+};
 
-  schema(context) {
-    const { dialect } = context;
-    const checks = expectationFields(context);
-    const canBeSwept = !context.isAfterFault;
-    return tableOf<CmdStep>()(dialect, {
-      name,
-      argv,
-      cwd: word.optional(),
-      env: envSchema.optional(),
-      stdin: dataSchema(dialect).optional(),
-      timeoutSeconds,
-      ...checks,
-      background: label.optional(),
-      ready: readySchema(context).optional(),
-      faults: onlyIf(canBeSwept, z.array(z.enum(FAULTS)).min(1)),
-      accept: onlyIf(canBeSwept, z.array(z.enum(FINDING_KINDS))),
-      afterFault: onlyIf(canBeSwept, z.array(z.lazy(context.stepAfterFault))),
-    }).superRefine(refusing((step) =>
-      endingConflict(step, dialect) ??
-        backgroundConflict(step, Object.keys(checks), dialect) ??
-        sweepConflict(step, dialect)
-    ));
-  },
+/** The syntax of a step that runs a script. Once parsed, it is a command like any other. */
+export const shellSyntax: StepSyntax<ShellStep> = {
+  key: "shell",
+  placeKeys: ["shell"],
+  schema: (context) =>
+    tableOf<ShellStep>()(context.dialect, { shell: word, ...commandFields(context) })
+      .superRefine(commandConflicts(context)),
 };

@@ -1,14 +1,25 @@
 // What the syntax of one kind of step is made of.
 import * as z from "../../deps/zod.ts";
-import { complaint, type Dialect, type Fields, fieldsOf, seconds, TYPESCRIPT, word } from "../../input/schema.ts";
+import {
+  complaint,
+  type Dialect,
+  type Fields,
+  fieldsOf,
+  pattern,
+  seconds,
+  tableOf,
+  TYPESCRIPT,
+  word,
+} from "../../input/schema.ts";
 import { UNCHECKED_EXIT_CODE } from "../comparison.ts";
+import { BUILT_IN_PLACEHOLDERS } from "../late_values.ts";
 import { matcherSchema } from "../matcher_schema.ts";
-import type { Expectations, Matcher, Step } from "../step_types.ts";
+import type { ChangesTable, Expectations, Matcher, Step } from "../step_types.ts";
 
 /** The place in which a step stands. */
 export interface SyntaxContext {
   dialect: Dialect;
-  /** Steps that follow a fault can neither be swept nor take snapshots. */
+  /** Steps that follow a fault, or stand in a set-up file, can neither be swept nor take snapshots. */
   isAfterFault: boolean;
   /** The schema of such a step. */
   stepAfterFault(): z.ZodType<Step, unknown>;
@@ -39,6 +50,12 @@ export const name: z.ZodOptional<z.ZodString> = word.optional();
 /** A step's own time limit. */
 export const timeoutSeconds: z.ZodOptional<z.ZodNumber> = seconds.optional();
 
+/** A name that can stand in a placeholder. */
+export const placeholderName: z.ZodString = z.string().regex(
+  /^[A-Za-z_][\w-]*$/,
+  complaint("is not a valid name", "start with a letter, and use only letters, digits, _ and -"),
+);
+
 /** The name of a signal. */
 export const signal: z.ZodType<string, unknown> = z.enum(SIGNALS);
 
@@ -57,7 +74,7 @@ export function literalPath(dialect: Dialect): z.ZodType<string, unknown> {
     (path) => !/^(?:~(?:\/|$)|\$[{A-Za-z_])/.test(path),
     complaint(
       "starts with ~ or a variable, but no shell expands it",
-      `use a step argv = ["sh", "-c", "..."]; for a file of that very name, put ./ in front`,
+      `write {{home}} for ~, or use a shell step; for a file of that very name, put ./ in front`,
     ),
   ).refine(
     (path) => dialect !== TYPESCRIPT || !/^\{\{\w+\}\}/.test(path),
@@ -80,6 +97,24 @@ export function plainMatcher({ dialect }: SyntaxContext): z.ZodType<Matcher, unk
   return matcherSchema(dialect, { snapshots: false });
 }
 
+function changesSchema({ dialect }: SyntaxContext): z.ZodType<Expectations["changes"], unknown> {
+  const glob = word.refine(
+    (path) => !/^(?:[/~!\ufdd0]|\.\.(?:\/|$))/.test(path),
+    complaint("is not a path within scratch", `write it relative to scratch, such as "out/*.log"`),
+  );
+  const globs = z.array(glob).optional();
+  const lists = tableOf<ChangesTable>()(dialect, { created: globs, modified: globs, deleted: globs, ignore: globs });
+  return z.union([z.literal("none"), lists]).optional();
+}
+
+function captureSchema({ dialect }: SyntaxContext): z.ZodType<Expectations["capture"], unknown> {
+  const name = placeholderName.refine(
+    (given) => !(BUILT_IN_PLACEHOLDERS as readonly string[]).includes(given),
+    complaint("is the name of a built-in placeholder", "rename it"),
+  );
+  return z.record(name, dialect === TYPESCRIPT ? z.union([pattern, z.instanceof(RegExp)]) : pattern).optional();
+}
+
 /** The checks on a command that has ended. */
 export function expectationFields(context: SyntaxContext): Fields<Expectations> {
   const matcher = contentMatcher(context).optional();
@@ -93,12 +128,20 @@ export function expectationFields(context: SyntaxContext): Fields<Expectations> 
     expectSignal: signal.optional(),
     stdout: matcher,
     stderr: matcher,
+    output: matcher,
+    screen: matcher,
+    changes: changesSchema(context),
+    capture: captureSchema(context),
     actionable: z.boolean().optional(),
   });
 }
 
-/** The complaint about a step that expects both an exit code and a signal. */
+/** The complaint about a step that expects both an exit code and a signal, or its streams both merged and apart. */
 export function endingConflict(step: Expectations, { key }: Dialect): string | undefined {
+  const stream = (["stdout", "stderr"] as const).find((name) => step[name] !== undefined);
+  if (stream && step.output !== undefined) {
+    return complaint(`has both output and ${stream}`, "keep one: for output, the two streams share one pipe");
+  }
   if (step.expectRc === undefined || step.expectSignal === undefined) return undefined;
   return complaint(`has both ${key("expectRc")} and ${key("expectSignal")}`, "keep one: a command ends in one way");
 }

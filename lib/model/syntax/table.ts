@@ -1,5 +1,5 @@
 import * as z from "../../deps/zod.ts";
-import { argument, json, label, tableOf, word } from "../../input/schema.ts";
+import { argument, complaint, json, label, tableOf, word } from "../../input/schema.ts";
 import { dataSchema } from "../../safety/schema.ts";
 import type { StepKind, StepsByKind } from "../step_types.ts";
 import { commandSyntax } from "./command.ts";
@@ -53,9 +53,18 @@ export const STEP_SYNTAX: { readonly [Kind in StepKind]: StepSyntax<StepsByKind[
   file: {
     key: "file",
     placeKeys: ["file"],
+    typedKeys: ["mode"],
     resembles: (data) => "file" in data && "content" in data,
     schema: (context) =>
-      tableOf<StepsByKind["file"]>()(context.dialect, { name, file: word, content: contentMatcher(context) }),
+      tableOf<StepsByKind["file"]>()(context.dialect, {
+        name,
+        file: word,
+        content: contentMatcher(context).optional(),
+        mode: fileMode.optional(),
+      }).refine(({ content, mode }) => content !== undefined || mode !== undefined, {
+        message: complaint("checks nothing of the file", "add content or mode"),
+        when: ({ issues }) => issues.length === 0,
+      }),
   },
 
   called: {
@@ -66,18 +75,44 @@ export const STEP_SYNTAX: { readonly [Kind in StepKind]: StepSyntax<StepsByKind[
         name,
         called: word,
         with: z.union([z.array(argument), plainMatcher(context)]).optional(),
+        stdin: plainMatcher(context).optional(),
         times: z.int().nonnegative().optional(),
       }),
   },
 
+  requested: {
+    key: "requested",
+    typedKeys: ["times"],
+    schema: (context) =>
+      tableOf<StepsByKind["requested"]>()(context.dialect, {
+        name,
+        requested: word,
+        with: plainMatcher(context).optional(),
+        body: plainMatcher(context).optional(),
+        times: z.int().nonnegative().optional(),
+      }),
+  },
+
+  wait: {
+    key: "wait",
+    schema: (context) =>
+      tableOf<StepsByKind["wait"]>()(context.dialect, {
+        name,
+        wait: label,
+        timeoutSeconds,
+        ...expectationFields(context),
+      }).superRefine(refusing((step) => endingConflict(step, context.dialect))),
+  },
+
   stop: {
     key: "stop",
-    typedKeys: ["expectRc", "timeoutSeconds", "actionable"],
+    typedKeys: ["expectRc", "timeoutSeconds", "actionable", "group"],
     schema: (context) =>
       tableOf<StepsByKind["stop"]>()(context.dialect, {
         name,
         stop: label,
         signal: signal.optional(),
+        group: z.boolean().optional(),
         timeoutSeconds,
         ...expectationFields(context),
       }).superRefine(refusing((step) => endingConflict(step, context.dialect))),
