@@ -63,9 +63,11 @@ export interface BugFixConfig {
   fixerCmd?: string[];
   fixerTimeoutSeconds: number;
   testTimeoutSeconds: number;
-  runner: "auto" | "badguys" | "pytest" | "deno" | "junit";
+  runner: "auto" | "badguys" | "pytest" | "deno" | "vitest" | "jest" | "node" | "go" | "cargo" | "junit";
   testCmd: string[];
   testPath?: string;
+  verifyPath?: string;
+  attemptsPerBug: number;
   maxIterations: number;
   commitStrategy: "one-per-bug" | "batch";
   autoCommit: boolean;

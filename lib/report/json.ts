@@ -14,6 +14,7 @@ export function jsonReport({ success, error, results }: RunSummary, repoRoot: st
     schema_version: 1,
     success,
     error: error && `${error.message}\nfix: ${error.fix}`,
+    error_parts: error && { message: error.message, fix: error.fix },
     tests: results.map((result) => ({
       name: result.name,
       file: displayPath(result.file, repoRoot),

@@ -3,6 +3,7 @@ import { attempt, removeTree } from "../../base/files.ts";
 import { gitTopLevel } from "../../config/repo_root.ts";
 import { prepareStateDir } from "../../config/state_dir.ts";
 import type { Project } from "../../config/types.ts";
+import { preloadPackage } from "../../deps/on_demand.ts";
 import { refuseNesting } from "../../pool/nesting.ts";
 import { Supervisor } from "../../pool/supervised.ts";
 import { Lock } from "../../suite/lock.ts";
@@ -73,6 +74,7 @@ export async function withTestContext<T>(
 ): Promise<T> {
   return await refusingAs(ConfigurationError, async () => {
     refuseNesting();
+    await preloadPackage("picomatch");
     await using guarded = new Supervisor(project, true, observer.signal);
     await using unguarded = new Supervisor(project, false, observer.signal);
     const tempDir = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "badguys-fix-" }));

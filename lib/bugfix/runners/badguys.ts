@@ -9,6 +9,8 @@ import type { RunnerKind, RunTests } from "./runner.ts";
 const reportSchema = z.object({
   schema_version: z.literal(1),
   error: z.string().optional(),
+  // A test_cmd may name an older badguys, which lacks this.
+  error_parts: z.object({ message: z.string(), fix: z.string() }).optional(),
   tests: z.array(z.object({
     name: z.string(),
     file: z.string(),
@@ -43,8 +45,8 @@ function create(testPath: string, testCmd: readonly string[]): RunTests {
 
     // A failing guard test also ends the run with an error, and is a bug like any other.
     if (report?.error && !cases?.some(({ status }) => status === "failed")) {
-      const [cause, fix = "run the suite by hand"] = report.error.split(/\nfix: (?![^]*\nfix: )/);
-      throw invocation.error(`the suite did not run: ${cause}`, fix);
+      const { message, fix } = report.error_parts ?? { message: report.error, fix: "run the suite by hand" };
+      throw invocation.error(`the suite did not run: ${message}`, fix);
     }
 
     return invocation.accept(result, cases);

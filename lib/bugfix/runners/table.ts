@@ -16,5 +16,10 @@ export const RUNNERS: Record<RunnerName, RunnerKind> = {
   pytest: pytestRunner,
   badguys: badguysRunner,
   deno: denoRunner,
+  vitest: junitRunner,
+  jest: junitRunner,
+  node: junitRunner,
+  go: junitRunner,
+  cargo: junitRunner,
   junit: junitRunner,
 };
