@@ -53,6 +53,7 @@ const suite = section("suite", {
   ).default(".badguys/badguys_{run_id}.log"),
   commitLimit: z.int().nonnegative().default(1),
   testsDir: word.optional(),
+  transcripts: words,
   workdir: z.enum(["repo", "scratch"]).default("repo"),
   timeoutSeconds: seconds.default(120),
   killGraceSeconds: z.number().nonnegative().default(2),

@@ -21,6 +21,7 @@ export interface SuiteConfig {
   centralLogPattern: string;
   commitLimit: number;
   testsDir?: string;
+  transcripts: string[];
   workdir: "repo" | "scratch";
   timeoutSeconds: number;
   killGraceSeconds: number;

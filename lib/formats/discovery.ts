@@ -5,9 +5,11 @@ import { count } from "../base/text.ts";
 import type { Project } from "../config/types.ts";
 import type { ModuleLoader } from "../pool/module_loader.ts";
 import type { LanePool } from "../pool/pool.ts";
-import type { FileReader, Format } from "./format.ts";
+import type { FileReader, Format, FormatContext } from "./format.ts";
+import { nameErrors, nameFiles, renamed } from "./names.ts";
 import { formatOf, testFileNames } from "./table.ts";
 import { findTestFiles } from "./test_files.ts";
+import { markdownFormat } from "./transcript/formats.ts";
 import { stemOf, type Variant } from "./variants.ts";
 
 /** What discovery needs besides the project. */
@@ -16,52 +18,84 @@ export interface DiscoveryOptions {
   jobs: number;
   loader: ModuleLoader;
   warn(message: string): void;
+  /** Reads these files alone, for a quick first look. */
+  only?: ReadonlySet<string>;
 }
 
-function nameErrors(files: readonly string[], show: (path: string) => string): Refusal[] {
-  return [...Map.groupBy(files, stemOf)].flatMap(([stem, sharing]) => {
-    if (/[[\]\x00-\x1f]/.test(stem)) {
-      return new Refusal(
-        `${show(sharing[0])}: a test's name cannot hold brackets or control characters`,
-        "rename the file",
-      );
-    }
-    if (sharing.length === 1) return [];
-    return new Refusal(
-      `${sharing.map(show).join(" and ")} are both named ${stem}`,
-      "rename one: names are unique in a suite",
-    );
-  });
-}
+/** The tests of a file, or what is wrong with it. */
+type Reading = Variant[] | Refusal;
 
-/** Finds and checks all the tests, in run order. Every error is reported at once, before any test runs. */
-export async function discover(project: Project, { pool, jobs, loader, warn }: DiscoveryOptions): Promise<Variant[]> {
-  const show = (path: string): string => displayPath(path, project.repoRoot);
-  const { tests: files, nearMisses } = findTestFiles(project);
-  if (files.length > 20) pool.warmUp(Math.min(jobs, Math.ceil(files.length / 20)));
-
+async function readFiles(files: readonly string[], context: FormatContext): Promise<Map<string, Reading>> {
   const readers = new Map<Format | undefined, FileReader>();
-  for (const [format, own] of Map.groupBy(files, formatOf)) {
-    readers.set(format, await format!.open(own, { project, loader, jobs }));
-  }
+  for (const [format, own] of Map.groupBy(files, formatOf)) readers.set(format, await format!.open(own, context));
 
-  const errors = nameErrors(files, show);
-  const variants = files.flatMap((file) => {
+  const read = (file: string): Reading => {
     try {
       return readers.get(formatOf(file))!(file);
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      errors.push(error);
-      return [];
+      if (error instanceof Refusal) return error;
+      throw error;
     }
-  });
+  };
+  return new Map(files.map((file) => [file, read(file)]));
+}
 
-  const fixtures = variants.flatMap(({ file, meta }) => meta.fixture ? resolve(dirname(file), meta.fixture) : []);
+/** Tells the files that some test uses as data: those of its fixture, and its inputs. */
+export function dataOf(variants: readonly Variant[], { testsDir }: Project): (path: string) => boolean {
+  const fixtures = new Set(
+    variants.flatMap(({ file, meta }) => meta.fixture ? resolve(dirname(file), meta.fixture) : []),
+  );
+  fixtures.delete(testsDir);
   const inputs = new Set(variants.map(({ input }) => input?.file));
+  return (path) => inputs.has(path) || fixtures.values().some((fixture) => isWithin(path, fixture));
+}
+
+/** Why a Markdown file is not run, if it is not. The tests folder may well hold notes under such a name. */
+function whyNotes(file: string, reading: Reading, otherStems: ReadonlySet<string>): string | undefined {
+  if (Array.isArray(reading) && reading.length === 0) {
+    return "it has no console block with a command under a ## heading";
+  }
+  return otherStems.has(stemOf(file)) ? "another test has its name, so it is taken for that one's notes" : undefined;
+}
+
+/** Finds and checks all the tests, in run order. Every error is reported at once, before any test runs. */
+export async function discover(project: Project, options: DiscoveryOptions): Promise<Variant[]> {
+  const { pool, jobs, loader, warn, only } = options;
+  const show = (path: string): string => displayPath(path, project.repoRoot);
+  const { tests: found, nearMisses } = findTestFiles(project);
+  const hasListed = project.config.suite.transcripts.length > 0;
+  const listed = new Set(hasListed ? (await import("./transcript/listed.ts")).listedTranscripts(project) : []);
+  const files = [...new Set([...found, ...listed])];
+  const wanted = only ? files.filter((file) => only.has(file)) : files;
+  if (wanted.length > 20) pool.warmUp(Math.min(jobs, Math.ceil(wanted.length / 20)));
+
+  const readings = await readFiles(wanted, { project, loader, jobs });
+  const usable = [...readings.values()].flatMap((reading) => Array.isArray(reading) ? reading : []);
+  const isData = dataOf(usable, project);
+  // A fixture such as "." is a folder of tests as well.
+  const isOnlyData = dataOf(usable.filter(({ meta }) => !/^[./]+$/.test(meta.fixture ?? "")), project);
+  const isMarkdown = (file: string): boolean => formatOf(file) === markdownFormat;
+  const otherStems = new Set(found.filter((file) => !isMarkdown(file)).map(stemOf));
+
+  const passedOver = new Set<string>();
+  for (const [file, reading] of readings) {
+    if (!isMarkdown(file)) continue;
+    const isOthersData = !listed.has(file) && isOnlyData(file);
+    const reason = whyNotes(file, reading, listed.has(file) ? new Set() : otherStems);
+    if (reason && !isOthersData) warn(`${show(file)} is not run: ${reason}`);
+    if (reason || isOthersData) passedOver.add(file);
+  }
   for (const path of nearMisses) {
-    if (inputs.has(path)) continue;
-    if (fixtures.some((fixture) => fixture !== project.testsDir && isWithin(path, fixture))) continue;
-    warn(`${show(path)} is not run: a test's file is named ${testFileNames()}`);
+    if (!isData(path)) warn(`${show(path)} is not run: a test's file is named ${testFileNames()}`);
+  }
+
+  const names = nameFiles(files.filter((file) => !passedOver.has(file)), listed, show);
+  const errors = only ? [] : nameErrors(names, show);
+  const variants: Variant[] = [];
+  for (const [file, reading] of readings) {
+    if (passedOver.has(file)) continue;
+    if (reading instanceof Refusal) errors.push(reading);
+    else for (const variant of reading) variants.push(renamed(variant, names.get(file)!));
   }
 
   if (errors.length > 0) {

@@ -17,6 +17,8 @@ export type FileReader = (file: string) => Variant[];
 export interface Format {
   /** The endings of its files, each with its dot. */
   extensions: readonly string[];
+  /** Whether its files are tests only if `suite.transcripts` lists them, whatever their name. */
+  mustBeListed?: boolean;
   /** Does what is quicker for all its files at once, and returns the function that then reads each. */
   open(files: readonly string[], context: FormatContext): FileReader | Promise<FileReader>;
 }

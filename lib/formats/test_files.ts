@@ -17,6 +17,8 @@ function isNearMiss(name: string): boolean {
 export interface TestFiles {
   tests: string[];
   nearMisses: string[];
+  /** In no order. */
+  snapshots: string[];
 }
 
 /** Linked folders go into `links`, so that a folder with two paths is always listed under the same one. */
@@ -30,21 +32,24 @@ function walk(folder: string, found: TestFiles, visited: Set<string>, links: str
     if (name.startsWith(".") || name === "node_modules" || name.endsWith(".d.ts")) continue;
     if (isDirectory) walk(path, found, visited, links);
     else if (isSymlink && isFolder(path)) links.push(path);
-    else if (name.startsWith("test_") && formatOf(name)) found.tests.push(path);
+    else if (name.startsWith("test_") && formatOf(name) && !formatOf(name)!.mustBeListed) found.tests.push(path);
+    else if (name.endsWith(".snap")) found.snapshots.push(path);
     else if (isNearMiss(name)) found.nearMisses.push(path);
   }
 }
 
 /** Lists the test files, and those whose names are nearly a test's. */
-export function findTestFiles({ testsDir, repoRoot }: Project): TestFiles {
+export function findTestFiles({ testsDir, repoRoot, config }: Project): TestFiles {
   const shown = displayPath(testsDir, repoRoot);
+  const found: TestFiles = { tests: [], nearMisses: [], snapshots: [] };
   if (!isFolder(testsDir)) {
+    // A suite may consist of listed transcripts alone.
+    if (config.suite.transcripts.length > 0 && config.suite.testsDir === undefined) return found;
     throw new Refusal(
       `no tests found: there is no folder ${shown}`,
       "create it with a test in it, or correct suite.tests_dir",
     );
   }
-  const found: TestFiles = { tests: [], nearMisses: [] };
   try {
     const [folders, visited] = [[testsDir], new Set<string>()];
     for (const folder of folders) walk(folder, found, visited, folders);

@@ -1,11 +1,12 @@
 import { basename, dirname, extname, relative } from "node:path";
 import { Refusal } from "../base/errors.ts";
-import { displayPath } from "../base/files.ts";
+import { displayPath, isWithin } from "../base/files.ts";
 import type { Problem } from "../base/problem.ts";
 import { nearest, suggest } from "../base/suggest.ts";
 import type { Project } from "../config/types.ts";
 import type { TestJob } from "../model/job.ts";
 import type { ParsedPlan } from "../model/plan.ts";
+import type { Rewrite } from "../model/transcript.ts";
 import type { TestMeta } from "../model/types.ts";
 import { type CaseInput, corpusOf } from "./corpus.ts";
 
@@ -17,6 +18,8 @@ export interface Variant extends Pick<TestJob, "name" | "file" | "meta" | "caseN
   input?: CaseInput;
   /** For a TOML test: its plan and fields, with placeholders filled in for one scratch folder. */
   instantiate?(scratch: string, input?: string): { meta: TestMeta; plan: ParsedPlan };
+  /** For a transcript: writes what it printed into its file. Tells whether that changed, or throws a Refusal. */
+  update?(rewrites: readonly Rewrite[]): boolean;
   /** What fails it before it runs. */
   problems?: Problem[];
 }
@@ -38,7 +41,7 @@ export function stemOf(file: string): string {
 /** The subfolders that a test lies in, each of which is a tag. */
 export function folderTags(file: string, { testsDir }: Project): string[] {
   const folder = dirname(file);
-  return folder === testsDir ? [] : relative(testsDir, folder).split("/");
+  return folder === testsDir || !isWithin(folder, testsDir) ? [] : relative(testsDir, folder).split("/");
 }
 
 /** The names of the targets that a test runs on; undefined if it is no such test. */

@@ -62,7 +62,11 @@ function isCausedByDepth({ line, column }: TomlError, text: string): boolean {
 
 /** Reads a TOML file. `label` is its name in messages. */
 export function readTomlFile(path: string, label: string): TomlFile {
-  const text = readText(path, label);
+  return parseTomlText(readText(path, label), label);
+}
+
+/** Parses TOML that has been read already. */
+export function parseTomlText(text: string, label: string): TomlFile {
   const tooDeep = (): Refusal =>
     new Refusal(`${label}: nested deeper than the limit of ${DEEPEST_NESTING} levels`, "flatten the data");
   let data: Record<string, unknown>;

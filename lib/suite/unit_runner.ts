@@ -17,6 +17,7 @@ import type { Reporter, TestResult } from "./events.ts";
 import { issueCleanup } from "./issue_cleanup.ts";
 import { compareRuns } from "./repeat.ts";
 import type { Unit } from "./selection.ts";
+import { updateTranscript } from "./update.ts";
 
 /** A variant that has run. */
 export interface Finished {
@@ -220,6 +221,7 @@ export class UnitRunner {
       outcome.problems.push(movedHeadProblem(headBefore, headAfter, othersBefore === 0 && serial === this.#started));
     }
     for (const path of outcome.snapshotsWritten ?? []) notes.push(`wrote ${displayPath(path, pool.setup.repoRoot)}`);
+    if (updateTranscript(variant, outcome)) notes.push(`updated ${displayPath(variant.file, pool.setup.repoRoot)}`);
     if (pool.setup.keepScratch) notes.push(`kept ${scratchIn(job.folder)}`);
     return outcome;
   }

@@ -1,0 +1,63 @@
+// Cram's format: one test a file, in which a line indented by two spaces is a command or output, and any other is prose.
+import { displayPath } from "../../base/files.ts";
+import type { Problem } from "../../base/problem.ts";
+import type { Project } from "../../config/types.ts";
+import type { TestMeta } from "../../model/types.ts";
+import { type Variant, variantsOf } from "../variants.ts";
+import { TranscriptFile, type WrittenExchange } from "./file.ts";
+import { transcriptStep, updatable } from "./variant.ts";
+
+const MARGIN = "  ";
+
+/** The commands of a file, and the first line of output that stands above them all. */
+function parse(lines: readonly string[]): { exchanges: WrittenExchange[]; strayLine?: number } {
+  const exchanges: WrittenExchange[] = [];
+  let strayLine: number | undefined;
+
+  for (const [at, line] of lines.entries()) {
+    if (!line.startsWith(MARGIN)) continue;
+    const text = line.slice(MARGIN.length);
+    const current = exchanges.at(-1);
+
+    if (text.startsWith("$ ")) {
+      exchanges.push({
+        line: at + 1,
+        command: text.slice(2),
+        endsAt: at,
+        expected: [],
+        expectedAt: [],
+        margin: MARGIN,
+      });
+    } else if (!current) {
+      strayLine ??= at + 1;
+    } else if (text.startsWith("> ") && current.expected.length === 0) {
+      current.command += `\n${text.slice(2)}`;
+      current.endsAt = at;
+    } else {
+      current.expected.push(text);
+      current.expectedAt.push(at);
+    }
+  }
+  return { exchanges, strayLine };
+}
+
+function strayOutput(label: string, line: number): Problem {
+  return {
+    kind: "error",
+    summary: `${label}:${line}: an indented line is expected output, but there is no command above it`,
+    fix: `start a command with exactly two spaces and "$ ", and prose with fewer`,
+  };
+}
+
+/** The test of a `.t` file. As under cram, a faulty file fails by itself, and stops no other. */
+export function readCramFile(path: string, project: Project): Variant[] {
+  const file = new TranscriptFile(path, displayPath(path, project.repoRoot), /(\r?\n)/);
+  const { exchanges, strayLine } = parse(file.lines);
+  const meta: TestMeta = { workdir: "scratch", ...exchanges.length === 0 && { skip: "it has no commands" } };
+  const plan = { steps: [transcriptStep(file, "cram", exchanges)] };
+
+  return variantsOf(path, meta, project).map((variant) => {
+    if (strayLine !== undefined) return { ...variant, problems: [strayOutput(file.label, strayLine)] };
+    return updatable({ ...variant, instantiate: () => ({ meta: variant.meta, plan }) }, file, exchanges);
+  });
+}

@@ -1,0 +1,34 @@
+// `suite.transcripts`: transcripts from anywhere in the repo.
+import { globSync } from "node:fs";
+import { basename, extname, relative, resolve } from "node:path";
+import { Refusal } from "../../base/errors.ts";
+import { entryAt, isFolder } from "../../base/files.ts";
+import { compareCodePoints } from "../../base/text.ts";
+import type { Project } from "../../config/types.ts";
+
+const EXTENSIONS = [".md", ".t"];
+
+function filesMatching(glob: string, repoRoot: string): string[] {
+  const refuse = (what: string, fix: string): never => {
+    throw new Refusal(`suite.transcripts: "${glob}" ${what}`, fix);
+  };
+  const literal = resolve(repoRoot, glob);
+  if (isFolder(literal)) refuse("is a folder", `name its files, as in "${glob.replace(/\/+$/, "")}/*.t"`);
+
+  const exclude = (path: string): boolean => basename(path) === "node_modules";
+  const matches = entryAt(literal) ? [literal] : globSync(glob, { cwd: repoRoot, exclude });
+  const files = matches.map((path) => resolve(repoRoot, path)).filter((path) => !isFolder(path));
+  if (files.length === 0) refuse("matches no file", "correct it; it is relative to the repo root");
+
+  const other = files.find((path) => !EXTENSIONS.includes(extname(path)));
+  if (other) refuse(`matches ${relative(repoRoot, other)}, which is no transcript`, "make it end in .md or .t");
+  return files;
+}
+
+/** The files that the config lists, as absolute paths in code-point order. */
+export function listedTranscripts({ repoRoot, config }: Project): string[] {
+  const files = config.suite.transcripts.flatMap((glob) => filesMatching(glob, repoRoot));
+  // A file with two paths is one file.
+  const byRealPath = new Map(files.map((path) => [entryAt(path)?.isSymlink ? path : Deno.realPathSync(path), path]));
+  return [...byRealPath.keys()].sort(compareCodePoints);
+}

@@ -1,0 +1,140 @@
+// Finds the headings, the `console` blocks and the commands of a Markdown transcript.
+import { Refusal } from "../../base/errors.ts";
+import { clip } from "../../base/text.ts";
+import { MarkdownIt } from "../../deps/markdown.ts";
+import { fromByteText, toByteText } from "../../model/transcript.ts";
+import type { TranscriptFile, WrittenExchange } from "./file.ts";
+
+/** A fenced block. Lines are counted from 0 here. */
+interface Block {
+  opensAt: number;
+  fence: string;
+  isConsole: boolean;
+  isClosed: boolean;
+  /** As byte text, without the margin of a list or a quote around the block. */
+  lines: string[];
+}
+
+/** A `##` heading, and the blocks from there to the next. */
+export interface Part {
+  title: string;
+  /** Counted from 1. It is 0 for the part above the first heading. */
+  line: number;
+  blocks: Block[];
+}
+
+/** One test of a file. */
+export interface Section {
+  name: string;
+  /** Those above the first heading come first. */
+  exchanges: WrittenExchange[];
+}
+
+const PROMPT = /^\$(?:[ \t]|$)/;
+const CONTINUATION = /^>(?:[ \t]|$)/;
+/** A name is part of its log's file name, which has a limit in bytes. */
+const LONGEST_NAME = 60;
+
+// With HTML on, a block inside a comment is no block. The text within paragraphs is not needed.
+const parser = new MarkdownIt({ html: true }).disable(["inline", "linkify", "replacements", "smartquotes"]);
+
+/** The parts of a file, whose first `skipped` lines are front matter. The first part has no heading. */
+export function partsOf({ lines }: TranscriptFile, skipped: number): Part[] {
+  const text = fromByteText(lines.map((line, at) => at < skipped ? "\n" : `${line}\n`).join(""));
+  const tokens = parser.parse(text, {});
+  const parts: Part[] = [{ title: "", line: 0, blocks: [] }];
+
+  for (const [index, { type, tag, level, map, content, info, markup }] of tokens.entries()) {
+    if (type === "heading_open" && tag === "h2" && level === 0) {
+      parts.push({ title: tokens[index + 1].content, line: map![0] + 1, blocks: [] });
+    } else if (type === "fence") {
+      const body = toByteText(content).split("\n").slice(0, -1);
+      parts.at(-1)!.blocks.push({
+        opensAt: map![0],
+        fence: markup,
+        isConsole: /^\s*console(?:\s|$)/i.test(info),
+        isClosed: map![1] - map![0] === body.length + 2,
+        lines: body,
+      });
+    }
+  }
+  return parts;
+}
+
+/** Whether a part has a command in a `console` block. */
+export function hasCommands({ blocks }: Part): boolean {
+  return blocks.some(({ isConsole, lines }) => isConsole && lines.some((line) => PROMPT.test(line)));
+}
+
+/** A block that is left open swallows the tests below it, and `--update` would then delete them. */
+function checkClosed({ opensAt, fence, isClosed, lines }: Block, label: string): void {
+  const opensAnother = (line: string): boolean => line.startsWith(fence) && /^[`~]+ *console\b/i.test(line);
+  if (isClosed && !lines.some(opensAnother)) return;
+  throw new Refusal(`${label}:${opensAt + 1}: this block is never closed`, `end it with a line ${fence}`);
+}
+
+/** The text after `$ ` or `> `. Blanks at its end would undo a `\` or the last line of a here-document. */
+function commandText(line: string): string {
+  return line.slice(2).replace(/(?<![ \t])[ \t]+$/, "");
+}
+
+function exchangesIn({ opensAt, fence, lines }: Block, file: TranscriptFile): WrittenExchange[] {
+  const opening = file.lines[opensAt];
+  // Later lines have spaces where the first has the bullet of a list.
+  const margin = opening.slice(0, opening.indexOf(fence)).replace(/[^>\t]/g, " ").replace(/>$/, "> ");
+  const exchanges: WrittenExchange[] = [];
+
+  for (const [offset, text] of lines.entries()) {
+    const at = opensAt + 1 + offset;
+    const current = exchanges.at(-1);
+
+    if (PROMPT.test(text)) {
+      exchanges.push({ line: at + 1, command: commandText(text), endsAt: at, expected: [], expectedAt: [], margin });
+    } else if (current?.endsAt === at - 1 && CONTINUATION.test(text)) {
+      current.command += `\n${commandText(text)}`;
+      current.endsAt = at;
+    } else if (current) {
+      current.expected.push(text);
+      current.expectedAt.push(at);
+    } else if (text.trim() !== "") {
+      throw new Refusal(
+        `${file.label}:${at + 1}: a console block must start with a command, not with: ${clip(fromByteText(text), 80)}`,
+        `put "$ " before the command; mark a block that is not to be run as text or sh`,
+      );
+    }
+  }
+  return exchanges;
+}
+
+/** `a_missing_file` for "A missing file". */
+export function nameOf(title: string): string {
+  const words = title.replace(/\]\([^)]*\)/g, "").normalize().toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  return [...words.join("_")].slice(0, LONGEST_NAME).join("");
+}
+
+/** The tests of a file: one for each heading that has a command below it. */
+export function sectionsOf(parts: readonly Part[], file: TranscriptFile): Section[] {
+  const { label } = file;
+  for (const { blocks } of parts) blocks.forEach((block) => checkClosed(block, label));
+
+  const commandsOf = ({ blocks }: Part): WrittenExchange[] =>
+    blocks.filter(({ isConsole }) => isConsole).flatMap((block) => exchangesIn(block, file));
+  const shared = commandsOf(parts[0]);
+  const lineOfName = new Map<string, number>();
+
+  return parts.slice(1).flatMap((part) => {
+    const own = commandsOf(part);
+    if (own.length === 0) return [];
+
+    const name = nameOf(part.title);
+    if (name === "") throw new Refusal(`${label}:${part.line}: this heading gives no name`, "put a word in it");
+    if (lineOfName.has(name)) {
+      throw new Refusal(
+        `${label}:${lineOfName.get(name)} and ${label}:${part.line}: both headings give the name ${name}`,
+        "reword one: names are unique in a suite",
+      );
+    }
+    lineOfName.set(name, part.line);
+    return { name, exchanges: [...shared, ...own] };
+  });
+}

@@ -1,0 +1,20 @@
+// What the two transcript formats have in common: commands become a step, and results go back into the file.
+import type { ParsedStep } from "../../model/plan.ts";
+import type { Exchange, TranscriptDialect } from "../../model/transcript.ts";
+import type { Variant } from "../variants.ts";
+import type { TranscriptFile, WrittenExchange } from "./file.ts";
+
+/** The step that runs some commands of a file. */
+export function transcriptStep(
+  { path }: TranscriptFile,
+  dialect: TranscriptDialect,
+  written: readonly Exchange[],
+): ParsedStep<"transcript"> {
+  const exchanges = written.map(({ line, command, expected }) => ({ line, command, expected }));
+  return { kind: "transcript", dialect, exchanges, source: { file: path, line: exchanges[0]?.line } };
+}
+
+/** A variant that can be updated in its file. */
+export function updatable(variant: Variant, file: TranscriptFile, exchanges: readonly WrittenExchange[]): Variant {
+  return { ...variant, update: (rewrites) => file.update(variant.name, exchanges, rewrites) };
+}
