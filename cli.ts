@@ -3,8 +3,14 @@ import { dismissEarlyLane, spawnEarlyLane } from "./lib/pool/spawn.ts";
 
 const [first = "run", second] = Deno.args;
 
-// The bundle starts its lanes and shims by running itself, since a compiled binary has no other way.
-if (first === ENTRY_FLAG) await (second === "lane" ? import("./lib/entry/lane.ts") : import("./lib/entry/shim.ts"));
+// The bundle starts its other programs by running itself, since a compiled binary has no other way.
+const ENTRIES = {
+  lane: () => import("./lib/entry/lane.ts"),
+  shim: () => import("./lib/entry/shim.ts"),
+  keeper: () => import("./lib/entry/keeper.ts"),
+};
+
+if (first === ENTRY_FLAG) await ENTRIES[second as keyof typeof ENTRIES]();
 else {
   // A guess that tests will be run: it is `run`, a flag or a path. A wrong one costs only time.
   if (/^run$|^-(?!h$|-help$|-version$)|[./]/.test(first)) spawnEarlyLane();

@@ -20,6 +20,7 @@ export async function bundle(folder: string): Promise<void> {
   const sources = {
     cli: "cli.ts",
     sentinel: "lib/entry/sentinel.ts",
+    starter: "lib/entry/starter.ts",
     mod: "mod.ts",
     testutil: "testutil/mod.ts",
     ...Object.fromEntries(Object.keys(ON_DEMAND).map((name) => [name, `lib/deps/${name}.ts`])),

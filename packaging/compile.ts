@@ -14,8 +14,8 @@ await deno(
   "compile",
   ...["--no-check", BUNDLE_V8_FLAGS, "--no-config", "--no-lock", "--no-prompt", ...PERMISSIONS],
   ...["--import-map", join(program, "import_map.json")],
-  // Nothing imports these: the first is a worker, and the others are for test files.
-  ...["sentinel", "mod", "testutil", ...Object.keys(ON_DEMAND)].flatMap((
+  // Nothing imports these: the first two are workers, and the others are for test files.
+  ...["sentinel", "starter", "mod", "testutil", ...Object.keys(ON_DEMAND)].flatMap((
     name,
   ) => ["--include", join(program, `${name}.js`)]),
   ...Deno.args.some((arg) => /^(?:-o|--output)\b/.test(arg)) ? [] : ["--output", join(build, "badguys")],

@@ -24,6 +24,7 @@ const ORDER = [
   "parity",
   "sweep",
   "audit",
+  "exec",
   "bugfix",
   "cli",
   "entry",

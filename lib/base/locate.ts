@@ -11,7 +11,7 @@ export const PERMISSIONS: readonly string[] = ["read", "write", "run", "env", "s
  */
 export const BUNDLE_V8_FLAGS = "--v8-flags=--no-lazy,--min-semi-space-size=8";
 
-/** As the first argument of the bundled CLI, this makes it run a lane or a shim's check. */
+/** As the first argument of the bundled CLI, this makes it run one of the programs in `entry/`. */
 export const ENTRY_FLAG = "--internal-entry";
 
 const isSource = import.meta.url.endsWith(".ts");
@@ -20,9 +20,9 @@ function pathOf(relative: string): string {
   return decodeURIComponent(new URL(relative, import.meta.url).pathname);
 }
 
-/** The module of the sentinel thread. */
-export function sentinelUrl(): URL {
-  return new URL(isSource ? "../entry/sentinel.ts" : "./sentinel.js", import.meta.url);
+/** The module of a second thread. */
+export function workerUrl(name: "sentinel" | "starter"): URL {
+  return new URL(isSource ? `../entry/${name}.ts` : `./${name}.js`, import.meta.url);
 }
 
 /** Never the config of whatever folder it starts in, and nothing from the network. */
@@ -44,7 +44,7 @@ export function cliCommand(): string[] {
 }
 
 /** The command that starts one of the other programs. From source, a file of its own spares Deno reading the rest. */
-export function entryCommand(entry: "lane" | "shim"): string[] {
+export function entryCommand(entry: "lane" | "shim" | "keeper"): string[] {
   return isSource && !Deno.build.standalone
     ? denoRun(pathOf(`../entry/${entry}.ts`))
     : [...cliCommand(), ENTRY_FLAG, entry];

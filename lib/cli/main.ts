@@ -23,6 +23,7 @@ type Subcommand = () => Promise<{ main(context: CommandContext): Promise<number>
 const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
   "run": () => import("./run.ts"),
   "init": () => import("./init.ts"),
+  "exec": () => import("./exec.ts"),
   "audit": () => import("./audit.ts"),
   "sweep": () => import("./sweep.ts"),
   "continuous-bug-fix": () => import("./bug_fix.ts"),
@@ -59,7 +60,8 @@ function report(error: unknown): number {
 
 /** Runs the command line, and returns the exit code. */
 export async function main(args: readonly string[]): Promise<number> {
-  const signal = watchSignals();
+  // `exec` passes signals on to its command.
+  const signal = args[0] === "exec" ? new AbortController().signal : watchSignals();
   addEventListener("unload", abandonRun);
   adoptOrphans();
   let code: number;

@@ -28,7 +28,7 @@ function isExpected(argv: readonly string[], rules: readonly Rule[]): boolean {
 }
 
 /** Running processes that are neither an expected daemon nor below one. */
-function unexpected(family: Family, rules: readonly Rule[]): number[] {
+export function unexpectedProcesses(family: Family, rules: readonly Rule[]): number[] {
   const members = family.members();
   const expected = new Set(
     withDescendants(members, ({ pid }) => rules.length > 0 && isExpected(family.commandOf(pid), rules)),
@@ -40,7 +40,7 @@ function unexpected(family: Family, rules: readonly Rule[]): number[] {
 export async function endLeaks(family: Family, settings: LeakSettings): Promise<Problem[]> {
   const rules = settings.expectedDaemons.flatMap(meaningsOf);
   let leaked: number[] = [];
-  await waitUntil(settings.leakGraceSeconds, () => (leaked = unexpected(family, rules)).length === 0);
+  await waitUntil(settings.leakGraceSeconds, () => (leaked = unexpectedProcesses(family, rules)).length === 0);
   const describe = (pid: number): string => describeProcess({ pid, argv: family.commandOf(pid) });
   const names = leaked.map(describe);
   const survivors = await endProcesses(() => pidsOf(family), settings.killGraceSeconds);

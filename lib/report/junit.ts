@@ -6,11 +6,12 @@ import { describeFailure, describeRefusal, type Invocation, tally } from "./word
 const ENTITIES: Readonly<Record<string, string>> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 
 /** XML 1.0 cannot hold most control characters even as references, so they are spelled out first. */
-function escape(text: string): string {
+export function escape(text: string): string {
   return printable(text).replace(/[&<>"]/g, (char) => ENTITIES[char]);
 }
 
-function element(name: string, attributes: Record<string, string | number>, content?: string): string {
+/** One element. Its content must be escaped already. */
+export function element(name: string, attributes: Record<string, string | number>, content?: string): string {
   const pairs = Object.entries(attributes).map(([key, value]) =>
     ` ${key}="${escape(String(value)).replaceAll("\n", "&#10;").replaceAll("\t", "&#9;")}"`
   );
@@ -37,7 +38,15 @@ export function junitReport({ results, error }: RunSummary, invocation: Invocati
 
   const { failed, skipped } = tally(results);
   const time = results.reduce((sum, { durationMs }) => sum + durationMs, 0) / 1000;
-  const totals = { name: "badguys", tests: cases.length, failures: failed, errors: error ? 1 : 0, time };
+  return junitDocument(cases, { failures: failed, errors: error ? 1 : 0, time, skipped });
+}
+
+/** A whole report, around its `testcase` elements. */
+export function junitDocument(
+  cases: readonly string[],
+  { skipped, ...figures }: Record<"failures" | "errors" | "time" | "skipped", number>,
+): string {
+  const totals = { name: "badguys", tests: cases.length, ...figures };
   const lines = cases.map((line) => `    ${line}\n`).join("");
   const suite = element("testsuite", { ...totals, skipped }, `\n${lines}  `);
   return `<?xml version="1.0" encoding="UTF-8"?>\n${element("testsuites", totals, `\n  ${suite}\n`)}\n`;

@@ -51,7 +51,7 @@ export function describeProblem(problem: Problem): string {
 }
 
 /** A problem with its kind before its summary, and the other lines indented. */
-function describeWithKind(problem: Problem, paint: Paint = NO_PAINT): string {
+export function describeWithKind(problem: Problem, paint: Paint = NO_PAINT): string {
   const [summary, ...rest] = describeProblem(problem).split("\n");
   return `${paint("bold", `${problem.kind}: ${summary}`)}\n${indent(rest.join("\n"), "  ")}`;
 }

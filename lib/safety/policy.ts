@@ -33,6 +33,8 @@ export interface Viewpoint {
   /** The file that a wrapper would find for a bare name, if that can be known. */
   lookUp(name: string, searchPath?: string): string | undefined;
   readLink(path: string): string | undefined;
+  /** Whether a file, which need not exist, may run although a rule names it. */
+  excuses?(file: string, verdict: Verdict): boolean;
 }
 
 /** The rule that forbids a command, and where it is written. */
@@ -140,6 +142,8 @@ export class Policy {
       if (file !== undefined && this.#isStub(file)) return undefined;
 
       const rule = rules && matchRules(args(), rules, this.#allowed.get(program));
+      if (rule && file !== undefined && view.excuses?.(file, this.#verdict(rule))) continue;
+
       const verdict = rule ? this.#verdict(rule) : this.#judgeInner(program, args(), view, depth);
       if (verdict) return verdict;
     }

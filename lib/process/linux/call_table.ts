@@ -134,6 +134,9 @@ const TABLE = {
   file_setattr: { numbers: on(469, 469, 469, 469, 469), target: { folder: 0, path: 1 }, atFlags: 4 },
   ioctl: { numbers: on(16, 514, 54, 29, 54), descriptor: 0 },
 
+  access: { numbers: on(21, NONE, NONE, NONE, NONE), target: { path: 0 } },
+  faccessat: { numbers: on(NONE, NONE, NONE, 48, NONE), target: { folder: 0, path: 1 } },
+
   bind: { numbers: on(49, 49, 361, 200, 282) },
   connect: { numbers: on(42, 42, 362, 203, 283) },
   sendto: { numbers: on(44, 44, 369, 206, 290) },

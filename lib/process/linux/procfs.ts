@@ -26,6 +26,18 @@ export function readProcFile(path: string): string | undefined {
   });
 }
 
+/** All of a file under /proc that comes in pieces, such as `maps`. */
+export function readLongProcFile(path: string): string {
+  let text = "";
+  withOpen(path, (descriptor) => {
+    let size: number;
+    while ((size = libc.read(descriptor, buffer, BigInt(buffer.length))) > 0) {
+      text += decoder.decode(buffer.subarray(0, size));
+    }
+  });
+  return text;
+}
+
 /** The target of a symlink anywhere, /proc included; undefined if it is none. */
 export function readLink(path: string): string | undefined {
   const size = linux.readlink(cString(path), buffer, BigInt(buffer.length));
@@ -33,7 +45,7 @@ export function readLink(path: string): string | undefined {
 }
 
 /** The entries of a folder under /proc that are numbers above 0. */
-function listNumbers(folder: string): number[] {
+export function listNumbers(folder: string): number[] {
   const view = new DataView(buffer.buffer);
   const numbers: number[] = [];
   withOpen(folder, (descriptor) => {

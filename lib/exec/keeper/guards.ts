@@ -1,0 +1,114 @@
+import { basename } from "node:path";
+import { messageOf } from "../../base/errors.ts";
+import { attempt } from "../../base/files.ts";
+import { parentsOf } from "../../lane/call_guards/parents.ts";
+import { DEFAULT_PATH } from "../../process/find_program.ts";
+import { ERRNO } from "../../process/libc.ts";
+import { EXEC_CALLS } from "../../process/linux/exec_call.ts";
+import type { Watchlist } from "../../process/linux/filter.ts";
+import type { CallAnswer, HeldCall } from "../../process/linux/held_call.ts";
+import { commandOf } from "../../process/linux/procfs.ts";
+import { UnreadableMemory } from "../../process/linux/remote_memory.ts";
+import { localViewpoint, Policy } from "../../safety/policy.ts";
+import { TestNames } from "../naming/test_names.ts";
+import { readStart, type Start } from "../program_start.ts";
+import type { ExecResult, NamedProblem, Orders } from "../protocol.ts";
+import { Findings } from "./findings.ts";
+import { Mocks } from "./mocks.ts";
+import { prohibitedProblem, SuiteRules } from "./rules.ts";
+import { Shims } from "./shims.ts";
+
+/** The guards on a wrapped command, and what they have found. */
+export class Guards implements Disposable {
+  readonly findings: Findings = new Findings();
+  readonly #policy: Policy;
+  readonly #mocks: Mocks;
+  readonly #rules: SuiteRules;
+  readonly #names: TestNames;
+  #shims?: Shims;
+
+  constructor(private readonly orders: Orders) {
+    this.#policy = new Policy(orders.policy);
+    this.#mocks = new Mocks(orders, Date.now());
+    this.#rules = new SuiteRules(this.#policy, this.#mocks);
+    this.#names = new TestNames(orders);
+  }
+
+  /** The calls that the kernel must hold. */
+  get watchlist(): Watchlist {
+    return [...EXEC_CALLS, ...this.#names.watchlist];
+  }
+
+  /** Judges the wrapped command itself, which works without the kernel guard too. */
+  judgeCommand(path: string | undefined): NamedProblem | undefined {
+    const { argv, cwd } = this.orders;
+    const view = { ...localViewpoint(cwd, Deno.env.get("PATH") ?? DEFAULT_PATH), excuses: this.#mocks.excuses };
+    const start = { path, name: argv[0], args: () => argv.slice(1) };
+
+    const verdict = this.#policy.judge(start, view);
+    return verdict && prohibitedProblem(verdict, argv, []);
+  }
+
+  /** Sets up what is left of the guards without the kernel's, and returns the words that say so. */
+  doWithoutKernel(reason: string): string {
+    this.#shims = new Shims(this.orders, this.#policy);
+    return [
+      `badguys: no kernel guard: ${reason}`,
+      "  protected:     prohibited commands that are started by name, through shims on PATH; leaks",
+      "  NOT protected: commands that are started by path; files, sockets and other processes",
+    ].join("\n");
+  }
+
+  /** The test of the suite that a running process works for. */
+  testOf(pid: number): string | undefined {
+    return this.#shims ? this.#names.guess(pid) : this.#names.of(pid);
+  }
+
+  /** Decides on a held call. One that cannot be judged is refused. */
+  decide(call: HeldCall): CallAnswer | undefined {
+    try {
+      const start = readStart(call);
+      if (start) return this.#decideStart(start);
+
+      this.#names.observe(call);
+      return undefined;
+    } catch (error) {
+      // The process is gone, or passed a bad pointer.
+      const wouldFailAnyway = error instanceof UnreadableMemory && error.errno !== ERRNO.EPERM;
+      if (wouldFailAnyway) return { error: ERRNO.EFAULT };
+
+      attempt(() => this.#reportUnjudged(call, error));
+      return { error: ERRNO.EPERM };
+    }
+  }
+
+  #decideStart(start: Start): CallAnswer | undefined {
+    this.#names.noteStart(start);
+    const verdict = this.#rules.judge(start);
+    if (!verdict) return undefined;
+
+    const argv = [basename(start.path), ...start.argv().slice(1)];
+    this.findings.add({ ...prohibitedProblem(verdict, argv, parentsOf(start.pid)), test: this.testOf(start.pid) });
+    return { error: ERRNO.EPERM };
+  }
+
+  #reportUnjudged({ name, pid }: HeldCall, error: unknown): void {
+    this.findings.add({
+      kind: "error",
+      summary: `badguys blocked a call that it could not read (${name}), from ${commandOf(pid)[0]}`,
+      details: [messageOf(error), ...parentsOf(pid).map((parent) => `started by ${parent}`)].join("\n"),
+      fix: `that program hides its memory; to run it, set safety.mode = "portable" in a config`,
+      test: this.testOf(pid),
+    });
+  }
+
+  /** All that was found. Call it once nothing is running. */
+  conclude(): Pick<ExecResult, "problems" | "notes"> {
+    for (const problem of this.#shims?.problems() ?? []) this.findings.add(problem);
+    return { problems: this.findings.list(), notes: [] };
+  }
+
+  [Symbol.dispose](): void {
+    this.#shims?.[Symbol.dispose]();
+  }
+}

@@ -1,0 +1,71 @@
+import { basename, dirname } from "node:path";
+import { attempt, isWithin } from "../../base/files.ts";
+import { askGit } from "../../process/git.ts";
+import type { Verdict } from "../../safety/policy.ts";
+import type { Orders } from "../protocol.ts";
+
+/** A file inside an installed package is the real program, even if the command has just installed it. */
+const IN_PACKAGE = /\/(?:node_modules\/(?!\.bin\/)|site-packages\/)/;
+
+/** Whether a rule comes from a preset, rather than from the user. */
+export function isPreset({ source }: Verdict): boolean {
+  return source.startsWith("preset ");
+}
+
+/** Text, with or without a #! line. Every binary format has a zero byte near its start. */
+function isScript(path: string): boolean {
+  using file = Deno.openSync(path);
+  const start = new Uint8Array(256);
+  return !start.subarray(0, file.readSync(start) ?? 0).includes(0);
+}
+
+/** Tells the suite's own stand-ins for a prohibited program from the real thing. */
+export class Mocks {
+  readonly #tracked = new Map<string, boolean>();
+
+  private readonly repo?: string;
+
+  /** `isOwned` says whether the command may write a file. Without the fence, that goes by where the file lies. */
+  constructor(
+    { repo, workFolders }: Orders,
+    private readonly startedAt: number,
+    private readonly isOwned = (path: string): boolean => workFolders.some((folder) => isWithin(path, folder)),
+  ) {
+    this.repo = repo;
+  }
+
+  /** Whether a file may run in spite of a rule. A rule of the user's own knows no mocks. */
+  excuses = (file: string, verdict: Verdict): boolean => isPreset(verdict) && this.#isMock(file);
+
+  /** Whether a path leads to a script that the command wrote, or that git tracks in this repo. */
+  #isMock(path: string): boolean {
+    return attempt(() => {
+      const real = Deno.realPathSync(path);
+      return Deno.statSync(real).isFile && isScript(real) && (this.#wasWritten(real) || this.#isTracked(real));
+    }) ?? false;
+  }
+
+  /** Times alone would not do: a real agent may update itself while the suite runs. */
+  #wasWritten(path: string): boolean {
+    const { birthtime, mtime, ctime } = Deno.statSync(path);
+    // File times come from a coarser clock, which may lag by one tick.
+    const isNew = (time: Date | null): boolean => time !== null && time.getTime() >= this.startedAt - 10;
+
+    // A copy may keep the old modification time, and an old file may have one in the future.
+    const hasNewContent = isNew(birthtime) || (isNew(mtime) && isNew(ctime));
+    return hasNewContent && !IN_PACKAGE.test(path) && this.isOwned(path);
+  }
+
+  /** Git is asked from the file's own folder, so that the files of a submodule count. */
+  #isTracked(path: string): boolean {
+    if (this.repo === undefined || !path.startsWith(`${this.repo}/`)) return false;
+
+    if (!this.#tracked.has(path)) {
+      const git = (...args: string[]): string => askGit(dirname(path), args).stdout.trim();
+      const isOfRepo = git("rev-parse", "--show-toplevel") === this.repo ||
+        git("rev-parse", "--show-superproject-working-tree") !== "";
+      this.#tracked.set(path, isOfRepo && git("ls-files", "--", basename(path)) !== "");
+    }
+    return this.#tracked.get(path)!;
+  }
+}

@@ -1,0 +1,79 @@
+import { basename, dirname } from "node:path";
+import { isFile } from "../../base/files.ts";
+import type { Problem } from "../../base/problem.ts";
+import { shellWord } from "../../base/text.ts";
+import { DEFAULT_PATH, findProgram } from "../../process/find_program.ts";
+import { pathSeenBy } from "../../process/linux/held_call.ts";
+import { readLink } from "../../process/linux/procfs.ts";
+import { innermostCommand } from "../../safety/indirection.ts";
+import type { Policy, Verdict, Viewpoint } from "../../safety/policy.ts";
+import { violationProblem } from "../../safety/violations.ts";
+import type { Start } from "../program_start.ts";
+import { isPreset, type Mocks } from "./mocks.ts";
+
+/** A folder that cannot exist, for a program that is found nowhere. */
+const NOWHERE = "/dev/null";
+
+/** Applies the rules to a suite that has mocks of its own, and whose PATH badguys leaves alone. */
+export class SuiteRules {
+  readonly #userFolders = (Deno.env.get("PATH") ?? DEFAULT_PATH).split(":");
+
+  constructor(private readonly policy: Policy, private readonly mocks: Mocks) {}
+
+  /** Judges a program that a process is about to become. */
+  judge(start: Start): Verdict | undefined {
+    const { path } = start;
+    return this.policy.judge({ path, name: path, args: () => start.argv().slice(1) }, this.#viewpoint(start));
+  }
+
+  #viewpoint(start: Start): Viewpoint {
+    const absolute = (path: string): string => pathSeenBy(start.pid, path);
+    const searchPath = (): string => start.variable("PATH") ?? DEFAULT_PATH;
+    const find = (name: string, path = searchPath()): string | undefined => findProgram(name, path, absolute(""));
+
+    /**
+     * A search of PATH tries many files that do not exist. It counts only if it finds nothing, and would have found
+     * the real program on a machine that has it. A test that narrows PATH to hide the program does no harm.
+     */
+    const seeksRealProgram = (file: string): boolean => {
+      const folders = searchPath().split(":");
+      return folders.includes(dirname(file)) && this.#userFolders.every((folder) => folders.includes(folder)) &&
+        find(basename(file)) === undefined;
+    };
+
+    return {
+      absolute,
+      readLink,
+      lookUp: (name, changedPath) => {
+        // Bash prefers an exported function, which is a common way to mock.
+        if (start.variable(`BASH_FUNC_${name}%%`) !== undefined) return `${NOWHERE}/${name}`;
+        const firstFolder = changedPath === undefined ? searchPath().split(":")[0] : NOWHERE;
+        return find(name, changedPath) ?? `${firstFolder}/${name}`;
+      },
+      excuses: (file, verdict) => isFile(file) ? this.mocks.excuses(file, verdict) : !seeksRealProgram(file),
+    };
+  }
+}
+
+/** The narrowest exception that is easy to read: the whole command if that is a few plain words, or else the rule. */
+function exceptionFor(argv: readonly string[], rule: string): string {
+  const [program, ...args] = innermostCommand(argv);
+  const whole = [basename(program), ...args].join(" ");
+  const isPlain = args.every((word) => /^[\w.:-]+$/.test(word)) && whole.length <= 60;
+  return isPlain && whole.startsWith(rule) ? whole : rule;
+}
+
+/** A blocked command as a problem, with advice that fits a suite that has no stubs. */
+export function prohibitedProblem(verdict: Verdict, argv: readonly string[], parents: readonly string[]): Problem {
+  const source = isPreset(verdict) ? verdict.source : "your own";
+  const problem = violationProblem({ rule: verdict.rule, source, argv, parents });
+
+  const allow = `add --allow ${shellWord(exceptionFor(argv, verdict.rule))}`;
+  return {
+    ...problem,
+    details: problem.details!.replace(/\nstarted by the test$/, ""),
+    fix: isPreset(verdict)
+      ? `mock it with a script that the test writes; or if this is harmless, ${allow}`
+      : `keep the test from running it; or if this is harmless, ${allow}`,
+  };
+}

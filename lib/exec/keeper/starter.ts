@@ -1,0 +1,54 @@
+// The keeper's second thread. It takes the kernel's filter, starts the command below it, and then sleeps for good.
+// That leaves the main thread, which decides on held calls, free of the filter.
+import { constants } from "node:os";
+import { cString } from "../../process/libc.ts";
+import type { Watchlist } from "../../process/linux/filter.ts";
+import { installFilter } from "../../process/linux/seccomp.ts";
+import { posix, SIGNAL_ACTION } from "../posix.ts";
+
+const NOT_A_BINARY = 8; // ENOEXEC
+
+/** What the starter is asked: first for the filter, and then for the command. */
+export type StartRequest =
+  /** The answer is a message: the listener's descriptor, or why there is none. */
+  | { type: "filter"; watchlist?: Watchlist }
+  /** The answer goes in `cell`: the pid, or an error number below 0. */
+  | { type: "start"; path: string; argv: string[]; cell: Int32Array };
+
+/** Not Deno.Command: that changes `argv[0]`, and would compete with the keeper for the exit status. */
+function spawn(path: string, argv: readonly string[]): number {
+  const words = argv.map(cString);
+  const addresses = words.map((word) => Deno.UnsafePointer.value(Deno.UnsafePointer.of(word)));
+  const env = new Deno.UnsafePointerView(posix.environ!).getPointer();
+  const pid = new Int32Array(1);
+
+  const error = posix.posix_spawn(pid, cString(path), null, null, new BigUint64Array([...addresses, 0n]), env);
+  // Reading `words` here keeps them from being collected while C holds their addresses.
+  return error === 0 && words.length > 0 ? pid[0] : -error;
+}
+
+function start(path: string, argv: readonly string[]): number {
+  // Deno ignores SIGPIPE, and the command would inherit that.
+  posix.signal(constants.signals.SIGPIPE, SIGNAL_ACTION.default);
+  let pid = spawn(path, argv);
+  // As in a shell, a file without a #! line is a shell script.
+  if (pid === -NOT_A_BINARY) pid = spawn("/bin/sh", ["sh", path, ...argv.slice(1)]);
+
+  // The command stays in the user's job. The keeper leaves it, so as to outlive whatever ends that job.
+  posix.setsid();
+  for (const name of ["SIGPIPE", "SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM"] as const) {
+    posix.signal(constants.signals[name], SIGNAL_ACTION.ignore);
+  }
+  return pid;
+}
+
+/** Does what the keeper asks. */
+export function serveStartRequest(request: StartRequest): number | string {
+  if (request.type === "filter") {
+    return request.watchlist ? installFilter(request.watchlist) : `safety.mode is "portable"`;
+  }
+
+  Atomics.store(request.cell, 0, start(request.path, request.argv));
+  // Anything more that this thread did would be taken for the command's doing.
+  return Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
+}

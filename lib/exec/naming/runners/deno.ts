@@ -1,0 +1,59 @@
+import { basename } from "node:path";
+import { fileURLToPath } from "node:url";
+import { attempt, displayPath } from "../../../base/files.ts";
+import { RemoteMemory } from "../../../process/linux/remote_memory.ts";
+import { anyOf, type NamingContext, type TestRunner } from "../runner.ts";
+import { stackOf, threadsOf } from "../threads.ts";
+
+const MODULE_URL = /^file:\/\/\/.*\.(?:[cm]?[jt]sx?)$/;
+const URL_LENGTH = { least: 12n, most: 2048n } as const;
+
+function isAddress(word: bigint): boolean {
+  return word > 0xffffffffn && word < 1n << 48n;
+}
+
+/** The module that a stack refers to most. Rust keeps a string as its address, followed by its length. */
+function moduleOn(stack: BigUint64Array, pid: number): string | undefined {
+  const memory = new RemoteMemory(pid);
+  const urls: string[] = [];
+
+  for (let at = 0; at + 1 < stack.length; at++) {
+    const length = stack[at + 1];
+    if (length < URL_LENGTH.least || length > URL_LENGTH.most || !isAddress(stack[at])) continue;
+
+    const text = attempt(() => memory.bytes(stack[at], Number(length)).toString()) ?? "";
+    if (MODULE_URL.test(text)) urls.push(text);
+  }
+  return [...Map.groupBy(urls, (url) => url).values()].sort((a, b) => b.length - a.length)[0]?.[0];
+}
+
+/** For a thread that does asynchronous file work: the test threads that share the most addresses with it alone. */
+function modulesServedBy(helper: BigUint64Array, pid: number): string[] {
+  const workers = threadsOf(pid).flatMap((id) => {
+    const stack = stackOf(pid, id);
+    const url = moduleOn(stack, pid);
+    return url ? { url, words: new Set(stack), score: 0 } : [];
+  });
+
+  for (const address of new Set(helper.filter(isAddress))) {
+    const sharing = workers.filter(({ words }) => words.has(address));
+    if (sharing.length === 1) sharing[0].score++;
+  }
+  const best = Math.max(...workers.map(({ score }) => score));
+  return workers.filter(({ score }) => score === best).map(({ url }) => url);
+}
+
+/** `deno test` runs each file in a thread of one process. Only that thread's stack says which file it is. */
+export function denoTest({ cwd }: NamingContext): TestRunner {
+  return {
+    inside({ pid, id, argv: [program, ...args] }) {
+      const subcommand = args.find((word) => !word.startsWith("-"));
+      if (!basename(program).startsWith("deno") || subcommand !== "test" || id === pid) return undefined;
+
+      const stack = stackOf(pid, id);
+      const own = moduleOn(stack, pid);
+      const urls = own ? [own] : modulesServedBy(stack, pid);
+      return anyOf(urls.map((url) => displayPath(fileURLToPath(url), cwd)));
+    },
+  };
+}

@@ -1,0 +1,29 @@
+import { CALLS } from "../process/linux/call_table.ts";
+import { readExecCall } from "../process/linux/exec_call.ts";
+import { type HeldCall, memoryOf } from "../process/linux/held_call.ts";
+
+/** A program that a process is about to become. Its arguments and variables are read only if they are asked for. */
+export interface Start {
+  pid: number;
+  /** Absolute. It need not exist: `execvp` tries each folder of PATH in turn. */
+  path: string;
+  argv(): string[];
+  variable(name: string): string | undefined;
+}
+
+/** The value of a variable in a list of `NAME=value`. */
+export function variableIn(entries: readonly string[], name: string): string | undefined {
+  const prefix = `${name}=`;
+  return entries.find((entry) => entry.startsWith(prefix))?.slice(prefix.length);
+}
+
+/** Reads a held call as the start of a program, if it is one. */
+export function readStart(call: HeldCall): Start | undefined {
+  const exec = readExecCall(call);
+  if (!exec) return undefined;
+
+  // In both exec calls, the environment is the argument after argv.
+  const address = call.args[CALLS[call.name].argv! + 1];
+  let entries: string[] | undefined;
+  return { ...exec, variable: (name) => variableIn(entries ??= memoryOf(call).strings(address), name) };
+}
