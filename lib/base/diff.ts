@@ -17,9 +17,17 @@ export async function diffText(
   const lines = patch
     ? patch.hunks.flatMap((hunk) => [`@@ line ${hunk.oldStart + firstLine - 1} @@`, ...hunk.lines])
     : firstDifferentLine(before, after);
-  const shown = lines.slice(0, MOST_LINES).map((line) => clip(line, 400));
+  const shown = lines.slice(0, MOST_LINES).map((line) => clip(revealed(line), 400));
   if (lines.length > MOST_LINES) shown.push(`… ${lines.length - MOST_LINES} more lines`);
   return [`--- ${labels[0]}`, `+++ ${labels[1]}`, ...shown].join("\n");
+}
+
+/** Spells out what cannot be seen in a changed line: blanks at its end, and characters that look like none or a space. */
+function revealed(line: string): string {
+  if (!/^[-+]/.test(line)) return line;
+  const spell = (char: string): string =>
+    ({ " ": "\\x20", "\t": "\\t", "\r": "\\r" })[char] ?? `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return line.replace(/[ \t\r]$|[\xa0\xad\u2000-\u200f\u202a-\u202f\u2060\ufeff]/g, spell);
 }
 
 function firstDifferentLine(before: string, after: string): string[] {

@@ -29,6 +29,8 @@ export interface Problem {
   fix: string;
   /** Marks the problem of a test that was cut short from outside, through no fault of its own. */
   isInterruption?: boolean;
+  /** Marks harm that stays done, so that running the test again excuses nothing. */
+  isDamage?: boolean;
 }
 
 /** Fails the current test with a problem that is already fully described. */

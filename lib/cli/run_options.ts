@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { UsageError } from "../base/errors.ts";
 import { type Config, VERBOSITIES, type Verbosity } from "../config/types.ts";
 import { parseExpression } from "../suite/expression.ts";
+import type { RetryPolicy } from "../suite/retries.ts";
 import type { Narrowing } from "../suite/selection.ts";
 import { oneOf, wholeNumber } from "./flag_values.ts";
 import type { RunArguments } from "./run_flags.ts";
@@ -11,6 +12,8 @@ export interface RunChoices {
   format: "text" | "json" | "tap";
   junit?: string;
   repeat: number;
+  retry: RetryPolicy;
+  prune: boolean;
   narrowing: Narrowing;
   /** The settings that were typed, which beat the config's. */
   overrides: Partial<Config["suite"]>;
@@ -38,6 +41,19 @@ function parseSeed({ shuffle, seed }: RunArguments["flags"]): number | undefined
   throw new UsageError("--seed has no effect without --shuffle", "add --shuffle");
 }
 
+function parseRetries(flags: RunArguments["flags"]): RetryPolicy {
+  const retries = wholeNumber("--retries", flags.retries, 0);
+  if (retries !== undefined || !flags["allow-flaky"]) {
+    return { retries: retries ?? 0, allowFlaky: flags["allow-flaky"] };
+  }
+  throw new UsageError("--allow-flaky has no effect without --retries", "add, say, --retries 2");
+}
+
+function parsePrune({ prune, update }: RunArguments["flags"]): boolean {
+  if (!prune || update) return prune;
+  throw new UsageError("--prune has no effect without --update", "add --update");
+}
+
 /** Checks the values of the flags. */
 export function readRunChoices({ flags, operands }: RunArguments, cwd: string): RunChoices {
   const overrides: Partial<Config["suite"]> = {
@@ -51,6 +67,8 @@ export function readRunChoices({ flags, operands }: RunArguments, cwd: string): 
     format: oneOf("--format", flags.format, ["text", "json", "tap"]) ?? "text",
     junit: flags.junit === undefined ? undefined : resolve(cwd, flags.junit),
     repeat: wholeNumber("--repeat", flags.repeat, 1) ?? 1,
+    retry: parseRetries(flags),
+    prune: parsePrune(flags),
     overrides: Object.fromEntries(Object.entries(overrides).filter(([, value]) => value !== undefined)),
     narrowing: {
       cwd,

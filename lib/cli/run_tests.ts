@@ -9,6 +9,7 @@ import { noticeReporter } from "../report/console.ts";
 import { stdout } from "../report/output.ts";
 import type { Invocation } from "../report/wording.ts";
 import type { Reporter, RunSummary } from "../suite/events.ts";
+import type { Priority } from "../suite/priority.ts";
 import { type RunRequest, runSuite, selectTests } from "../suite/run.ts";
 import type { CommandContext } from "./main.ts";
 import { RunExtensions } from "./run_extensions.ts";
@@ -28,7 +29,7 @@ function projectFor({ cwd }: CommandContext, { flags }: RunArguments, options: R
 function requestFor(
   { signal }: CommandContext,
   { flags }: RunArguments,
-  { narrowing, repeat }: RunChoices,
+  { narrowing, repeat, retry, prune }: RunChoices,
   project: Project,
   pool: LanePool,
   emit: Reporter,
@@ -49,7 +50,7 @@ function requestFor(
     note(`shuffled; to get this order again: --shuffle --seed ${narrowing.shuffleSeed}`);
   }
   const loader = new ModuleLoader(pool, signal);
-  return { project, pool, loader, narrowing, jobs, repeat, failFast: flags["fail-fast"], signal, emit };
+  return { project, pool, loader, narrowing, jobs, repeat, retry, prune, failFast: flags["fail-fast"], signal, emit };
 }
 
 function invocationOf(
@@ -66,11 +67,21 @@ function invocationOf(
   return { cwd, repoRoot: project?.repoRoot ?? cwd, command: [...command, ...kept] };
 }
 
+/** How `--watch` steers one run. */
+export interface Steering {
+  priority: Priority;
+  /** Is given the project before anything runs. */
+  onProject(project: Project): void;
+  /** Stands between the run and its reporters. */
+  intercept(emit: Reporter): Reporter;
+}
+
 /** The body of `badguys run`. `takePool` throws if no lanes may be started. */
 export async function runTests(
   context: CommandContext,
   parsed: RunArguments,
   takePool: () => LanePool,
+  steering?: Steering,
 ): Promise<number> {
   const options = readRunChoices(parsed, context.cwd);
   await using extensions = new RunExtensions(parsed.flags);
@@ -93,10 +104,12 @@ export async function runTests(
 
   const invocation = invocationOf(context, parsed, options, ready?.project);
   const verbosities = ready?.project.config.suite ?? { consoleVerbosity: "quiet", logVerbosity: "quiet" };
-  const emit = combinedReporter(options.format, verbosities, invocation);
+  const reporter = combinedReporter(options.format, verbosities, invocation);
+  const emit = steering?.intercept(reporter) ?? reporter;
   if (ready) {
+    steering?.onProject(ready.project);
     const request = requestFor(context, parsed, options, ready.project, ready.pool, emit);
-    summary = await runSuite(extensions.attachTo(request));
+    summary = await runSuite(extensions.attachTo({ ...request, priority: steering?.priority }));
   }
 
   if (options.junit !== undefined) summary = withJunitWritten(options.junit, summary, invocation);

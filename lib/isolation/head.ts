@@ -38,6 +38,7 @@ export function movedHeadProblem(before: string, after: string, ranAlone: boolea
     }`,
     expected: before,
     actual: after,
+    isDamage: true,
     fix: "work in a throwaway repo in scratch, or declare makesCommit (makes_commit in TOML); the move was not undone",
   };
 }

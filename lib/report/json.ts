@@ -1,4 +1,5 @@
 import { displayPath } from "../base/files.ts";
+import type { Problem } from "../base/problem.ts";
 import type { RunSummary } from "../suite/events.ts";
 import { describeProblem } from "./wording.ts";
 
@@ -6,6 +7,10 @@ import { describeProblem } from "./wording.ts";
 export function safeJson(data: unknown): string {
   const escape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
   return JSON.stringify(data, null, 2).replace(/[\x7f-\x9f\u2028\u2029]|#(?=#\[)/g, escape);
+}
+
+function problemData(problem: Problem): { kind: string; message: string } {
+  return { kind: problem.kind, message: describeProblem(problem) };
 }
 
 /** The JSON report. Its paths are relative to the repo root. */
@@ -18,11 +23,14 @@ export function jsonReport({ success, error, results }: RunSummary, repoRoot: st
     tests: results.map((result) => ({
       name: result.name,
       file: displayPath(result.file, repoRoot),
+      line: result.line,
       status: result.status,
       skip_reason: result.skipReason,
       duration_ms: result.durationMs,
       log: displayPath(result.log, repoRoot),
-      problems: result.problems.map((problem) => ({ kind: problem.kind, message: describeProblem(problem) })),
+      problems: result.problems.map(problemData),
+      flaky: result.firstFailure && true,
+      first_failure: result.firstFailure?.map(problemData),
       notes: result.notes,
     })),
   });

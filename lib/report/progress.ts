@@ -40,7 +40,7 @@ export function progressReporter(): Reporter {
   return (event) => {
     if (event.type === "run_started") {
       total = event.tests;
-      stop = every(REDRAW_SECONDS, tick);
+      stop ??= every(REDRAW_SECONDS, tick);
     } else if (event.type === "test_started") {
       running.set(event.name, { since: now(), nextBeat: now() + HEARTBEAT_SECONDS, activity: "" });
     } else if (event.type === "activity") {

@@ -11,7 +11,7 @@ function description(text: string): string {
 }
 
 /** Values are JSON strings: they are valid YAML, and being one line each, no output can pass for a test point. */
-function diagnostics(fields: Record<string, string>, problems: TestResult["problems"] = []): string {
+function diagnostics(fields: Record<string, string | true>, problems: TestResult["problems"] = []): string {
   const lines = Object.entries(fields).map(([key, value]) => `${key}: ${safeJson(value)}`);
   if (problems.length > 0) lines.push("problems:");
   for (const problem of problems) {
@@ -22,10 +22,17 @@ function diagnostics(fields: Record<string, string>, problems: TestResult["probl
 
 function testPoint(result: TestResult, number: number, invocation: Invocation): string {
   const point = `ok ${number} - ${description(result.name)}`;
-  if (result.status === "passed") return point;
+  if (result.status === "passed" && !result.firstFailure) return point;
   if (result.status === "skipped") return `${point} # SKIP ${description(result.skipReason!)}`;
   const [file, log] = [result.file, result.log].map((path) => displayPath(path, invocation.repoRoot));
-  return `not ${point}\n${diagnostics({ file, log, rerun: rerunCommand(result, invocation) }, result.problems)}`;
+  const fields = {
+    ...result.firstFailure && { flaky: true as const },
+    file,
+    log,
+    rerun: rerunCommand(result, invocation),
+  };
+  const verdict = result.status === "failed" ? `not ${point}` : point;
+  return `${verdict}\n${diagnostics(fields, result.firstFailure ?? result.problems)}`;
 }
 
 /** TAP version 13, with the plan at the end. A run that was refused or cut short adds a failing point. */

@@ -20,6 +20,10 @@ export interface TestResult {
   rerunArgs?: string[];
   /** Results with the same group and status are alike, so a reader is shown one of them and a count. */
   group?: string;
+  /** What went wrong the first time. Only a flaky test has it: one that failed, and passed when it was retried. */
+  firstFailure?: Problem[];
+  /** The snapshot files that it used. */
+  snapshots?: string[];
   /** Things to know about it, whatever its status. */
   notes?: string[];
   trace?: TraceEntry[];

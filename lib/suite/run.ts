@@ -6,12 +6,16 @@ import { count } from "../base/text.ts";
 import { prepareStateDir } from "../config/state_dir.ts";
 import type { Project } from "../config/types.ts";
 import { discover } from "../formats/discovery.ts";
+import type { Variant } from "../formats/variants.ts";
 import type { ModuleLoader } from "../pool/module_loader.ts";
 import type { LanePool } from "../pool/pool.ts";
 import type { Reporter, RunSummary, TestResult } from "./events.ts";
 import { saveLastFailed } from "./last_failed.ts";
 import { Lock } from "./lock.ts";
 import { prepareLogs } from "./log_folder.ts";
+import { type Priority, without } from "./priority.ts";
+import { asksForAll, tidySnapshots } from "./prune.ts";
+import type { RetryPolicy } from "./retries.ts";
 import { checkCommitLimit, type Narrowing, select, type Selection, type Unit } from "./selection.ts";
 import { type Extensions, UnitRunner } from "./unit_runner.ts";
 
@@ -25,6 +29,10 @@ export interface RunRequest {
   jobs: number;
   repeat: number;
   failFast: boolean;
+  retry: RetryPolicy;
+  /** Whether to delete the snapshots that no test uses. */
+  prune: boolean;
+  priority?: Priority;
   /** Aborted with the name of the signal that interrupts the run. */
   signal: AbortSignal;
   emit: Reporter;
@@ -32,14 +40,35 @@ export interface RunRequest {
 }
 
 /** Discovers and selects the tests. By itself this takes no lock and deletes nothing. */
-export async function selectTests(request: RunRequest): Promise<Selection> {
+export async function selectTests(
+  request: RunRequest,
+  only?: ReadonlySet<string>,
+): Promise<Selection & { all: Variant[] }> {
   const { project, pool, loader, narrowing, jobs, emit, extensions } = request;
   const warn = (message: string): void => emit({ type: "notice", level: "warning", message });
-  const all = await extensions.prepare(await discover(project, { pool, loader, jobs, warn }));
-  return select(all, project, narrowing, (message) => emit({ type: "notice", level: "note", message }));
+  const all = await extensions.prepare(await discover(project, { pool, loader, jobs, warn, only }));
+  const selection = select(all, project, narrowing, (message) => emit({ type: "notice", level: "note", message }));
+  return { ...selection, units: request.priority?.arrange(selection, !only) ?? selection.units, all };
 }
 
-function runsAlone([{ meta }]: Unit, { config }: Project): boolean {
+/** The tests that need not wait until the whole suite is read. What is wrong with their files is reported then. */
+async function selectEarly(request: RunRequest): Promise<Selection | undefined> {
+  const { priority, narrowing } = request;
+  // A shard is cut from the whole list.
+  if (!priority?.files.size || narrowing.shard) return undefined;
+  try {
+    const { guards, units } = await selectTests({ ...request, emit() {} }, priority.files);
+    // The commit limit counts all the tests that commit, so they wait.
+    const commits = ([{ meta }]: Unit): boolean => Boolean(meta.makesCommit);
+    return guards.some(commits) ? undefined : { guards, units: units.filter((unit) => !commits(unit)) };
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
+}
+
+/** Whether nothing may run beside a unit, since it may change the repo. */
+export function runsAlone([{ meta }]: Unit, { config }: Project): boolean {
   return Boolean(meta.exclusive || meta.makesCommit) || (meta.workdir ?? config.suite.workdir) === "repo";
 }
 
@@ -106,11 +135,22 @@ export async function runSuite(request: RunRequest): Promise<RunSummary> {
     locks.use(Lock.take(resolve(repoRoot, config.lock.path), config.lock));
     const logs = prepareLogs(project, pool.setup.runId);
     emit({ type: "logs_opened", centralLog: logs.central });
-    const selection = await selectTests(request);
-    checkCommitLimit(selection, repeat, config.suite.commitLimit);
-    order = [...selection.guards, ...selection.units];
-    emit({ type: "run_started", runId: pool.setup.runId, tests: order.flat().length, jobs });
-    error = await runSelection(request, selection, logs.folder, locks, byUnit);
+
+    const runMore = (selection: Selection): Promise<Refusal | undefined> => {
+      order = [...order, ...selection.guards, ...selection.units];
+      emit({ type: "run_started", runId: pool.setup.runId, tests: order.flat().length, jobs });
+      return runSelection(request, selection, logs.folder, locks, byUnit);
+    };
+    const early = await selectEarly(request);
+    if (early) error = await runMore(early);
+    if (!error && !signal.aborted) {
+      const selection = await selectTests(request);
+      checkCommitLimit(selection, repeat, config.suite.commitLimit);
+      error = await runMore(without(selection, order));
+      const use = { all: selection.all, results: results(), isFull: asksForAll(request.narrowing) };
+      if (!error && !signal.aborted) tidySnapshots(project, use, request.prune, emit);
+    }
+
     // A target that passed with nothing to be compared with may still differ.
     const isConclusive = (unit: Unit, { status }: TestResult): boolean =>
       status !== "passed" || !unit[0].meta.compare || unit.length > 1;

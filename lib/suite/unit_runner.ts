@@ -16,6 +16,7 @@ import { findProgram, isExecutable } from "../process/find_program.ts";
 import type { Reporter, TestResult } from "./events.ts";
 import { issueCleanup } from "./issue_cleanup.ts";
 import { compareRuns } from "./repeat.ts";
+import { type RetryPolicy, withRetries } from "./retries.ts";
 import type { Unit } from "./selection.ts";
 import { updateTranscript } from "./update.ts";
 
@@ -55,6 +56,7 @@ export interface RunServices {
   loader: ModuleLoader;
   logFolder: string;
   repeat: number;
+  retry: RetryPolicy;
   signal: AbortSignal;
   emit: Reporter;
   extensions: Extensions;
@@ -78,6 +80,13 @@ export class UnitRunner {
   }
 
   async run(unit: Unit): Promise<TestResult[]> {
+    const { retry, signal, emit } = this.services;
+    const results = await withRetries(unit, retry, signal, () => this.#attempt(unit));
+    for (const result of results) emit({ type: "test_finished", result });
+    return results;
+  }
+
+  async #attempt(unit: Unit): Promise<TestResult[]> {
     const { signal, emit, extensions } = this.services;
     const drafts: Draft[] = [];
     for (const variant of unit) {
@@ -87,11 +96,7 @@ export class UnitRunner {
       emit({ type: "test_ran", name: variant.name });
     }
     const additions = unit[0].meta.compare && !signal.aborted ? await extensions.compare(drafts, this.#runTrial) : [];
-    return drafts.map((draft, index) => {
-      const result = this.#resultOf(draft, additions[index]);
-      emit({ type: "test_finished", result });
-      return result;
-    });
+    return drafts.map((draft, index) => this.#resultOf(draft, additions[index]));
   }
 
   #resultOf({ variant, outcome, seconds, ...own }: Draft, compared: Addition | undefined): TestResult {
@@ -115,6 +120,7 @@ export class UnitRunner {
       group: own.problems.length > outcome.problems.length ? undefined : compared?.group,
       notes: notes.length > 0 ? notes : undefined,
       trace: outcome.trace,
+      snapshots: outcome.snapshotsUsed,
     };
   }
 

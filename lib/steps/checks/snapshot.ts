@@ -54,6 +54,7 @@ export async function checkSnapshot(test: StepContext, content: Content, part: s
   if (oversized) return oversized;
   const { settings, record } = test;
   const path = join(dirname(test.file!), `${test.name}.step${record.stepNumber}.${part}.snap`);
+  (record.extras.snapshotsUsed ??= []).push(path);
   const shown = displayPath(path, settings.repoRoot);
   const actual = test.mask(spellBytes(content.slice(0, content.size)));
   const bytes = accessing("read", shown, () => unlessMissing(() => Deno.readFileSync(path)));
