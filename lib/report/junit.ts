@@ -20,9 +20,12 @@ export function element(name: string, attributes: Record<string, string | number
 
 function testCase(result: TestResult, invocation: Invocation): string {
   const file = displayPath(result.file, invocation.repoRoot);
-  const [first] = result.problems;
+  const [first] = result.firstFailure ?? result.problems;
+  // `flakyFailure` is Surefire's element for a test that counts as passed, which CI servers know.
+  const name = result.status === "failed" ? "failure" : "flakyFailure";
+  const prefix = result.firstFailure ? "flaky: " : "";
   const verdict = first
-    ? element("failure", { type: first.kind, message: first.summary }, escape(describeFailure(result, invocation)))
+    ? element(name, { type: first.kind, message: prefix + first.summary }, escape(describeFailure(result, invocation)))
     : result.skipReason && element("skipped", { message: result.skipReason });
   const classname = file.replace(/\.\w+$/, "").replaceAll("/", ".");
   return element("testcase", { name: result.name, classname, file, time: result.durationMs / 1000 }, verdict);

@@ -4,6 +4,7 @@ import type { Problem } from "../base/problem.ts";
 import { indent, printable, shellLine } from "../base/text.ts";
 import { isAtLeast, type Verbosity } from "../config/types.ts";
 import type { TestResult } from "../suite/events.ts";
+import { paintDiff, withoutRepeats } from "./difference.ts";
 import { NO_PAINT, type Paint } from "./output.ts";
 
 /** What reporters need to know of the command line. */
@@ -23,6 +24,8 @@ const STATUS_STYLES = {
   skipped: { word: "SKIP", colour: "yellow" },
 } as const;
 
+const FLAKY_STYLE = { word: "FLAKY", colour: "yellow" } as const;
+
 /** `    file:     value`, with later lines of the value under its first. */
 function field(name: string, value: string | undefined): string[] {
   if (!value) return [];
@@ -36,23 +39,28 @@ function block(name: string | undefined, text: string | undefined): string[] {
 }
 
 /** A problem as printable lines. The first is its summary. */
-export function describeProblem(problem: Problem): string {
-  const lines = [
+export function describeProblem(whole: Problem, paint: Paint = NO_PAINT): string {
+  const problem = withoutRepeats(whole);
+  const above = [
+    problem.summary.replaceAll("\n", "\\n"),
     ...field("step", problem.step),
     ...field("command", problem.command),
     ...field("expected", problem.expected),
     ...field("actual", problem.actual),
-    ...block(undefined, problem.details),
+  ];
+  // Colours are added last, since they are not printable.
+  const details = block(undefined, paintDiff(printable(problem.details ?? ""), paint));
+  const below = [
     ...block("stdout", problem.stdout),
     ...block("stderr", problem.stderr),
     ...field("fix", problem.fix),
   ];
-  return printable([problem.summary.replaceAll("\n", "\\n"), ...lines].join("\n"));
+  return [...above.map(printable), ...details, ...below.map(printable)].join("\n");
 }
 
 /** A problem with its kind before its summary, and the other lines indented. */
 export function describeWithKind(problem: Problem, paint: Paint = NO_PAINT): string {
-  const [summary, ...rest] = describeProblem(problem).split("\n");
+  const [summary, ...rest] = describeProblem(problem, paint).split("\n");
   return `${paint("bold", `${problem.kind}: ${summary}`)}\n${indent(rest.join("\n"), "  ")}`;
 }
 
@@ -67,15 +75,18 @@ export function describeFailure(result: TestResult, invocation: Invocation, pain
   const line = (name: string, value: string): string => printable(`${`${name}:`.padEnd(7)}${value}`);
   return [
     line("file", displayPath(result.file, invocation.cwd)),
-    ...result.problems.map((problem) => describeWithKind(problem, paint)),
+    ...(result.firstFailure ?? result.problems).map((problem) => describeWithKind(problem, paint)),
     line("log", displayPath(result.log, invocation.cwd)),
     line("rerun", rerunCommand(result, invocation)),
   ].join("\n");
 }
 
 /** `--- PASS: name (0.02s)`. */
-export function heading({ name, status, skipReason, durationMs }: TestResult, paint: Paint = NO_PAINT): string {
-  const { word, colour } = STATUS_STYLES[status];
+export function heading(
+  { name, status, skipReason, durationMs, firstFailure }: TestResult,
+  paint: Paint = NO_PAINT,
+): string {
+  const { word, colour } = firstFailure ? FLAKY_STYLE : STATUS_STYLES[status];
   const remark = skipReason?.replaceAll("\n", " ") ?? `${(durationMs / 1000).toFixed(2)}s`;
   return `${paint(colour, `--- ${word}:`)} ${printable(`${name} (${remark})`)}`;
 }
@@ -87,14 +98,15 @@ export function describeResult(
   invocation: Invocation,
   paint: Paint = NO_PAINT,
 ): string | undefined {
-  if (verbosity === "quiet" && result.status !== "failed") return undefined;
+  const hasFailure = result.status === "failed" || result.firstFailure !== undefined;
+  if (verbosity === "quiet" && !hasFailure) return undefined;
 
   const entries = isAtLeast(verbosity, "verbose") ? result.trace ?? [] : [];
   const trace = entries.flatMap(({ text, detail }) => verbosity === "debug" && detail ? [text, detail] : [text]);
   const body = [
     ...trace.map((text) => indent(printable(text), paint("dim", ": "))),
     ...(result.notes ?? []).map((note) => printable(`note: ${note}`)),
-    ...result.status === "failed" ? [describeFailure(result, invocation, paint)] : [],
+    ...hasFailure ? [describeFailure(result, invocation, paint)] : [],
   ];
   return [heading(result, paint), ...body.map((text) => indent(text, "    "))].join("\n");
 }
@@ -113,7 +125,9 @@ export function tally(results: readonly TestResult[]): Record<TestResult["status
 
 /** `3 passed, 1 failed, 0 skipped`. */
 export function summaryLine(results: readonly TestResult[]): string {
-  return Object.entries(tally(results)).map(([status, amount]) => `${amount} ${status}`).join(", ");
+  const counts = Object.entries(tally(results)).map(([status, amount]) => `${amount} ${status}`).join(", ");
+  const flaky = results.filter(({ firstFailure }) => firstFailure).length;
+  return flaky > 0 ? `${counts} (${flaky} flaky)` : counts;
 }
 
 /** The results of each target, as a small table; undefined if no test has one. */

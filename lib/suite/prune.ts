@@ -35,8 +35,9 @@ export function asksForAll({ paths, keywords, tags, targets, lastFailed, shard }
 function unusedSnapshots(project: Project, { all, results, isFull }: SnapshotUse): string[] {
   const owner = ({ file, name }: Pick<Variant, "file" | "name">): string => `${dirname(file)}/${name}`;
   const existing = new Set(all.map(owner));
-  // A test that cannot run, as for want of targets, does not show all its names.
-  const broken = all.filter(({ problems }) => problems).map(owner);
+  // A test that cannot run, as for want of targets, does not show all its names. Nor does a corpus under --input.
+  const uncertain = all.filter(({ problems, meta }) => problems || meta.casesFrom !== undefined);
+  const stems = [...new Set(uncertain.map(({ file, stem }) => owner({ file, name: stem })))];
   const passed = new Set(results.filter(({ status }) => status === "passed").map(owner));
   const used = new Set(results.flatMap(({ snapshots }) => snapshots ?? []));
   const isData = dataOf(all, project);
@@ -47,7 +48,7 @@ function unusedSnapshots(project: Project, { all, results, isFull }: SnapshotUse
 
     const test = owner({ file: path, name });
     if (existing.has(test)) return passed.has(test);
-    return isFull && !broken.some((stem) => test.startsWith(`${stem}[`));
+    return isFull && !stems.some((stem) => test.startsWith(`${stem}[`));
   }).sort(compareCodePoints);
 }
 
