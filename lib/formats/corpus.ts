@@ -1,6 +1,5 @@
 // `cases_from`: one case for each file that a glob matches.
 import { Buffer } from "node:buffer";
-import { globSync } from "node:fs";
 import { basename, dirname, relative, resolve } from "node:path";
 import { attempt, isFile, isFolder, isWithin } from "../base/files.ts";
 import { compareCodePoints } from "../base/text.ts";
@@ -13,6 +12,8 @@ export interface CaseInput {
   isCopied?: boolean;
   /** Other content for that copy. */
   content?(): Uint8Array;
+  /** For an input that is no file of the corpus: the arguments that run its case again. */
+  rerunArgs?: string[];
 }
 
 /** A case's name is part of its log's file name, which has a limit in bytes. */
@@ -56,6 +57,9 @@ export function corpusOf(
   refuse: (what: string, fix: string) => never,
 ): Map<string, string> {
   const cwd = dirname(testFile);
+  // Importing node:fs would slow down every start.
+  // deno-lint-ignore no-process-global
+  const { globSync } = process.getBuiltinModule("node:fs");
   const files = globSync(glob, { cwd }).map((path) => resolve(cwd, path))
     .filter((path) => !isFolder(path))
     .sort(compareCodePoints);

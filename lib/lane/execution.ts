@@ -7,6 +7,7 @@ import { placeInput } from "../isolation/input.ts";
 import { type Job, type Outcome, type TeardownState, type TestJob, timeoutOf } from "../model/job.ts";
 import type { ParsedPlan } from "../model/plan.ts";
 import { INTERRUPTED, timeoutProblem } from "../model/problems.ts";
+import { observeFinalFiles } from "../steps/checks/observe.ts";
 import { runSteps } from "../steps/run.ts";
 import type { TestCode } from "./code/test_code.ts";
 import { performCommand } from "./command_job.ts";
@@ -76,6 +77,7 @@ export class Execution {
     if (this.#code) await this.#releaseCode(this.#code);
 
     running.collectViolations();
+    record.extras.finalFiles = observeFinalFiles(running);
     deleteFiles(running);
     if (running.log.problem) record.add(running.log.problem);
     return record.outcome();

@@ -44,7 +44,7 @@ export function comparedParts({ compare }: ComparisonFields): readonly ComparedP
 
 /** Whether something other than a step checks the exit codes, so that a step may accept any. */
 export function comparesExitCodes(fields: ComparisonFields): boolean {
-  const isIgnored = fields.ignore?.some((pattern) => ["exit_code", "*"].includes(snakeCasePart(pattern)));
+  const isIgnored = fields.ignore?.some((pattern) => snakeCasePart(pattern) === "exit_code");
   return comparedParts(fields).includes("exit_code") && !isIgnored;
 }
 

@@ -1,74 +1,171 @@
-import { type Difference, fieldName } from "../base/data.ts";
-import { diffText } from "../base/diff.ts";
+// Parity's side of a run: checks the compared tests, and gives each target its verdict.
+import { resolve } from "node:path";
+import { combineRefusals, Refusal } from "../base/errors.ts";
+import { isFile } from "../base/files.ts";
 import type { Problem } from "../base/problem.ts";
-import { quote } from "../base/text.ts";
-import type { Addition, Finished } from "../suite/unit_runner.ts";
-import { stepDifference } from "./difference.ts";
+import { count } from "../base/text.ts";
+import type { Project } from "../config/types.ts";
+import type { Variant } from "../formats/variants.ts";
+import { comparedParts, type KnownDifference } from "../model/comparison.ts";
+import type { Reporter } from "../suite/events.ts";
+import type { Addition, Finished, TrialRunner } from "../suite/unit_runner.ts";
+import { idleIgnore, refusalOf } from "./checks.ts";
+import { describe, describeLeftOut } from "./describe.ts";
+import { flawOf } from "./flaws.ts";
+import { withInputs } from "./inputs.ts";
+import { knownDifferencesOf, KnownLedger } from "./known.ts";
+import { type Divergence, hasFailed, PairJudge } from "./pair.ts";
+import { Shrinker, type ShrinkTerms } from "./shrinking.ts";
 
-const FIX = "make the targets agree; if the difference is harmless, list the field in ignore, or set a tolerance";
-
-const NOTHING_TO_COMPARE: Problem = {
-  kind: "error",
-  summary: "the test has compare, but ran no command and sent no request, so nothing was compared",
-  fix: "talk to the target through steps, ctx.runner or ctx.session",
-};
-
-const TARGET_UNUSED: Problem = {
-  kind: "error",
-  summary: "the test has compare, but never used its target, so the targets would always agree",
-  fix: "start it with argv: [...ctx.target.cmd, ...], or talk to it through ctx.session()",
-};
-
-/** Why a result cannot be compared, if so. A TOML test's use of its target was checked when it was read. */
-function flawOf({ variant, outcome }: Finished): Problem | undefined {
-  if (!outcome.observations?.length) return NOTHING_TO_COMPARE;
-  return variant.instantiate || outcome.usedTarget ? undefined : TARGET_UNUSED;
+/** What the other targets have to say about one. */
+interface Standing {
+  /** Its first difference, and the two runs that show it. */
+  failure?: { pair: Finished[]; divergence: Divergence };
+  leftOut: Divergence[];
 }
 
-async function describe({ left, right, path }: Difference, step: string, names: [string, string]): Promise<Problem> {
-  const [theirs, ours] = names;
-  const field = fieldName(path);
-  const show = (value: unknown, target: string): string =>
-    `${value === undefined ? `no ${field}` : `${field} = ${quote(value)}`} (${target})`;
-  const isText = typeof left === "string" && typeof right === "string" && `${left}${right}`.includes("\n");
-  return {
-    kind: "parity",
-    summary: `${ours} differs from ${theirs}, first in ${field} at ${step}`,
-    expected: show(left, theirs),
-    actual: show(right, ours),
-    details: isText ? await diffText(left, right, names) : undefined,
-    fix: FIX,
-  };
+/** The first target that passed its own checks. One that is known to differ makes a poor reference, so it comes last. */
+function referenceAmong(observed: readonly Finished[]): Finished {
+  const passed = observed.filter((one) => !hasFailed(one));
+  return passed.find(({ variant }) => knownDifferencesOf(variant).length === 0) ?? passed[0] ?? observed[0];
 }
 
-function hasFailed({ outcome }: Finished): boolean {
-  return outcome.problems.length > 0;
+/** The cases of a corpus are many, so those that end alike are shown as one. */
+function groupOf(one: Finished, added: readonly Problem[], leftOut: readonly Divergence[]): string | undefined {
+  const { variant, outcome } = one;
+  if (!variant.input) return undefined;
+
+  const problems = [...outcome.problems, ...added].map(({ kind, step, summary }) => [kind, step, summary]);
+  const noted = leftOut.map(({ difference }) => difference!.root);
+  return JSON.stringify([variant.stem, variant.target?.name, outcome.skipReason, problems, noted]);
 }
 
-async function divergence(reference: Finished, other: Finished): Promise<Problem | undefined> {
-  const { ignore, tolerance } = other.variant.meta;
-  const [theirs, ours] = [reference, other].map(({ variant }) => variant.target!.name);
-  const [expected, actual] = [reference, other].map(({ outcome }) => outcome.observations ?? []);
-  const shared = Math.min(expected.length, actual.length);
-  for (let index = 0; index < shared; index++) {
-    const difference = stepDifference(expected[index].values, actual[index].values, { ignore, tolerance });
-    if (difference) return await describe(difference, actual[index].step, [theirs, ours]);
+/** Compares the targets of the tests of one run. */
+export class Comparer {
+  readonly #judge: PairJudge;
+  readonly #shrinker: Shrinker;
+  readonly #ledgers = new Map<string, KnownLedger>();
+  readonly #announced = new Set<string>();
+
+  constructor(private readonly project: Project, private readonly terms: ShrinkTerms, private readonly emit: Reporter) {
+    this.#judge = new PairJudge(project);
+    this.#shrinker = new Shrinker(this.#judge, terms);
   }
-  // A target that failed stopped early, and has said why already.
-  if (expected.length === actual.length || hasFailed(reference) || hasFailed(other)) return undefined;
-  const [name, { step }] = expected.length > shared ? [theirs, expected[shared]] : [ours, actual[shared]];
-  return { kind: "parity", summary: `${ours} differs from ${theirs}: only ${name} got to ${step}`, fix: FIX };
-}
 
-/** Holds each target against the first one that passed its own checks, or else against the first. */
-export async function compareTargets(finished: readonly Finished[]): Promise<Addition[]> {
-  const ran = finished.filter(({ outcome }) => outcome.skipReason === undefined);
-  const observed = ran.filter((one) => !flawOf(one));
-  const reference = observed.find((one) => !hasFailed(one)) ?? observed[0];
-  return await Promise.all(finished.map(async (one): Promise<Addition> => {
-    if (!observed.includes(one)) return { problems: ran.includes(one) && !hasFailed(one) ? [flawOf(one)!] : [] };
-    if (observed.length === 1) return { problems: [], notes: ["not compared: no other target gave a result"] };
-    const problem = one === reference ? undefined : await divergence(reference, one);
-    return { problems: problem ? [problem] : [] };
-  }));
+  /** Refuses compared tests that contradict themselves, and gives tests with a corpus their final cases. */
+  prepare(all: readonly Variant[]): Variant[] {
+    const tests = [...Map.groupBy(all, ({ file }) => file).values()];
+    const errors = tests.filter(([{ meta, target }]) => meta.compare && target)
+      .flatMap((variants) => refusalOf(variants, this.project.repoRoot) ?? []);
+    if (errors.length > 0) {
+      throw combineRefusals(`${count(errors.length, "error")} in the test files; nothing was run`, errors);
+    }
+    this.#checkInputFlag(all);
+
+    return tests.flatMap((declared) => {
+      const hasCorpus = declared[0].input !== undefined;
+      const variants = hasCorpus ? withInputs(declared, this.terms) : declared;
+      // One input cannot show that a difference is gone from all the others.
+      const cases = hasCorpus && this.terms.input ? Infinity : new Set(variants.map(({ caseName }) => caseName)).size;
+      this.#ledgers.set(variants[0].file, new KnownLedger(cases));
+      return variants;
+    });
+  }
+
+  /** Holds the targets of one case against each other. Returns an addition for each. */
+  async compare(finished: readonly Finished[], runTrial: TrialRunner): Promise<Addition[]> {
+    const ran = finished.filter(({ outcome }) => outcome.skipReason === undefined);
+    const observed = ran.filter((one) => !flawOf(one));
+    if (observed.length > 0) this.#announceSettings(observed[0].variant);
+    if (observed.length === 1) {
+      const [{ variant }] = observed;
+      const message = `nothing was compared where only one target gave a result, first in ${variant.name}`;
+      this.#announce("alone", "warning", message);
+    }
+
+    const { standings, met } = this.#judgeAll(observed);
+    const isWhole = observed.length > 1 && !observed.some(hasFailed);
+    const additions: Addition[] = [];
+    for (const one of finished) {
+      const standing = standings.get(one);
+      const addition = standing
+        ? await this.#additionFor(one, standing, isWhole ? met : undefined, runTrial)
+        : { problems: ran.includes(one) && !hasFailed(one) ? [flawOf(one)!] : [] };
+      if (standing && observed.length === 1) addition.notes = ["not compared: no other target gave a result"];
+
+      const group = groupOf(one, addition.problems, standing?.leftOut ?? []);
+      additions.push({ group, ...addition });
+    }
+    return additions;
+  }
+
+  #judgeAll(observed: readonly Finished[]): { standings: Map<Finished, Standing>; met: Set<KnownDifference> } {
+    const standings = new Map(observed.map((one): [Finished, Standing] => [one, { leftOut: [] }]));
+    const met = new Set<KnownDifference>();
+    const reference = referenceAmong(observed);
+    const others = observed.filter((one) => one !== reference);
+
+    for (const [index, one] of others.entries()) {
+      const standing = standings.get(one)!;
+      // Where the reference is excused, the others must still agree among themselves.
+      const peers = knownDifferencesOf(reference.variant).length > 0 ? others.slice(0, index) : [];
+      for (const peer of [reference, ...peers]) {
+        const verdict = this.#judge.judge(peer, one);
+        for (const known of verdict.met) met.add(known);
+        if (verdict.divergence) standing.failure ??= { pair: [peer, one], divergence: verdict.divergence };
+        if (peer === reference) standing.leftOut = verdict.leftOut;
+      }
+    }
+    return { standings, met };
+  }
+
+  /** `met` is absent if a run was cut short, since a known difference may then just not have been reached. */
+  async #additionFor(
+    { variant }: Finished,
+    { failure, leftOut }: Standing,
+    met: ReadonlySet<KnownDifference> | undefined,
+    runTrial: TrialRunner,
+  ): Promise<Addition> {
+    let addition: Addition = { problems: [], notes: leftOut.map(describeLeftOut) };
+    if (failure && variant.input) addition = await this.#shrinker.report(failure, runTrial);
+    else if (failure) addition = { problems: [await describe(failure.divergence)] };
+
+    const stale = met && this.#ledgers.get(variant.file)!.settle(variant, met);
+    if (!stale?.problems.length) return addition;
+    return { problems: [...addition.problems, ...stale.problems], rerunArgs: stale.needsAllCases ? [] : undefined };
+  }
+
+  #checkInputFlag(all: readonly Variant[]): void {
+    const { cwd, input } = this.terms;
+    if (input === undefined) return;
+
+    if (!isFile(resolve(cwd, input))) throw new Refusal(`--input ${input}: no such file`, "name a file that exists");
+    if (!all.some((variant) => variant.input)) {
+      throw new Refusal("--input has no effect: no test has cases_from", "leave it out, or add cases_from to a test");
+    }
+  }
+
+  /** Says what a reader could otherwise get wrong about a test. */
+  #announceSettings({ stem, meta, input }: Variant): void {
+    if (input?.content) {
+      this.#announce("seed", "note", `mutations have seed ${this.terms.mutationSeed}; --mutation-seed N gives others`);
+    }
+
+    const idle = idleIgnore(meta);
+    if (idle !== undefined) {
+      const fix = `remove it, write compare = "all", or for a key in JSON write "stdout.${idle}" or "reply.${idle}"`;
+      this.#announce(`ignore ${stem}`, "warning", `${stem} ignores "${idle}", which is not compared anyway; ${fix}`);
+    }
+
+    if (comparedParts(meta).includes("files") && (meta.workdir ?? this.project.config.suite.workdir) === "repo") {
+      const message = `${stem} works in the repo, whose files are not compared; set workdir = "scratch"`;
+      this.#announce(`workdir ${stem}`, "warning", message);
+    }
+  }
+
+  /** Prints a notice, once for each key. Unlike a test's notes, it is also shown in a quiet run. */
+  #announce(key: string, level: "note" | "warning", message: string): void {
+    if (!this.#announced.has(key)) this.emit({ type: "notice", level, message });
+    this.#announced.add(key);
+  }
 }

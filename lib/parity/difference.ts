@@ -1,36 +1,91 @@
-import { type Comparison, type Difference, firstDifference } from "../base/data.ts";
-import { exactNumber, parseExactly } from "../base/exact_json.ts";
+// Where two targets differ in what one command or request gave.
+import { isTable } from "../base/data.ts";
+import { parseExactly } from "../base/exact_json.ts";
 import { attempt } from "../base/files.ts";
+import { comparedParts, type ComparisonFields } from "../model/comparison.ts";
 import type { Observation } from "../model/job.ts";
-import type { TestMeta } from "../model/types.ts";
-
-/** What a test lets its targets disagree on. */
-export type Leeway = Pick<TestMeta, "ignore" | "tolerance">;
+import { isCloseText } from "./amounts.ts";
+import { type Field, type FieldDifference, type FieldMatcher, ignoreMatcher, isWholePart, rootOf } from "./fields.ts";
+import type { NameMasker } from "./own_names.ts";
 
 type Values = Observation["values"];
+type Stream = "stdout" | "stderr";
 
-/** An amount. Digits within a name or a dotted version, as in `v1.10` or `1.10.0`, are text. */
-const NUMBER = /(?<!\w|\w\.)(-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)(?!\.?\d)/;
+/** What a test lets two targets disagree on. */
+export class Leeway {
+  readonly tolerance?: number;
+  readonly #patterns: readonly string[];
+  readonly #matchers: readonly FieldMatcher[];
 
-/** `info.time`, `enemies[*].id` or `enemies.*.id`, within `part`; a pattern may also start with that part's name. */
-function ignoring(patterns: readonly string[], part: string): NonNullable<Comparison["ignore"]> {
-  const parsed = patterns.map((pattern) => pattern.split(/[.[\]]+/).filter(Boolean)).filter(({ length }) => length > 0);
-  const within = [...parsed, ...parsed.filter(([first]) => first === part).map((keys) => keys.slice(1))];
-  return (path) =>
-    within.some((keys) => keys.length === path.length && keys.every((key, at) => key === "*" || key === path[at]));
+  constructor(fields: ComparisonFields, readonly maskNames: NameMasker = (left, right) => [left, right]) {
+    this.tolerance = fields.tolerance;
+    this.#patterns = fields.ignore ?? [];
+    this.#matchers = this.#patterns.map((pattern) => ignoreMatcher(pattern, comparedParts(fields)));
+  }
+
+  ignores(field: Field): boolean {
+    return this.#matchers.some((matches) => matches(field));
+  }
+
+  /** Whether the test has asked for a stream to be read as data. Leaving out some other part does not ask for that. */
+  readsAsData(stream: Stream): boolean {
+    const isForStream = (pattern: string): boolean => !isWholePart(pattern) && (rootOf(pattern) ?? stream) === stream;
+    return this.tolerance !== undefined || this.#patterns.some(isForStream);
+  }
+
+  /** Two plain texts as they are to be shown; undefined if they count as the same. */
+  textDifference(left: string, right: string): [string, string] | undefined {
+    if (left === right) return undefined;
+
+    const [ours, theirs] = this.maskNames(left, right);
+    const areClose = this.tolerance !== undefined && isCloseText(ours, theirs, this.tolerance);
+    return ours === theirs || areClose ? undefined : [ours, theirs];
+  }
 }
 
-function differenceIn(part: string, left: unknown, right: unknown, leeway: Leeway): Difference | undefined {
-  const found = firstDifference(left, right, { ...leeway, ignore: ignoring(leeway.ignore ?? [], part) });
-  return found && { ...found, path: [part, ...found.path] };
+/** Own fields only, since data may have a key such as "constructor". */
+function valueAt(data: unknown, key: string): unknown {
+  return Object.getOwnPropertyDescriptor(data, key)?.value;
 }
+
+function sharedKeys(left: unknown, right: unknown): string[] | undefined {
+  if (Array.isArray(left) && Array.isArray(right)) return Object.keys(left.length > right.length ? left : right);
+  return isTable(left) && isTable(right) ? Object.keys({ ...left, ...right }) : undefined;
+}
+
+function areSameLeaves(left: unknown, right: unknown, leeway: Leeway): boolean {
+  if (typeof left === "number" && typeof right === "number") return Math.abs(left - right) <= (leeway.tolerance ?? 0);
+  if (typeof left !== "string" || typeof right !== "string") return false;
+
+  const [ours, theirs] = leeway.maskNames(left, right);
+  return ours === theirs;
+}
+
+/** Every leaf at which two pieces of JSON differ, ignored or not. It does not recurse, as data may be very deep. */
+function* leafDifferences(whole: FieldDifference, leeway: Leeway): Generator<FieldDifference> {
+  const pending = [whole];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const keys = sharedKeys(next.left, next.right);
+    if (!keys && next.left !== next.right && !areSameLeaves(next.left, next.right, leeway)) yield next;
+
+    for (const key of keys?.reverse() ?? []) {
+      const [left, right] = [valueAt(next.left, key), valueAt(next.right, key)];
+      if (left !== right) pending.push({ ...next, path: [...next.path, key], left, right });
+    }
+  }
+}
+
+/** Observed text has these spelled out as `\xNN`, which JSON does not know. */
+const SPELLED_IN_JSON: Record<string, string> = { "\\x0d": "\r", "\\x7f": "\x7f", "\\x5c": "\\" };
 
 /** Output as one JSON table or list, or as one on each line; undefined if it is neither. */
-function documentsIn(text: string): unknown[] | undefined {
+function documentsIn(observed: string): unknown[] | undefined {
+  const text = observed.replace(/\\x(?:0d|7f|5c)/g, (spelled) => SPELLED_IN_JSON[spelled]);
   const parse = (source: string): unknown => attempt(() => parseExactly(source));
   const isDocument = (value: unknown): boolean => typeof value === "object" && value !== null;
   const whole = parse(text);
   if (isDocument(whole)) return [whole];
+
   const documents: unknown[] = [];
   for (const line of text.trimEnd().split("\n")) {
     documents.push(parse(line));
@@ -39,35 +94,50 @@ function documentsIn(text: string): unknown[] | undefined {
   return documents;
 }
 
-function isCloseText(left: string, right: string, tolerance: number): boolean {
-  const pieces = (text: string): unknown[] =>
-    text.split(NUMBER).map((piece, index) => index % 2 ? exactNumber(piece) : piece);
-  return firstDifference(pieces(left), pieces(right), { tolerance }) === undefined;
-}
+function* streamDifferences(root: Stream, left: string, right: string, leeway: Leeway): Generator<FieldDifference> {
+  if (left === right || leeway.ignores({ root, path: [] })) return;
 
-function stdoutDifference(left: string, right: string, leeway: Leeway): Difference | undefined {
-  const asText = differenceIn("stdout", left, right, leeway);
-  if (!asText) return undefined;
+  const [ours, theirs] = leeway.maskNames(left, right);
+  if (ours === theirs) return;
+  const asText = { root, path: [], left: ours, right: theirs };
+
   const [before, after] = [left, right].map(documentsIn);
   if (!before || before.length !== after?.length) {
-    return leeway.tolerance && isCloseText(left, right, leeway.tolerance) ? undefined : asText;
+    if (leeway.textDifference(left, right)) yield asText;
+    return;
   }
+
+  let isSameData = true;
   for (const [index, document] of before.entries()) {
-    const found = differenceIn("stdout", document, after[index], leeway);
-    if (found) return before.length === 1 ? found : { ...found, path: found.path.with(0, `stdout(line ${index + 1})`) };
+    const line = before.length > 1 ? index + 1 : undefined;
+    for (const found of leafDifferences({ root, path: [], line, left: document, right: after[index] }, leeway)) {
+      isSameData = false;
+      yield found;
+    }
   }
-  // The same data in another layout. Only a test that gives some leeway has asked for its output to be read as data.
-  return leeway.ignore || leeway.tolerance !== undefined ? undefined : asText;
+  // The same data in another layout.
+  if (isSameData && !leeway.readsAsData(root)) yield asText;
 }
 
-/** Where two targets first differ in one step. Stderr is left out: implementations word their messages differently. */
-export function stepDifference(left: Values, right: Values, leeway: Leeway): Difference | undefined {
-  // Exit codes are names, not amounts, so no tolerance applies.
-  const exact = { ignore: leeway.ignore };
-  return differenceIn("exit_code", left.exit_code, right.exit_code, exact) ??
-    differenceIn("signal", left.signal, right.signal, exact) ??
-    (left.stdout !== undefined && right.stdout !== undefined
-      ? stdoutDifference(left.stdout, right.stdout, leeway)
-      : differenceIn("stdout", left.stdout, right.stdout, exact)) ??
-    differenceIn("reply", left.reply, right.reply, leeway);
+function* allDifferences(left: Values, right: Values, root: Field["root"], leeway: Leeway): Generator<FieldDifference> {
+  if (root === "files") return;
+
+  const [ours, theirs] = [left[root], right[root]];
+  const whole = { root, path: [], left: ours, right: theirs };
+  if (root === "reply") yield* leafDifferences(whole, leeway);
+  else if (typeof ours === "string" && typeof theirs === "string" && (root === "stdout" || root === "stderr")) {
+    yield* streamDifferences(root, ours, theirs, leeway);
+  } else if (ours !== theirs) yield whole;
+}
+
+/** Where two targets differ under one root of one step, but for what the test ignores. */
+export function* stepDifferences(
+  left: Values,
+  right: Values,
+  root: Field["root"],
+  leeway: Leeway,
+): Generator<FieldDifference> {
+  for (const difference of allDifferences(left, right, root, leeway)) {
+    if (!leeway.ignores(difference)) yield difference;
+  }
 }

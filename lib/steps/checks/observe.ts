@@ -1,11 +1,18 @@
 import { clip, shellLine } from "../../base/text.ts";
-import type { Content } from "../../process/capture.ts";
+import { comparedParts } from "../../model/comparison.ts";
+import type { Observation, ObservedFiles } from "../../model/job.ts";
+import { type Content, MOST_IN_MEMORY_BYTES } from "../../process/capture.ts";
 import type { Command } from "../../process/command.ts";
 import { lineWindows } from "../../process/line_windows.ts";
 import type { StepContext } from "../context.ts";
+import { observeFiles } from "./observe_files.ts";
 import { spellBytes } from "./snapshot.ts";
 
 const MOST_KEPT_BYTES = 1024 * 1024;
+
+/** A compared test keeps more of each stream, since its leeway needs the whole text. This is its budget for that. */
+const MOST_KEPT_IN_ALL = 4 * MOST_IN_MEMORY_BYTES;
+const keptSoFar = new WeakMap<StepContext, number>();
 
 /** A running checksum of text (two lanes of FNV-1a). It only has to notice an accidental difference. */
 function checksum(text: string, [low, high] = [0x811c9dc5, 0x01000193]): [number, number] {
@@ -17,32 +24,59 @@ function checksum(text: string, [low, high] = [0x811c9dc5, 0x01000193]): [number
   return [low >>> 0, high >>> 0];
 }
 
-/** Content as masked text. What lies past the first megabyte is reduced to a checksum, so that it still counts. */
-export function maskedText(test: StepContext, content: Content): string {
+/** Content as masked text. What lies past the limit is reduced to a checksum, so that it still counts. */
+function maskUpTo(test: StepContext, content: Content, limit: number): { text: string; isCut: boolean } {
   let head = "";
   let sum: [number, number] | undefined;
   for (const window of lineWindows(content)) {
     const text = test.mask(spellBytes(window));
-    const room = Math.max(0, MOST_KEPT_BYTES - head.length);
+    const room = Math.max(0, limit - head.length);
     head += text.slice(0, room);
     if (text.length > room) sum = checksum(text.slice(room), sum);
   }
-  return sum ? `${head}\n… and more, with checksum ${sum.join("-")}\n` : head;
+  return { text: sum ? `${head}\n… and more, with checksum ${sum.join("-")}\n` : head, isCut: sum !== undefined };
+}
+
+/** Content as masked text, with a checksum for what lies past the first megabyte. */
+export function maskedText(test: StepContext, content: Content): string {
+  return maskUpTo(test, content, MOST_KEPT_BYTES).text;
+}
+
+/** How much of the next stream to keep. It has only two values, so that equal streams are nearly always cut alike. */
+function limitFor(test: StepContext): number {
+  const hasRoom = test.meta.compare && (keptSoFar.get(test) ?? 0) < MOST_KEPT_IN_ALL;
+  return hasRoom ? MOST_IN_MEMORY_BYTES : MOST_KEPT_BYTES;
+}
+
+function observeStreams(test: StepContext, command: Command, observation: Observation): void {
+  for (const stream of ["stdout", "stderr"] as const) {
+    const { text, isCut } = maskUpTo(test, command[stream], limitFor(test));
+    keptSoFar.set(test, (keptSoFar.get(test) ?? 0) + text.length);
+    observation.values[stream] = text;
+    if (isCut) (observation.cutStreams ??= []).push(stream);
+  }
+}
+
+/** The files as a test leaves them, if a comparison needs them. `compare = true` does, for its notes. */
+export function observeFinalFiles(test: StepContext): ObservedFiles | undefined {
+  const isWanted = test.meta.compare === true || comparedParts(test.meta).includes("files");
+  return test.settings.observe && isWanted ? observeFiles(test) : undefined;
 }
 
 /** Keeps what a finished command gave, if runs are to be compared. Teardown's commands do not count. */
 export function observeCommand(test: StepContext, command: Command): void {
   if (!test.settings.observe || test.phase !== "plan" || !command.exit) return;
   const step = test.record.teardown.step;
-  test.record.observations.push({
+  const observation: Observation = {
     step: `${step ? `step ${step}, ` : ""}${clip(test.mask(shellLine(command.argv)), 200)}`,
-    values: {
-      exit_code: command.exit.code,
-      signal: command.exit.signal,
-      stdout: maskedText(test, command.stdout),
-      stderr: maskedText(test, command.stderr),
-    },
-  });
+    values: { exit_code: command.exit.code, signal: command.exit.signal },
+  };
+  observeStreams(test, command, observation);
+
+  // While another command runs, the files are in no state that could be expected to come again.
+  const isQuiet = test.launcher.running.every((other) => other.exit);
+  if (isQuiet && comparedParts(test.meta).includes("files")) observation.files = observeFiles(test);
+  test.record.observations.push(observation);
 }
 
 /** Keeps a target's reply likewise. */
