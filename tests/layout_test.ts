@@ -12,6 +12,7 @@ const ORDER = [
   "process",
   "input",
   "safety",
+  "fence",
   "config",
   "model",
   "isolation",

@@ -52,3 +52,8 @@ export function needsAllPermissions(error: unknown): boolean {
 export function isImportOutOfReach(error: unknown): boolean {
   return error instanceof Error && /not in import map|--no-remote/.test(error.message);
 }
+
+/** Lets the event loop run dry while a `nonblocking` foreign function has not returned. */
+export function unrefOperation(promise: Promise<unknown>): void {
+  Reflect.get(Deno, Reflect.get(Deno, "internal")).core.unrefOpPromise(promise);
+}

@@ -4,6 +4,7 @@ export type ProblemKind =
   | "spawn_error"
   | "timeout"
   | "prohibited"
+  | "breach"
   | "leak"
   | "error"
   | "unhelpful"

@@ -54,7 +54,11 @@ export async function main({ args, cwd, signal }: CommandContext): Promise<numbe
   const result = await audit(program, safety, (argv) => {
     signal.throwIfAborted();
     showLive(printable(argv.join(" ")));
-    return supervisor.run({ argv, timeoutSeconds: Math.min(suite.timeoutSeconds, MOST_SECONDS_A_PAGE) });
+    return supervisor.run({
+      argv,
+      isFenced: true,
+      timeoutSeconds: Math.min(suite.timeoutSeconds, MOST_SECONDS_A_PAGE),
+    });
   });
   showLive("");
   stdout.line(describeAudit(result));

@@ -6,6 +6,12 @@ export const CONFIG_FLAG = {
   help: "The config; by default badguys/config.toml, else suites/config.toml",
 } as const;
 
+/** The flag of every subcommand that runs commands inside the fence. */
+export const FENCE_FLAG = {
+  value: "MODE",
+  help: "block, report or off; beats the config's [fence] and every test's",
+} as const;
+
 /** The flags that steer a sweep, whether of a command or of a test's step. */
 export const SWEEP_FLAGS = {
   "only": { value: "ID", help: "In a sweep, replay just the point of this finding" },
@@ -49,6 +55,7 @@ Exit codes: 0 success, 1 any failure, 2 bad usage, 128+n after signal n.`,
     "update": { help: "Write snapshots and transcripts that differ" },
     "prune": { help: "With --update, also delete the snapshots that no test uses" },
     ...SWEEP_FLAGS,
+    "fence": FENCE_FLAG,
     "commit-limit": { value: "N", help: "How many executions of commit tests are allowed" },
     "format": { value: "FORMAT", help: "text, json or tap" },
     "junit": { value: "PATH", help: "Also write a JUnit report" },

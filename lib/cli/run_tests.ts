@@ -2,6 +2,7 @@ import { Refusal } from "../base/errors.ts";
 import { printable } from "../base/text.ts";
 import { loadProject } from "../config/load.ts";
 import { isAtLeast, type Project } from "../config/types.ts";
+import { FENCE_MODES } from "../fence/settings.ts";
 import { ModuleLoader } from "../pool/module_loader.ts";
 import type { LanePool } from "../pool/pool.ts";
 import { setupFor } from "../pool/setup.ts";
@@ -11,6 +12,7 @@ import type { Invocation } from "../report/wording.ts";
 import type { Reporter, RunSummary } from "../suite/events.ts";
 import type { Priority } from "../suite/priority.ts";
 import { type RunRequest, runSuite, selectTests } from "../suite/run.ts";
+import { oneOf } from "./flag_values.ts";
 import type { CommandContext } from "./main.ts";
 import { RunExtensions } from "./run_extensions.ts";
 import type { RunArguments } from "./run_flags.ts";
@@ -40,6 +42,7 @@ function requestFor(
     ...setupFor(project),
     updateSnapshots: flags.update,
     keepScratch: flags["keep-scratch"],
+    fenceMode: oneOf("--fence", flags.fence, FENCE_MODES),
     trace: [suite.consoleVerbosity, suite.logVerbosity].some((verbosity) => isAtLeast(verbosity, "verbose")),
   };
   const note = (message: string): void => emit({ type: "notice", level: "note", message });
@@ -62,7 +65,9 @@ function invocationOf(
   const kept = [
     ...flags.config === undefined ? [] : ["--config", flags.config],
     ...options.repeat > 1 ? ["--repeat", String(options.repeat)] : [],
-    ...(["commit-limit", "runner-verbosity"] as const).flatMap((name) => flags[name] ? [`--${name}`, flags[name]] : []),
+    ...(["fence", "commit-limit", "runner-verbosity"] as const).flatMap((name) =>
+      flags[name] ? [`--${name}`, flags[name]] : []
+    ),
   ];
   return { cwd, repoRoot: project?.repoRoot ?? cwd, command: [...command, ...kept] };
 }

@@ -4,6 +4,7 @@ import { entryAt, isFolder } from "../base/files.ts";
 import { shellLine } from "../base/text.ts";
 import { now } from "../base/time.ts";
 import { loadProject } from "../config/load.ts";
+import { FENCE_MODES } from "../fence/settings.ts";
 import { FAULTS, FINDING_KINDS } from "../model/faults.ts";
 import { refuseNesting } from "../pool/nesting.ts";
 import { LanePool } from "../pool/pool.ts";
@@ -14,7 +15,7 @@ import { DEFAULT_MAX_POINTS, sweep, type SweepPlan, type SweepResult } from "../
 import { parseCommandLine, type Parsed } from "./arguments.ts";
 import { oneOf, wholeNumber } from "./flag_values.ts";
 import type { CommandContext } from "./main.ts";
-import { CONFIG_FLAG, SWEEP_FLAGS } from "./run_flags.ts";
+import { CONFIG_FLAG, FENCE_FLAG, SWEEP_FLAGS } from "./run_flags.ts";
 
 const COMMAND = {
   name: "sweep",
@@ -34,6 +35,7 @@ Findings: ${FINDING_KINDS.join(", ")}`,
     ...SWEEP_FLAGS,
     "jobs": { short: "j", value: "N", help: "Runs side by side; by default one for each core" },
     "format": { value: "FORMAT", help: "text or json" },
+    "fence": FENCE_FLAG,
     "config": CONFIG_FLAG,
   },
 } as const;
@@ -83,7 +85,7 @@ async function sweepCommand({ cwd, signal }: CommandContext, { flags, operands }
   const jobs = typedJobs ?? project.config.suite.jobs ?? navigator.hardwareConcurrency;
   const argv = anchorProgram(operands, cwd, fixture);
   await using pool = new LanePool("sweep");
-  pool.setup = setupFor(project);
+  pool.setup = { ...setupFor(project), fenceMode: oneOf("--fence", flags.fence, FENCE_MODES) };
   pool.warmUp(Math.min(jobs, 2));
   signal.addEventListener("abort", () => pool.interrupt());
   try {
@@ -114,7 +116,9 @@ export async function main(context: CommandContext): Promise<number> {
   if (!operands[0]) {
     throw new UsageError("sweep needs a command", "write, say, badguys sweep --fixture data -- sort -o f f");
   }
-  const kept = (["config", "fixture"] as const).flatMap((name) => flags[name] ? [`--${name}`, flags[name]] : []);
+  const kept = (["config", "fence", "fixture"] as const).flatMap((name) =>
+    flags[name] ? [`--${name}`, flags[name]] : []
+  );
   // Without the kernel guard, only a sweep that names its fault is allowed.
   const faults = flags.faults.flatMap((list) => ["--faults", list]);
   const replay = (id: string): string =>

@@ -1,4 +1,5 @@
 import * as z from "../deps/zod.ts";
+import { FENCE_KEYS } from "../fence/schema.ts";
 import {
   argument,
   argv,
@@ -64,6 +65,9 @@ const suite = section("suite", {
   redact: z.array(pattern).default([]),
 });
 
+// Before [safety], so that a stray `mode` is still sent there.
+const fence = section("fence", FENCE_KEYS);
+
 const safety = section("safety", {
   presets: presetsSchema,
   prohibit: rulesSchema,
@@ -122,6 +126,7 @@ export const configSchema: z.ZodType<Config, unknown> = tableOf<Config>()(TOML, 
     set: z.record(envName, argument).default({}),
   }).prefault({}),
   safety: safety.prefault({}),
+  fence: fence.optional(),
   targets: z.record(label, target).default({}),
   continuousBugFix: continuousBugFix.prefault({}),
 }, homeOf);

@@ -1,3 +1,5 @@
+import type { FenceSettings } from "../fence/settings.ts";
+
 /** How much to say, from least to most. */
 export const VERBOSITIES = ["quiet", "normal", "verbose", "debug"] as const;
 
@@ -84,6 +86,8 @@ export interface Config {
   filters: { include: string[]; exclude: string[] };
   env: { pass: string[]; set: Record<string, string> };
   safety: SafetyConfig;
+  /** Absent if the config has no such table. */
+  fence?: FenceSettings;
   targets: Record<string, TargetConfig>;
   continuousBugFix: BugFixConfig;
 }

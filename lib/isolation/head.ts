@@ -1,8 +1,8 @@
-import { join, resolve } from "node:path";
-import { attempt, entryAt, isFile } from "../base/files.ts";
+import { join } from "node:path";
+import { attempt, entryAt } from "../base/files.ts";
 import type { Problem } from "../base/problem.ts";
-import { gitTopLevel } from "../config/repo_root.ts";
 import { askGit } from "../process/git.ts";
+import { gitFolders } from "./git_folders.ts";
 
 function readLine(path: string): string | undefined {
   return attempt(() => Deno.readTextFileSync(path).trim());
@@ -10,11 +10,7 @@ function readLine(path: string): string | undefined {
 
 /** Returns a function that says where the repo's HEAD is. It reads git's files, since it runs around every test. */
 export function headReader(repoRoot: string): () => string {
-  const top = gitTopLevel(repoRoot);
-  // A test may also turn the folder into a repo, and commit there.
-  const dotGit = join(top ?? repoRoot, ".git");
-  const gitDir = isFile(dotGit) ? resolve(top!, readLine(dotGit)?.replace(/^gitdir:\s*/, "") ?? "") : dotGit;
-  const commonDir = resolve(gitDir, readLine(join(gitDir, "commondir")) ?? ".");
+  const { gitDir, commonDir } = gitFolders(repoRoot);
   if (entryAt(join(commonDir, "reftable"))) {
     return () =>
       askGit(repoRoot, ["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]).stdout.trim().replace("\n", " on ");

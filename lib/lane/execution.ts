@@ -1,6 +1,7 @@
 import { dirname, resolve } from "node:path";
 import { clip, shellLine } from "../base/text.ts";
 import { after, every, now } from "../base/time.ts";
+import { actForTest } from "../fence/own_work.ts";
 import { copyFixture } from "../isolation/fixture.ts";
 import { createTestFolders } from "../isolation/folders.ts";
 import { placeInput } from "../isolation/input.ts";
@@ -11,6 +12,7 @@ import { observeFinalFiles } from "../steps/checks/observe.ts";
 import { runSteps } from "../steps/run.ts";
 import type { TestCode } from "./code/test_code.ts";
 import { performCommand } from "./command_job.ts";
+import { fenceIn, fenceInTestCode, widenFence } from "./ownership.ts";
 import { RunningJob } from "./running_job.ts";
 import type { LaneServices } from "./services.ts";
 import { deleteFiles, endEverything, runSharedCleanup, stopActivity } from "./teardown.ts";
@@ -56,6 +58,7 @@ export class Execution {
     const { record } = running;
     if (needsCodeSupport(job, this.inherited)) codeSupport ??= await import("./code/test_code.ts");
 
+    fenceIn(running);
     const seconds = timeoutOf(job, lane.setup);
     const stopTicking = this.#tick();
     const cancelTimeout = after(seconds, () => running.abort(timeoutProblem(seconds)));
@@ -75,6 +78,7 @@ export class Execution {
     await stopActivity(running);
     stopTicking();
     if (this.#code) await this.#releaseCode(this.#code);
+    actForTest(false);
 
     running.collectViolations();
     record.extras.finalFiles = observeFinalFiles(running);
@@ -135,6 +139,7 @@ export class Execution {
   }
 
   #askCode(job: TestJob): Promise<ParsedPlan> {
+    fenceInTestCode(this.lane);
     this.#code = new codeSupport!.TestCode(this.#running, job);
     return this.#code.plan((cleanupPaths) => this.#adopt({ cleanupPaths }));
   }
@@ -146,6 +151,7 @@ export class Execution {
     running.stubs.install(stubs);
     teardown.stubs = stubs ?? {};
     teardown.cleanupPaths = cleanupPaths.map((path) => running.resolve(path));
+    if (cleanupPaths.length > 0) widenFence(running);
     if (cleanupPaths.length > 0 || stubs) running.record.saveTeardownState();
     for (const probe of agentProbes) codeSupport!.watchAgents(running, probe);
   }

@@ -7,7 +7,7 @@ import { maskPlaces, redact } from "../isolation/masking.ts";
 import { Secrets } from "../isolation/secrets.ts";
 import { Stubs } from "../isolation/stubs.ts";
 import { TestLog } from "../isolation/test_log.ts";
-import { type Job, metaOf, passedVariables, scratchIn, type TestJob } from "../model/job.ts";
+import { fenceOf, type Job, metaOf, passedVariables, scratchIn, type TestJob } from "../model/job.ts";
 import type { ParsedStep } from "../model/plan.ts";
 import { outputCapProblem } from "../model/problems.ts";
 import type { TestMeta } from "../model/types.ts";
@@ -136,7 +136,12 @@ export class RunningJob implements StepContext, Disposable {
   }
 
   collectViolations(): void {
-    this.record.add(...this.lane.journal.take());
+    const problems = this.lane.journal.take();
+    const onlyNotes = fenceOf(this.job, this.lane.setup).mode === "report";
+    const noted = problems.filter(({ kind }) => onlyNotes && kind === "breach");
+
+    this.record.add(...problems.filter((problem) => !noted.includes(problem)));
+    for (const problem of noted) (this.record.extras.notedBreaches ??= []).push(this.secrets.hideIn(problem));
   }
 
   onClose(close: () => Promise<void>): void {

@@ -3,12 +3,14 @@
 import { dirname } from "node:path";
 import { attempt, entriesOf, removeTree } from "../base/files.ts";
 import { now, sleepSync } from "../base/time.ts";
+import { removeTemporary } from "../fence/temporary.ts";
 import type { LaneSetup } from "../model/protocol.ts";
 import { type Family, killProcesses, pidsOf, signal } from "../process/family.ts";
 import { libc } from "../process/libc.ts";
 import type { CallDecider } from "../process/linux/held_call.ts";
 import { Listener } from "../process/linux/seccomp.ts";
 import { combineGuards } from "./call_guards/decide.ts";
+import type { GuardMemory } from "./call_guards/guard.ts";
 import { CALL_GUARDS } from "./call_guards/table.ts";
 import { laneFamily } from "./family.ts";
 
@@ -30,12 +32,14 @@ export const CELL = {
 export interface SentinelSetup {
   lane: LaneSetup;
   cells: Int32Array;
+  guardMemory: GuardMemory;
   /** The memory that the lane's extension shares between the two threads, if there is one. */
   extensionMemory?: SharedArrayBuffer;
 }
 
 /** Removes a lane's folder. If the coordinator is gone, the last lane also removes the run's. */
 export function removeLaneDir({ laneDir, coordinatorPid, keepScratch }: LaneSetup): void {
+  attempt(() => removeTemporary(laneDir));
   attempt(() => removeTree(laneDir));
   if (libc.getppid() === coordinatorPid) return;
   const runDir = dirname(laneDir);
@@ -80,7 +84,7 @@ function watchCoordinator({ lane, cells }: SentinelSetup): () => void {
 /** The sentinel's loop, which never returns. `extension` decides on the calls that the guards let through. */
 export function runSentinel(setup: SentinelSetup, onReady: () => void, extension?: CallDecider): void {
   const { lane, cells } = setup;
-  const decide = combineGuards(CALL_GUARDS, lane, extension);
+  const decide = combineGuards(CALL_GUARDS, lane, setup.guardMemory, extension);
   const checkCoordinator = watchCoordinator(setup);
   onReady();
 

@@ -2,6 +2,8 @@
 import { keepHostEnv } from "../base/host_env.ts";
 import { entryArgs } from "../base/locate.ts";
 import { now } from "../base/time.ts";
+import { OwnershipChannel } from "../fence/channel.ts";
+import { ACTS_FOR_TEST } from "../fence/own_work.ts";
 import { sharedEnv } from "../isolation/environment.ts";
 import { timeoutOf } from "../model/job.ts";
 import {
@@ -65,7 +67,14 @@ async function openLane(
   const policy = new Policy({ ...setup.policy, stubDir: `${laneDir}/stubs` });
   const guardSetup: LaneSetup = { ...setup, policy: policy.spec };
 
-  const briefed = briefSentinel(sentinel, { lane: guardSetup, cells, extensionMemory: extension?.sharedMemory });
+  const fence = setup.isFenced ? new OwnershipChannel() : undefined;
+  const guardMemory = { ownership: fence?.memory, actsForTest: ACTS_FOR_TEST };
+  const briefed = briefSentinel(sentinel, {
+    lane: guardSetup,
+    cells,
+    guardMemory,
+    extensionMemory: extension?.sharedMemory,
+  });
   const family = laneFamily(laneDir);
   const journal = new GuardJournal(journalIn(laneDir));
   const env = sharedEnv(laneDir, setup.repoRoot);
@@ -85,6 +94,7 @@ async function openLane(
     policy,
     journal,
     hasKernelGuard,
+    fence: hasKernelGuard ? fence : undefined,
     pathAdditions,
     marks: { [LANE_VARIABLE]: laneDir },
     sharedEnv: env,

@@ -1,3 +1,4 @@
+import type { OwnershipChannel } from "../fence/channel.ts";
 import type { RunSetup, TeardownState } from "../model/job.ts";
 import type { Family } from "../process/family.ts";
 import type { Policy } from "../safety/policy.ts";
@@ -24,6 +25,8 @@ export interface LaneServices {
   policy: Policy;
   journal: GuardJournal;
   hasKernelGuard: boolean;
+  /** Absent unless the kernel holds calls for the fence. */
+  fence?: OwnershipChannel;
   /** Absent in a lane that only supervises a command, with no rules. */
   pathAdditions?: PathAdditions;
   /** The variables that every command gets, so that it can be traced to this lane. */

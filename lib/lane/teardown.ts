@@ -1,6 +1,7 @@
 import { reasonOf } from "../base/errors.ts";
 import { removeTree } from "../base/files.ts";
 import { finishesWithin } from "../base/time.ts";
+import { removeTemporary } from "../fence/temporary.ts";
 import { applyCleanupRules, deletePaths } from "../isolation/deletion.ts";
 import { endLeaks } from "../isolation/leaks.ts";
 import { endProcesses, pidsOf } from "../process/family.ts";
@@ -100,6 +101,7 @@ export function deleteFiles(running: RunningJob): void {
     record.add(...deletePaths(cleanupPaths, running.cleanupScope, fix));
   }
   runSharedCleanup(running);
+  if (lane.fence) record.add(...removeTemporary(lane.laneDir));
 
   if (setup.keepScratch) return;
   try {

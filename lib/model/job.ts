@@ -1,5 +1,6 @@
 import type { Problem } from "../base/problem.ts";
 import type { Project, TargetConfig } from "../config/types.ts";
+import { type FenceMode, type FenceSettings, mergeFence, NO_FENCE } from "../fence/settings.ts";
 import type { PolicySpec } from "../safety/policy.ts";
 import type { AgentProbe } from "../safety/probes.ts";
 import type { Fault, FindingKind } from "./faults.ts";
@@ -13,6 +14,8 @@ export interface RunSetup extends Pick<Project, "repoRoot" | "config"> {
   policy: PolicySpec;
   updateSnapshots?: boolean;
   keepScratch?: boolean;
+  /** From `--fence`, which beats the config and every test. */
+  fenceMode?: FenceMode;
   /** Whether someone will read the trace of each test. */
   trace?: boolean;
 }
@@ -74,6 +77,8 @@ export interface CommandJob extends JobBase {
   /** A folder to copy into scratch first, as an absolute path. */
   fixture?: string;
   timeoutSeconds?: number;
+  /** For a command whose very job is to change the repo. */
+  isUnfenced?: boolean;
 }
 
 /** Work that a lane sets up, runs and tears down. */
@@ -146,6 +151,8 @@ export interface SweepRequest {
 export interface Outcome {
   problems: Problem[];
   skipReason?: string;
+  /** What a fence in `report` mode let through. */
+  notedBreaches?: Problem[];
   observations?: Observation[];
   /** Whether the test read `ctx.target` or started a session. */
   usedTarget?: boolean;
@@ -216,4 +223,15 @@ export function runnerCommand({ config }: Pick<RunSetup, "config">): string[] {
 export function passedVariables(job: Job, { config }: Pick<RunSetup, "config">): string[] {
   const { hostEnv = [], requiresEnv = {} } = metaOf(job);
   return [...config.env.pass, ...hostEnv, ...Object.keys(requiresEnv)];
+}
+
+/** The fence around a job; without a job, that of the run. */
+export function fenceOf(
+  job: Job | undefined,
+  { config, fenceMode }: Pick<RunSetup, "config" | "fenceMode">,
+): FenceSettings {
+  if (job?.kind === "command" && job.isUnfenced) return NO_FENCE;
+
+  const fence = mergeFence(config.fence ?? NO_FENCE, job && metaOf(job).fence);
+  return { ...fence, mode: fenceMode ?? fence.mode };
 }

@@ -25,6 +25,8 @@ export function journalIn(laneDir: string): string {
 export interface LaneSetup extends RunSetup {
   coordinatorPid: number;
   laneDir: string;
+  /** Whether it holds the calls that the fence needs. That cannot be undone, so it is fixed for the life of a lane. */
+  isFenced: boolean;
 }
 
 /** Work for a lane, one line of JSON each. The next is sent only after the answer. */

@@ -1,5 +1,6 @@
 import { isTable } from "../base/data.ts";
 import * as z from "../deps/zod.ts";
+import { testFenceSchema } from "../fence/schema.ts";
 import {
   complaint,
   type Dialect,
@@ -39,6 +40,7 @@ function metaShape(dialect: Dialect): Fields<TestMeta> {
     requiresEnv: z.record(envName, word).optional(),
     requiresCommands: z.array(word).optional(),
     expectedDaemons: rulesSchema.optional(),
+    fence: testFenceSchema(dialect).optional(),
     cases: z.record(label, z.record(z.string(), z.unknown()))
       .refine(
         (cases) => Object.keys(cases).length > 0,

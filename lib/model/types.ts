@@ -1,4 +1,5 @@
 import type { Config } from "../config/types.ts";
+import type { FenceSettings } from "../fence/settings.ts";
 import type { AgentProbe } from "../safety/probes.ts";
 import type { Runner } from "../safety/runner.ts";
 import type { ComparisonFields } from "./comparison.ts";
@@ -39,6 +40,8 @@ export interface TestMeta extends ComparisonFields, Scene {
   /** Scripted HTTP servers on loopback, by name. */
   servers?: Readonly<Record<string, ServerAnswer | readonly ServerAnswer[]>>;
   expectedDaemons?: readonly string[];
+  /** Adds to the lists of the config's `[fence]`, and overrides the rest. */
+  fence?: Partial<FenceSettings>;
   /** It runs once for each case, with that case's variables. */
   cases?: Readonly<Record<string, Readonly<Record<string, unknown>>>>;
   /** A glob, relative to the test file. It runs once for each file, whose path is the variable `input`. */

@@ -67,7 +67,7 @@ async function finishTeardown(pool: LanePool, job: Job, loss: LaneLoss): Promise
     return [];
   }
 
-  const outcome = await pool.use((lane) => lane.run({ type: "run", job, teardown }, timeoutOf(job, pool.setup)));
+  const outcome = await pool.use((lane) => lane.run({ type: "run", job, teardown }, timeoutOf(job, pool.setup)), job);
   if (!isLoss(outcome)) return outcome.problems;
   const fix = "check by hand for what its cleanup paths and probes name";
   return [{ kind: "error", summary: `the test's teardown failed as well: ${outcome.exit}`, fix }];
@@ -107,10 +107,12 @@ export async function execute(
 ): Promise<Outcome> {
   const seconds = timeoutOf(job, pool.setup);
   using raw = new RawOutput(job, pool);
-  const result = await pool.use<Outcome | LaneLoss>((lane) =>
-    signal?.aborted
-      ? Promise.resolve({ problems: [INTERRUPTED] })
-      : lane.run({ type: "run", job }, seconds, { onActivity, onRawOutput: (chunk) => raw.write(chunk, lane) })
+  const result = await pool.use<Outcome | LaneLoss>(
+    (lane) =>
+      signal?.aborted
+        ? Promise.resolve({ problems: [INTERRUPTED] })
+        : lane.run({ type: "run", job }, seconds, { onActivity, onRawOutput: (chunk) => raw.write(chunk, lane) }),
+    job,
   );
   const overflowed = raw.bytesLeft < 0;
   let outcome: Outcome;

@@ -1,6 +1,6 @@
 import { Refusal } from "../base/errors.ts";
-import { attempt, removeTree } from "../base/files.ts";
-import type { RunSetup } from "../model/job.ts";
+import { attempt, isFile, removeTree } from "../base/files.ts";
+import { fenceOf, type Job, type RunSetup } from "../model/job.ts";
 import type { LaneRole } from "../model/protocol.ts";
 import { isLoss, Lane } from "./lane.ts";
 import { makeRunDir } from "./run_dir.ts";
@@ -20,7 +20,7 @@ export class LanePool implements AsyncDisposable {
   onNoKernelGuard?: (reason: string) => void;
   readonly #all = new Set<Lane>();
   readonly #unconfigured: Lane[] = [];
-  readonly #idle: Lane[] = [];
+  readonly #idle = { fenced: [] as Lane[], open: [] as Lane[] };
   readonly #runDir = makeRunDir();
   #setup?: RunSetup;
   #serial = 0;
@@ -55,8 +55,8 @@ export class LanePool implements AsyncDisposable {
     return lane;
   }
 
-  async #configure(lane: Lane): Promise<void> {
-    const ready = await lane.configure({ ...this.setup, laneDir: lane.laneDir, coordinatorPid: Deno.pid });
+  async #configure(lane: Lane, isFenced: boolean): Promise<void> {
+    const ready = await lane.configure({ ...this.setup, laneDir: lane.laneDir, coordinatorPid: Deno.pid, isFenced });
     if (isLoss(ready)) {
       throw new Refusal(
         `a test process could not start (${ready.exit})${ready.stderr && `:\n${ready.stderr}`}`,
@@ -75,19 +75,21 @@ export class LanePool implements AsyncDisposable {
     this.noKernelGuard = reason;
   }
 
-  /** Lends out a lane. The one that came back last goes first. */
-  async use<T>(work: (lane: Lane) => Promise<T>): Promise<T> {
-    const known = this.#idle.pop();
-    if (known && !known.isUsable) return await this.use(work);
+  /** Lends out a lane, with a fence if `job` or else the run has one. The one that came back last goes first. */
+  async use<T>(work: (lane: Lane) => Promise<T>, job?: Job): Promise<T> {
+    const isFenced = fenceOf(job, this.setup).mode !== "off";
+    const idle = this.#idle[isFenced ? "fenced" : "open"];
+    const known = idle.pop();
+    if (known && !known.isUsable) return await this.use(work, job);
     const lane = known ?? this.#unconfigured.shift() ?? this.#start();
     try {
-      if (!known) await this.#configure(lane);
+      if (!known) await this.#configure(lane, isFenced);
       return await work(lane);
     } catch (error) {
       lane.isUsable = false;
       throw error;
     } finally {
-      if (lane.isUsable) this.#idle.push(lane);
+      if (lane.isUsable) idle.push(lane);
       else await this.#retire(lane);
     }
   }
@@ -95,6 +97,8 @@ export class LanePool implements AsyncDisposable {
   async #retire(lane: Lane): Promise<void> {
     await lane.close();
     this.#all.delete(lane);
+    // Only a lane that was lost leaves such a list.
+    if (isFile(`${lane.laneDir}/temporary`)) (await import("../fence/temporary.ts")).removeTemporary(lane.laneDir);
     attempt(() => removeTree(lane.laneDir));
   }
 

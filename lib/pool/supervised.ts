@@ -15,6 +15,8 @@ export interface SupervisedCommand {
   timeoutSeconds: number;
   /** Its output is added to this file as it arrives. */
   logPath?: string;
+  /** Whether the config's fence applies. */
+  isFenced?: boolean;
 }
 
 /** What came of it. Nothing that it started is still running. */
@@ -53,7 +55,7 @@ export class Supervisor implements AsyncDisposable {
 
   async run(command: SupervisedCommand): Promise<SupervisedResult> {
     const job = { ...command, kind: "command", name: command.argv[0], folder: this.#pool.newFolder() } as const;
-    const outcome = await execute(this.#pool, job, { signal: this.signal });
+    const outcome = await execute(this.#pool, { ...job, isUnfenced: !command.isFenced }, { signal: this.signal });
     return { code: null, signal: null, stdout: "", stderr: "", ...outcome.command, problems: outcome.problems };
   }
 

@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import { reasonOf } from "../base/errors.ts";
 import { TestFailure } from "../base/problem.ts";
+import { insideFence } from "../fence/own_work.ts";
 import type { ParsedStep } from "../model/plan.ts";
 import type { StepContext } from "./context.ts";
 
@@ -10,8 +11,10 @@ export function runWrite(test: StepContext, { write, content, mode }: ParsedStep
   const path = test.resolve(write);
   const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
   try {
-    Deno.mkdirSync(dirname(path), { recursive: true });
-    Deno.writeFileSync(path, bytes, { mode });
+    insideFence(() => {
+      Deno.mkdirSync(dirname(path), { recursive: true });
+      Deno.writeFileSync(path, bytes, { mode });
+    });
   } catch (error) {
     const summary = `cannot write ${write}: ${reasonOf(error)}`;
     throw new TestFailure({ kind: "error", summary, fix: "correct the path, or what an earlier step put there" });

@@ -3,6 +3,7 @@ import { attempt, displayPath, removeTree } from "../base/files.ts";
 import { missingEnvReason } from "../base/host_env.ts";
 import type { Problem } from "../base/problem.ts";
 import { now } from "../base/time.ts";
+import { breachNote } from "../fence/breaches.ts";
 import { inputFor } from "../formats/corpus.ts";
 import { lineOfStep } from "../formats/step_line.ts";
 import { lackReason, type Variant } from "../formats/variants.ts";
@@ -226,6 +227,7 @@ export class UnitRunner {
     if (headAfter !== headBefore && !meta.makesCommit) {
       outcome.problems.push(movedHeadProblem(headBefore, headAfter, othersBefore === 0 && serial === this.#started));
     }
+    notes.push(...(outcome.notedBreaches ?? []).map(breachNote));
     for (const path of outcome.snapshotsWritten ?? []) notes.push(`wrote ${displayPath(path, pool.setup.repoRoot)}`);
     if (updateTranscript(variant, outcome)) notes.push(`updated ${displayPath(variant.file, pool.setup.repoRoot)}`);
     if (pool.setup.keepScratch) notes.push(`kept ${scratchIn(job.folder)}`);

@@ -6,7 +6,7 @@ import type { CallDecider } from "../../process/linux/held_call.ts";
 import { commandOf } from "../../process/linux/procfs.ts";
 import { UnreadableMemory } from "../../process/linux/remote_memory.ts";
 import { recordGuardProblem } from "../../safety/violations.ts";
-import type { CallGuard } from "./guard.ts";
+import type { CallGuard, GuardMemory } from "./guard.ts";
 import { parentsOf } from "./parents.ts";
 
 /** The process is gone, or passed a bad pointer. */
@@ -36,7 +36,12 @@ function failingClosed(decide: CallDecider, summary: string, journal: string): C
 }
 
 /** Asks each guard that holds a call, and then the lane's extension. The first answer stands. Never throws. */
-export function combineGuards(guards: readonly CallGuard[], setup: LaneSetup, extension?: CallDecider): CallDecider {
+export function combineGuards(
+  guards: readonly CallGuard[],
+  setup: LaneSetup,
+  memory: GuardMemory,
+  extension?: CallDecider,
+): CallDecider {
   const journal = journalIn(setup.laneDir);
   const deciders: CallDecider[] = [];
 
@@ -44,7 +49,7 @@ export function combineGuards(guards: readonly CallGuard[], setup: LaneSetup, ex
     const names = new Set(guard.holds(setup).map(({ name }) => name));
     if (names.size === 0) continue;
 
-    const decide = failingClosed(guard.start(setup), guard.unjudged, journal);
+    const decide = failingClosed(guard.start(setup, memory), guard.unjudged, journal);
     deciders.push((call) => names.has(call.name) ? decide(call) : undefined);
   }
   if (extension) deciders.push(failingClosed(extension, "badguys blocked a call that it could not read", journal));

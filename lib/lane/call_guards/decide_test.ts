@@ -12,7 +12,7 @@ const throwing = (error) => () => {
 
 Deno.test("a guard gets only its own calls, and the extension only what the guards let through", () => {
   const guards = [guard("mkdir", () => undefined), guard("link", () => ({ error: ERRNO.EPERM }))];
-  const decide = combineGuards(guards, { laneDir: "/unused" }, () => ({ returns: 0 }));
+  const decide = combineGuards(guards, { laneDir: "/unused" }, {}, () => ({ returns: 0 }));
 
   assert.deepEqual(decide(call("link")), { error: ERRNO.EPERM });
   assert.deepEqual(decide(call("mkdir")), { returns: 0 });
@@ -22,7 +22,7 @@ Deno.test("a guard gets only its own calls, and the extension only what the guar
 Deno.test("a call that cannot be judged is refused", { ignore: Deno.build.os !== "linux" }, () => {
   const laneDir = Deno.makeTempDirSync();
   const guards = [guard("mkdir", throwing(Error("oops"))), guard("link", throwing(new UnreadableMemory(ERRNO.EFAULT)))];
-  const decide = combineGuards(guards, { laneDir }, throwing(Error("oops")));
+  const decide = combineGuards(guards, { laneDir }, {}, throwing(Error("oops")));
 
   try {
     assert.deepEqual(decide(call("link")), { error: ERRNO.EFAULT });

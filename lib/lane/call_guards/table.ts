@@ -1,11 +1,13 @@
 import type { LaneSetup } from "../../model/protocol.ts";
 import type { Watchlist } from "../../process/linux/filter.ts";
 import { execGuard } from "./exec.ts";
+import { fenceGuard } from "./fence.ts";
 import type { CallGuard } from "./guard.ts";
 
 /** Every guard, in the order in which they are asked. */
 export const CALL_GUARDS: readonly CallGuard[] = [
   execGuard,
+  fenceGuard,
 ];
 
 /** The calls that the guards need in a run. */

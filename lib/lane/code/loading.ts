@@ -1,8 +1,10 @@
 import { removeTree } from "../../base/files.ts";
 import { finishesWithin } from "../../base/time.ts";
+import { actForTest } from "../../fence/own_work.ts";
 import { createTestFolders } from "../../isolation/folders.ts";
 import type { Declaration, LoadJob, LoadOutcome } from "../../model/job.ts";
 import { problemFrom } from "../../steps/thrown.ts";
+import { fenceIn, fenceInTestCode } from "../ownership.ts";
 import { RunningJob } from "../running_job.ts";
 import type { LaneServices } from "../services.ts";
 import { stopActivity } from "../teardown.ts";
@@ -29,6 +31,8 @@ export async function loadDeclarations(lane: LaneServices, job: LoadJob): Promis
     folder: job.folder,
   });
   createTestFolders(job.folder);
+  fenceIn(running);
+  fenceInTestCode(lane);
   const containment = new Containment({
     env: running.env,
     cwd: running.workdir,
@@ -46,6 +50,7 @@ export async function loadDeclarations(lane: LaneServices, job: LoadJob): Promis
   await stopActivity(running);
   const isIdle = await containment.release();
   await stopActivity(running);
+  actForTest(false);
   running.collectViolations();
   removeTree(job.folder);
   const { problems } = running.record.outcome();

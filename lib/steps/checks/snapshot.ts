@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { diffText } from "../../base/diff.ts";
 import { reasonOf, Refusal } from "../../base/errors.ts";
 import { displayPath, replaceFile, unlessMissing } from "../../base/files.ts";
+import { outsideFence } from "../../fence/own_work.ts";
 import { type Mismatch, tooLarge } from "../../model/matcher.ts";
 import type { Content } from "../../process/capture.ts";
 import type { StepContext } from "../context.ts";
@@ -62,7 +63,7 @@ export async function checkSnapshot(test: StepContext, content: Content, part: s
   const stored = bytes && new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
   if (stored === actual) return undefined;
   if (settings.updateSnapshots) {
-    accessing("write", shown, () => replaceFile(path, actual));
+    accessing("write", shown, () => outsideFence(() => replaceFile(path, actual)));
     record.note(`wrote snapshot ${shown}`);
     record.snapshotsWritten.push(path);
     return undefined;

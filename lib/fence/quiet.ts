@@ -1,0 +1,67 @@
+// What tools try in passing and do without. It is refused, but is no breach. docs/fence.md has the same table.
+import { basename } from "node:path";
+import { ERRNO } from "../process/libc.ts";
+import { commandOf } from "../process/linux/procfs.ts";
+import type { Errno } from "./ruling.ts";
+
+/** Something that a test tries outside what it owns. */
+export interface Attempt {
+  kind: "file" | "link" | "socket" | "io_uring";
+  pid: number;
+  /** A path, or an address such as `udp 10.0.0.1:9`. */
+  subject: string;
+}
+
+interface QuietRefusal {
+  /** As the manual names it. */
+  name: string;
+  kind: Attempt["kind"];
+  subject?: RegExp;
+  /** A further condition on the caller's command line. */
+  by?(argv: readonly string[]): boolean;
+  /** What makes the tool do without; EACCES by default. */
+  error?: Errno;
+}
+
+const GIT_OPTIONS_WITH_VALUE = ["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"];
+
+/** Whether a git command takes the index's lock only to save what it has learned about unchanged files. */
+function onlyRefreshesIndex([program, ...args]: readonly string[]): boolean {
+  if (basename(program) !== "git") return false;
+  const subcommand = args.find((arg, at) => !arg.startsWith("-") && !GIT_OPTIONS_WITH_VALUE.includes(args[at - 1]));
+  if (subcommand !== "update-index") return ["status", "diff", "describe"].includes(subcommand ?? "");
+
+  const rest = args.slice(args.indexOf(subcommand) + 1);
+  return rest.includes("--refresh") && rest.every((arg) => arg.startsWith("-"));
+}
+
+/** Every quiet refusal. */
+export const QUIET_REFUSALS: readonly QuietRefusal[] = [
+  { name: "Python's bytecode cache", kind: "file", subject: /\/__pycache__(?:\/[^/]*\.pyc[^/]*)?$/ },
+  { name: "The JVM's statistics", kind: "file", subject: /^\/tmp\/hsperfdata_[^/]*(?:\/\d+)?$/ },
+  { name: "git's index refresh", kind: "file", subject: /\/index\.lock$/, by: onlyRefreshesIndex },
+  { name: "A hard link from outside", kind: "link", error: ERRNO.EXDEV },
+  {
+    name: "The system log",
+    kind: "socket",
+    subject: /^\/(?:dev\/log|run\/systemd\/journal\/[^/]+)$/,
+    error: ERRNO.ECONNREFUSED,
+  },
+  {
+    name: "Name services",
+    kind: "socket",
+    subject:
+      /^(?:\/var)?\/(?:run\/(?:\.?nscd|nslcd|avahi-daemon\/|systemd\/(?:userdb|resolve)\/)|lib\/sss\/pipes\/nss)/,
+    error: ERRNO.ECONNREFUSED,
+  },
+  { name: "Route probes", kind: "socket", subject: /^udp .*:(?:0|9|65535)$/, error: ERRNO.ENETUNREACH },
+  { name: "io_uring", kind: "io_uring", error: ERRNO.ENOSYS },
+];
+
+/** The error for an attempt that is refused quietly; undefined if it is none of those. */
+export function quietError({ kind, pid, subject }: Attempt): Errno | undefined {
+  const found = QUIET_REFUSALS.find((entry) =>
+    entry.kind === kind && (entry.subject?.test(subject) ?? true) && (entry.by?.(commandOf(pid)) ?? true)
+  );
+  return found && (found.error ?? ERRNO.EACCES);
+}

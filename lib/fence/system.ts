@@ -1,0 +1,98 @@
+// What the fence asks of the kernel. Deno's own file API keeps out of /dev and /proc, and knows only UTF-8 names.
+import { Buffer } from "node:buffer";
+import { errno, libc, LIBC_NAME } from "../process/libc.ts";
+import { linux } from "../process/linux/syscalls.ts";
+
+/** A path with one character for each of its bytes. The fence works on these, so that any name is judged rightly. */
+export type BytePath = string;
+
+const SYMBOLS = {
+  statx: { name: "syscall", parameters: ["i64", "i64", "buffer", "i64", "i64", "buffer"], result: "i32" },
+  getxattr: { parameters: ["buffer", "buffer", "buffer", "usize"], result: "i32" },
+  socket: { parameters: ["i32", "i32", "i32"], result: "i32" },
+  connect: { parameters: ["i32", "buffer", "u32"], result: "i32" },
+  waitForever: { name: "sem_wait", parameters: ["buffer"], result: "i32", nonblocking: true },
+} as const;
+
+type Symbols = Deno.DynamicLibrary<typeof SYMBOLS>["symbols"];
+
+/** More of Linux's calls. Elsewhere this module still loads, but nothing may call them. */
+export const system: Symbols = Deno.build.os === "linux" ? Deno.dlopen(LIBC_NAME, SYMBOLS).symbols : {} as Symbols;
+
+const STATX = Deno.build.arch === "aarch64" ? 291n : 332n;
+const CURRENT_FOLDER = -100n;
+const NO_FOLLOW = 0x100n;
+const BASICS_AND_BIRTH = 0xfffn;
+const READ_ONLY_NO_INHERIT = 0o2000000;
+
+const name = Buffer.from(new ArrayBuffer(16384));
+const answer = Buffer.from(new ArrayBuffer(4096));
+
+/** Text as a `BytePath`. */
+export function toBytes(text: string): BytePath {
+  return Buffer.from(text).toString("latin1");
+}
+
+/** A `BytePath` as text. */
+export function toText(path: BytePath): string {
+  return Buffer.from(path, "latin1").toString();
+}
+
+/** A path as C wants it. It is valid until the next call. */
+export function cPath(path: BytePath): Uint8Array<ArrayBuffer> {
+  const length = Math.min(path.length, name.length - 1);
+  for (let at = 0; at < length; at++) name[at] = path.charCodeAt(at);
+  name[length] = 0;
+  return name;
+}
+
+/** The target of a symlink, or else the error number: EINVAL for anything else that exists. */
+export function linkTarget(path: BytePath): BytePath | number {
+  const size = linux.readlink(cPath(path), answer, 4096n);
+  return size < 0 ? errno() : answer.toString("latin1", 0, size);
+}
+
+/** What is at a path. */
+export interface Entry {
+  isFolder: boolean;
+  permissions: number;
+  /** Tells it from a later file of the same name, even one that got the same inode. */
+  identity: string;
+  /** When it was last renamed or otherwise changed, in milliseconds. */
+  changedAt: number;
+}
+
+/** Looks at a path, without following a last symlink. */
+export function entryOf(path: BytePath): Entry | undefined {
+  if (system.statx(STATX, CURRENT_FOLDER, cPath(path), NO_FOLLOW, BASICS_AND_BIRTH, answer) < 0) return undefined;
+
+  // struct statx has the mode at byte 28, the inode at 32, and the times of birth and change at 80 and 96.
+  const mode = answer.readUInt16LE(28);
+  const identity = answer.toString("hex", 32, 40) + answer.toString("hex", 80, 92);
+  const changedAt = Number(answer.readBigInt64LE(96)) * 1000 + answer.readUInt32LE(104) / 1e6;
+  return { isFolder: (mode & 0o170000) === 0o040000, permissions: mode & 0o7777, identity, changedAt };
+}
+
+/** The lines of a file under /proc, of any length, read only as far as they are wanted. None if it is not there. */
+export function* linesOf(path: BytePath): Generator<string> {
+  const descriptor = libc.open(cPath(path), READ_ONLY_NO_INHERIT);
+  if (descriptor < 0) return;
+
+  try {
+    let rest = "";
+    for (let size; (size = libc.read(descriptor, answer, 4096n)) > 0;) {
+      const lines = (rest + answer.toString("latin1", 0, size)).split("\n");
+      rest = lines.pop()!;
+      yield* lines;
+    }
+  } finally {
+    libc.close(descriptor);
+  }
+}
+
+/** The kernel's name for the protocol of a socket, such as `TCPv6`; undefined if the descriptor is no socket. */
+export function protocolOf(pid: number, descriptor: number): string | undefined {
+  const attribute = Buffer.from("system.sockprotoname\0");
+  const size = system.getxattr(cPath(`/proc/${pid}/fd/${descriptor}`), attribute, answer, 4096n);
+  return size <= 0 ? undefined : answer.toString("latin1", 0, size - 1);
+}

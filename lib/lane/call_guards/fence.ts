@@ -1,0 +1,46 @@
+import { BreachLog } from "../../fence/breaches.ts";
+import { OwnershipChannel } from "../../fence/channel.ts";
+import { Fence, FENCE_CALLS } from "../../fence/fence.ts";
+import type { Ownership } from "../../fence/settings.ts";
+import { noteTemporary } from "../../fence/temporary.ts";
+import { journalIn } from "../../model/protocol.ts";
+import { recordGuardProblem } from "../../safety/violations.ts";
+import type { CallGuard } from "./guard.ts";
+import { parentsOf } from "./parents.ts";
+
+function fenceFor(ownership: Ownership, laneDir: string): Fence {
+  const log = new BreachLog(ownership);
+
+  return new Fence(ownership, {
+    onBreach(breach): void {
+      const problem = log.add(breach, parentsOf);
+      if (problem) recordGuardProblem(journalIn(laneDir), problem);
+    },
+    onTemporary: (creation) => noteTemporary(laneDir, creation),
+  });
+}
+
+/** Refuses to change a file, reach a socket or signal a process that the current job does not own. */
+export const fenceGuard: CallGuard = {
+  unjudged: "the fence blocked a call that it could not read",
+
+  holds: ({ isFenced }) => isFenced ? FENCE_CALLS : [],
+
+  start({ laneDir }, { ownership, actsForTest }) {
+    const channel = new OwnershipChannel(ownership);
+    let known = { job: 0, revision: 0 };
+    let fence: Fence | undefined;
+
+    return (call) => {
+      if (call.pid === Deno.pid && Atomics.load(actsForTest, 0) === 0) return undefined;
+
+      if (channel.revision !== known.revision) {
+        const posted = channel.read();
+        if (fence && posted.job === known.job) fence.files.update(posted.ownership);
+        else fence = fenceFor(posted.ownership, laneDir);
+        known = posted;
+      }
+      return fence?.decide(call);
+    };
+  },
+};

@@ -1,0 +1,74 @@
+// What a job owns, for the fence.
+import { relative, resolve } from "node:path";
+import { attempt, entryAt, isWithin } from "../base/files.ts";
+import { hostEnv } from "../base/host_env.ts";
+import { actForTest } from "../fence/own_work.ts";
+import { type Ownership, SHARED_TEMP_FOLDERS } from "../fence/settings.ts";
+import { retireOldThreads } from "../fence/threads.ts";
+import { gitFolders } from "../isolation/git_folders.ts";
+import { gitObjection } from "../isolation/tracked.ts";
+import { fenceOf } from "../model/job.ts";
+import { journalIn } from "../model/protocol.ts";
+import type { RunningJob } from "./running_job.ts";
+import type { LaneServices } from "./services.ts";
+
+function real(path: string): string {
+  return attempt(() => Deno.realPathSync(path)) ?? path;
+}
+
+/** Whether a path is a proper part of the repo's work tree, and the way to it leads through no symlink. */
+function isInWorkTree(path: string, repoRoot: string): boolean {
+  if (path === repoRoot || !isWithin(path, repoRoot)) return false;
+
+  const parts = relative(repoRoot, path).split("/");
+  const folders = parts.slice(0, -1).map((_, index) => resolve(repoRoot, ...parts.slice(0, index + 1)));
+  return !parts.includes(".git") && !folders.some((folder) => attempt(() => entryAt(folder))?.isSymlink);
+}
+
+/** Listing a path for cleanup gives no right to what cleanup would refuse to delete. */
+function mayBeCleanedUp(path: string, repoRoot: string): boolean {
+  return isInWorkTree(path, repoRoot) && !(attempt(() => entryAt(path)) && gitObjection(path, repoRoot));
+}
+
+function pathsInRepo({ lane, meta, workdir, record }: RunningJob): string[] {
+  const { repoRoot, config } = lane.setup;
+  if (meta.makesCommit) return [repoRoot, ...Object.values(gitFolders(repoRoot))];
+
+  const patchesDir = resolve(repoRoot, config.suite.patchesDir);
+  return [
+    ...workdir === repoRoot && isInWorkTree(patchesDir, repoRoot) ? [patchesDir] : [],
+    ...record.teardown.cleanupPaths.filter((path) => mayBeCleanedUp(path, repoRoot)),
+  ];
+}
+
+function ownershipOf(running: RunningJob): Ownership {
+  const { lane, job, workdir } = running;
+  const { laneDir, setup, sharedEnv } = lane;
+
+  return {
+    ...fenceOf(job, setup),
+    root: setup.repoRoot,
+    home: real(hostEnv().HOME ?? "/"),
+    // Stubs keep their records in the lane's folder, and Deno's cache is shared with every test.
+    paths: [job.folder, laneDir, real(sharedEnv.DENO_DIR), ...pathsInRepo(running)],
+    except: [journalIn(laneDir), `${laneDir}/gitconfig`, `${laneDir}/shims`],
+    createsBelow: workdir === setup.repoRoot ? [setup.repoRoot] : [],
+    createsIn: SHARED_TEMP_FOLDERS,
+  };
+}
+
+/** Tells the fence, if the lane has one, what a job owns. Call it before the job starts anything. */
+export function fenceIn(running: RunningJob): void {
+  running.lane.fence?.post(ownershipOf(running), true);
+}
+
+/** Tells it again, once the job has more cleanup paths. */
+export function widenFence(running: RunningJob): void {
+  running.lane.fence?.post(ownershipOf(running), false);
+}
+
+/** Puts the lane's own process inside the fence, until `actForTest(false)`. Call it before test code runs. */
+export function fenceInTestCode({ fence }: LaneServices): void {
+  if (fence) retireOldThreads();
+  actForTest(true);
+}
