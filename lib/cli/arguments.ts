@@ -10,6 +10,8 @@ export interface Flag {
   /** The name of its value in the help. A flag without one is a switch. */
   value?: string;
   repeatable?: boolean;
+  /** Whether completion offers the names of tests for its value. */
+  namesTests?: boolean;
 }
 
 /** A subcommand's flags and help. */
@@ -31,7 +33,12 @@ export interface Parsed<Flags extends Record<string, Flag>> {
 }
 
 /** Thrown to print the help or the version, and exit with 0. */
-export class InfoRequest extends Error {}
+export class InfoRequest extends Error {
+  /** A request for help comes with the table that it was made from. */
+  constructor(message: string, readonly command?: CommandLine<Record<string, Flag>>) {
+    super(message);
+  }
+}
 
 const COMMON: Record<string, Flag> = {
   help: { short: "h", help: "Show this help" },
@@ -74,7 +81,7 @@ export function parseCommandLine<const Flags extends Record<string, Flag>>(
   for (const token of tokens) {
     if (token.kind !== "option") continue;
     const { name, rawName, value, inlineValue } = token;
-    if (name === "help") throw new InfoRequest(helpText(command));
+    if (name === "help") throw new InfoRequest(helpText(command), { ...command, flags: known });
     if (name === "version") throw new InfoRequest(`badguys ${VERSION}`);
     if (!Object.hasOwn(known, name)) {
       const near = rawName.startsWith("--") ? nearest(name, Object.keys(known)) : undefined;

@@ -8,6 +8,7 @@ import { describeRefusal } from "../report/wording.ts";
 import { InfoRequest } from "./arguments.ts";
 import { findOrigin, type Origin } from "./origin.ts";
 import { abandonRun, interruptedExitCode, watchSignals } from "./signals.ts";
+import { type Subcommand, SUBCOMMANDS } from "./subcommands.ts";
 
 /** What every subcommand is given. */
 export interface CommandContext extends Origin {
@@ -15,20 +16,6 @@ export interface CommandContext extends Origin {
   /** Aborted by the first SIGINT, SIGTERM, SIGHUP or SIGQUIT. */
   signal: AbortSignal;
 }
-
-/** A subcommand resolves to its exit code, or throws a Refusal. */
-type Subcommand = () => Promise<{ main(context: CommandContext): Promise<number> | number }>;
-
-// Each is loaded only when it is used.
-const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
-  "run": () => import("./run.ts"),
-  "init": () => import("./init.ts"),
-  "exec": () => import("./exec.ts"),
-  "audit": () => import("./audit.ts"),
-  "sweep": () => import("./sweep.ts"),
-  "continuous-bug-fix": () => import("./bug_fix.ts"),
-  "bug-fix-continuous": () => import("./bug_fix.ts"),
-};
 
 function chooseSubcommand(args: readonly string[], cwd: string): [Subcommand, readonly string[]] {
   const [first = "", ...rest] = args;
@@ -67,7 +54,7 @@ export async function main(args: readonly string[]): Promise<number> {
   let code: number;
   try {
     const origin = findOrigin();
-    const [load, rest] = chooseSubcommand(args, origin.cwd);
+    const [{ load }, rest] = chooseSubcommand(args, origin.cwd);
     code = await (await load()).main({ ...origin, args: rest, signal });
   } catch (error) {
     code = signal.aborted && error === signal.reason ? 1 : report(error);

@@ -1,4 +1,5 @@
 import type { Parsed } from "./arguments.ts";
+import { otherSubcommands } from "./subcommands.ts";
 
 /** The flag that every subcommand with a config has. */
 export const CONFIG_FLAG = {
@@ -25,23 +26,31 @@ export const RUN_COMMAND = {
   about: `Runs a suite that tests how a command-line tool fails. PATHs narrow it to those files or folders.
 
 Other subcommands, each with its own --help:
-  init                Start a suite in this folder
-  sweep               Break a command at every point where it can break
-  audit               Look for subcommands of a CLI that start agents and have no rule
-  continuous-bug-fix  Find failing tests, have a fixer mend them, verify and commit
+${otherSubcommands()}
 
 Exit codes: 0 success, 1 any failure, 2 bad usage, 128+n after signal n.`,
   flags: {
     "config": CONFIG_FLAG,
-    "keyword": { short: "k", value: "EXPR", help: `Only tests whose name fits, as in "push and not force"` },
+    "keyword": {
+      short: "k",
+      value: "EXPR",
+      namesTests: true,
+      help: `Only tests whose name fits, as in "push and not force"`,
+    },
     "mark": { short: "m", value: "EXPR", help: "Only tests whose tags fit; a subfolder's name is a tag" },
     "target": { value: "NAME", repeatable: true, help: "Only this target (repeatable)" },
     "last-failed": { help: "Only the tests that failed last time" },
     "shard": { value: "I/N", help: "Only the Ith of N equal parts" },
     "no-commit-tests": { help: "Leave out the tests that commit" },
-    "include": { value: "NAME", repeatable: true, help: "Add to [filters] include; takes * and ? (repeatable)" },
-    "exclude": { value: "NAME", repeatable: true, help: "Add to [filters] exclude (repeatable)" },
+    "include": {
+      value: "NAME",
+      namesTests: true,
+      repeatable: true,
+      help: "Add to [filters] include; takes * and ? (repeatable)",
+    },
+    "exclude": { value: "NAME", namesTests: true, repeatable: true, help: "Add to [filters] exclude (repeatable)" },
     "list-tests": { help: "Print the selected names in run order, and exit" },
+    "watch": { help: "Run again whenever a file of the repo is saved, failures first" },
     "jobs": { short: "j", value: "N", help: "Scratch tests to run side by side; by default one for each core" },
     "repeat": { value: "N", help: "Run each test N times, and fail it if anything varies" },
     "shuffle": { help: "Run in random order, and print the seed" },
@@ -64,7 +73,10 @@ Exit codes: 0 success, 1 any failure, 2 bad usage, 128+n after signal n.`,
     "verbose": { short: "v", help: "Also print each step" },
     "debug": { short: "d", help: "Also print the end of each command's output" },
     "log-verbosity": { value: "MODE", help: "For the central log: quiet, normal, verbose or debug" },
-    "runner-verbosity": { value: "MODE", help: "Passed to the tool under test as --verbosity=MODE" },
+    "runner-verbosity": {
+      value: "MODE",
+      help: "Passed to the tool as --verbosity=MODE: quiet, normal, verbose or debug",
+    },
   },
 } as const;
 

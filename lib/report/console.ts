@@ -12,7 +12,7 @@ export const noticeReporter: Reporter = (event) => {
     const label = stderr.paint(event.level === "warning" ? "yellow" : "dim", `${event.level}:`);
     stderr.line(`${label} ${printable(event.message)}`);
   }
-  if (event.type === "run_finished" && event.summary.error) {
+  if (event.type === "run_finished" && event.summary.error && !event.isSuperseded) {
     stderr.line(describeRefusal(event.summary.error, stderr.paint));
   }
 };
@@ -33,7 +33,7 @@ export function textReporter(verbosity: Verbosity, invocation: Invocation): Repo
       if (isVerbose) stdout.line(`run ${event.runId}: ${count(event.tests, "test")}, up to ${event.jobs} at a time`);
     } else if (event.type === "test_finished") {
       if (isVerbose || event.result.group === undefined) show(event.result);
-    } else if (event.type === "run_finished" && hasStarted) {
+    } else if (event.type === "run_finished" && hasStarted && !event.isSuperseded) {
       const { results, success } = event.summary;
       if (!isVerbose) groupLeaders(results).forEach(show);
       const table = verbosity === "quiet" ? undefined : targetTable(results);

@@ -49,7 +49,10 @@ export type RunEvent =
   /** Its verdict may still wait for the other targets of a comparison. */
   | { type: "test_ran"; name: string }
   | { type: "test_finished"; result: TestResult }
-  | { type: "run_finished"; summary: RunSummary };
+  /** `--update` has rewritten a transcript. */
+  | { type: "file_updated"; file: string }
+  /** Under `--watch`, a run is superseded when a save ends it early. */
+  | { type: "run_finished"; summary: RunSummary; isSuperseded?: boolean };
 
 /** Something that listens. */
 export type Reporter = (event: RunEvent) => void;

@@ -229,7 +229,10 @@ export class UnitRunner {
     }
     notes.push(...(outcome.notedBreaches ?? []).map(breachNote));
     for (const path of outcome.snapshotsWritten ?? []) notes.push(`wrote ${displayPath(path, pool.setup.repoRoot)}`);
-    if (updateTranscript(variant, outcome)) notes.push(`updated ${displayPath(variant.file, pool.setup.repoRoot)}`);
+    if (updateTranscript(variant, outcome)) {
+      emit({ type: "file_updated", file: variant.file });
+      notes.push(`updated ${displayPath(variant.file, pool.setup.repoRoot)}`);
+    }
     if (pool.setup.keepScratch) notes.push(`kept ${scratchIn(job.folder)}`);
     return outcome;
   }

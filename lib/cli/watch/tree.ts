@@ -1,0 +1,138 @@
+// Which files of a repo are watched, and being told when they change.
+import { dirname, join, relative, resolve } from "node:path";
+import { reasonOf, Refusal } from "../../base/errors.ts";
+import { attempt, entriesOf, isFolder, isWithin } from "../../base/files.ts";
+import { escapeRegExp } from "../../base/text.ts";
+import { centralLogPath } from "../../config/state_dir.ts";
+import type { Project } from "../../config/types.ts";
+import { askGit } from "../../process/git.ts";
+
+const UNWATCHED_FOLDER = /(?:^|\/)(?:\.git|\.badguys|node_modules|__pycache__)(?:\/|$)/;
+/** What editors, and badguys itself, write on the way to saving a file. */
+const DRAFT = /(?:~|\.sw[a-px]|\.\d+\.tmp|\/4913|\/\.#[^/]*|\/#[^/]*#)$/;
+
+/** What there is to know of a project before its config has been read without an error. */
+export type WatchedProject = Pick<Project, "repoRoot" | "configPath"> & Partial<Project>;
+
+function gitPaths(repoRoot: string, args: readonly string[]): Set<string> {
+  const { stdout } = askGit(repoRoot, ["ls-files", "-z", ...args]);
+  return new Set(stdout.split("\0").filter(Boolean).map((path) => resolve(repoRoot, path)));
+}
+
+/** Matches the lock and the logs, wherever the config puts them. */
+function ownFiles({ repoRoot, config }: WatchedProject): RegExp | undefined {
+  if (!config) return undefined;
+  const places = [config.lock.path, config.suite.logsDir, centralLogPath({ repoRoot, config }, "{run_id}")];
+  const sources = places.map((path) => resolve(repoRoot, path).split("{run_id}").map(escapeRegExp).join("\\w+"));
+  return new RegExp(`^(?:${sources.join("|")})(?:/|$)`);
+}
+
+/** The files under test, which count even where git ignores them, as it does a compiled program. */
+function programsOf({ config }: WatchedProject): string[] {
+  const commands = config ? [config.suite.runnerCmd, ...Object.values(config.targets).map(({ cmd }) => cmd)] : [];
+  return commands.flat().filter((word) => word.startsWith("/") && !isFolder(word));
+}
+
+/** The watched part of a repo, as it stood when this was made. */
+export class WatchedTree {
+  readonly #ignored: Set<string>;
+  readonly #own?: RegExp;
+  /** These count wherever they are. */
+  readonly #named: Set<string>;
+  #tracked?: Set<string>;
+
+  /** `outputs` are further files that a run writes. */
+  constructor(readonly project: WatchedProject, private readonly outputs: readonly string[]) {
+    this.#ignored = gitPaths(project.repoRoot, ["--others", "--ignored", "--exclude-standard", "--directory"]);
+    this.#own = ownFiles(project);
+    this.#named = new Set([...programsOf(project), ...project.configPath ? [project.configPath] : []]);
+  }
+
+  #isInTests(path: string): boolean {
+    const { testsDir } = this.project;
+    return testsDir !== undefined && isWithin(path, testsDir);
+  }
+
+  /** Whether a change to a path is of any interest. */
+  covers(path: string): boolean {
+    const { repoRoot, testsDir } = this.project;
+    if (this.#named.has(path)) return true;
+    if (DRAFT.test(path) || this.#own?.test(path) || this.outputs.includes(path)) return false;
+
+    const root = this.#isInTests(path) ? testsDir! : repoRoot;
+    if (!isWithin(path, root) || UNWATCHED_FOLDER.test(relative(root, path))) return false;
+    // A suite that git ignores as a whole is still watched.
+    if (root === testsDir && this.#isIgnored(testsDir)) return true;
+    return !this.#isIgnored(path);
+  }
+
+  #isIgnored(path: string): boolean {
+    return this.#ignored.has(path) || (path !== "/" && this.#isIgnored(dirname(path)));
+  }
+
+  /** Whether git tracks a file. */
+  isTracked(path: string): boolean {
+    return (this.#tracked ??= gitPaths(this.project.repoRoot, [])).has(path);
+  }
+
+  /** Whether git ignores a file that may have appeared since this was made. */
+  isNewlyIgnored(path: string): boolean {
+    if (this.#named.has(path) || this.#isInTests(path) || this.isTracked(path)) return false;
+    return askGit(this.project.repoRoot, ["--no-literal-pathspecs", "check-ignore", "-q", "--", path]).ok;
+  }
+
+  /** Each is watched by itself, so that large ignored folders cost nothing. */
+  folders(): string[] {
+    const { repoRoot, testsDir = repoRoot } = this.project;
+    const folders = new Set([repoRoot, testsDir].filter(isFolder));
+    for (const folder of folders) {
+      for (const { name, isDirectory } of attempt(() => entriesOf(folder)) ?? []) {
+        if (isDirectory && this.covers(join(folder, name))) folders.add(join(folder, name));
+      }
+    }
+    return [...new Set([...folders, ...[...this.#named].map(dirname).filter(isFolder)])];
+  }
+}
+
+/** Tells of changes in a set of folders that can grow. */
+export class FolderWatch implements Disposable {
+  /** By path and inode, since a folder that was made anew needs a new watch. */
+  readonly #known = new Set<string>();
+  readonly #watchers: Deno.FsWatcher[] = [];
+
+  constructor(private readonly onChange: (path: string) => void) {}
+
+  /** Watches those of the folders that are not watched yet. */
+  add(folders: readonly string[]): void {
+    const keyOf = (folder: string): string => {
+      const info = attempt(() => Deno.statSync(folder));
+      return `${folder}\0${info?.ino}\0${info?.birthtime?.getTime()}`;
+    };
+    const fresh = folders.filter((folder) => !this.#known.has(keyOf(folder)) && attempt(() => entriesOf(folder)));
+    if (fresh.length === 0) return;
+
+    try {
+      const watcher = Deno.watchFs(fresh, { recursive: false });
+      this.#watchers.push(watcher);
+      void this.#listen(watcher);
+    } catch (error) {
+      // One vanished meanwhile. The next call tries the others again.
+      if (error instanceof Deno.errors.NotFound) return;
+      throw new Refusal(
+        `cannot watch the repo's folders: ${reasonOf(error)}`,
+        "have git ignore the large ones, or raise the sysctl fs.inotify.max_user_watches",
+      );
+    }
+    for (const folder of fresh) this.#known.add(keyOf(folder));
+  }
+
+  async #listen(watcher: Deno.FsWatcher): Promise<void> {
+    for await (const { kind, paths } of watcher) {
+      if (kind !== "access") paths.forEach((path) => this.onChange(path));
+    }
+  }
+
+  [Symbol.dispose](): void {
+    for (const watcher of this.#watchers.splice(0)) attempt(() => watcher.close());
+  }
+}
