@@ -6,6 +6,7 @@ import { count, printable } from "../base/text.ts";
 import { loadProject } from "../config/load.ts";
 import { refuseNesting } from "../pool/nesting.ts";
 import { Supervisor } from "../pool/supervised.ts";
+import { noticeReporter } from "../report/console.ts";
 import { showLive, stdout } from "../report/output.ts";
 import { parseCommandLine } from "./arguments.ts";
 import type { CommandContext } from "./main.ts";
@@ -51,6 +52,7 @@ export async function main({ args, cwd, signal }: CommandContext): Promise<numbe
     return (index === 0 ? word.includes("/") : isFile(resolve(cwd, word))) ? resolve(cwd, word) : word;
   });
   await using supervisor = new Supervisor(project, true, signal);
+  supervisor.onFenceWarning((message) => noticeReporter({ type: "notice", level: "warning", message }));
   const result = await audit(program, safety, (argv) => {
     signal.throwIfAborted();
     showLive(printable(argv.join(" ")));

@@ -26,6 +26,11 @@ actionable = true
 # runner_cmd = ["./bin/my-tool"]
 # timeout_seconds = 120
 
+[fence]
+# A test may change only its own files, and reach only its own servers and processes. To allow more:
+# write = ["build", "~/.cache/my-tool"]
+# connect = ["localhost:5432", "*:443"]
+
 [safety]
 # What no test may start, at any depth. Coding agents are prohibited already.
 # prohibit = ["terraform apply", "git push --force"]

@@ -3,12 +3,13 @@ import { basename } from "node:path";
 import { ERRNO } from "../process/libc.ts";
 import { commandOf } from "../process/linux/procfs.ts";
 import type { Errno } from "./ruling.ts";
+import { isOwnName } from "./sockets/lookups.ts";
 
 /** Something that a test tries outside what it owns. */
 export interface Attempt {
-  kind: "file" | "link" | "socket" | "io_uring";
+  kind: "file" | "link" | "socket" | "lookup" | "io_uring";
   pid: number;
-  /** A path, or an address such as `udp 10.0.0.1:9`. */
+  /** A path, a name, or an address such as `udp 10.0.0.1:9`. */
   subject: string;
 }
 
@@ -16,7 +17,7 @@ interface QuietRefusal {
   /** As the manual names it. */
   name: string;
   kind: Attempt["kind"];
-  subject?: RegExp;
+  subject?: Pick<RegExp, "test">;
   /** A further condition on the caller's command line. */
   by?(argv: readonly string[]): boolean;
   /** What makes the tool do without; EACCES by default. */
@@ -54,6 +55,7 @@ export const QUIET_REFUSALS: readonly QuietRefusal[] = [
       /^(?:\/var)?\/(?:run\/(?:\.?nscd|nslcd|avahi-daemon\/|systemd\/(?:userdb|resolve)\/)|lib\/sss\/pipes\/nss)/,
     error: ERRNO.ECONNREFUSED,
   },
+  { name: "The machine's own name", kind: "lookup", subject: { test: isOwnName }, error: ERRNO.ENETUNREACH },
   { name: "Route probes", kind: "socket", subject: /^udp .*:(?:0|9|65535)$/, error: ERRNO.ENETUNREACH },
   { name: "io_uring", kind: "io_uring", error: ERRNO.ENOSYS },
 ];

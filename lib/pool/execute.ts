@@ -1,6 +1,7 @@
 import { attempt, removeTree } from "../base/files.ts";
 import type { Problem } from "../base/problem.ts";
 import { count } from "../base/text.ts";
+import { breachNote } from "../fence/breaches.ts";
 import { Secrets } from "../isolation/secrets.ts";
 import { TestLog } from "../isolation/test_log.ts";
 import { type Job, type Outcome, passedVariables, timeoutOf } from "../model/job.ts";
@@ -107,13 +108,13 @@ export async function execute(
 ): Promise<Outcome> {
   const seconds = timeoutOf(job, pool.setup);
   using raw = new RawOutput(job, pool);
-  const result = await pool.use<Outcome | LaneLoss>(
-    (lane) =>
-      signal?.aborted
-        ? Promise.resolve({ problems: [INTERRUPTED] })
-        : lane.run({ type: "run", job }, seconds, { onActivity, onRawOutput: (chunk) => raw.write(chunk, lane) }),
-    job,
-  );
+  let checkRepo: ((outcome: Outcome) => void) | undefined;
+  const result = await pool.use<Outcome | LaneLoss>((lane) => {
+    if (signal?.aborted) return Promise.resolve({ problems: [INTERRUPTED] });
+    checkRepo = pool.repoWatch?.begin(job);
+    return lane.run({ type: "run", job }, seconds, { onActivity, onRawOutput: (chunk) => raw.write(chunk, lane) });
+  }, job);
+
   const overflowed = raw.bytesLeft < 0;
   let outcome: Outcome;
   if (isLoss(result)) {
@@ -123,6 +124,11 @@ export async function execute(
       problems: [...problems.map((problem) => secrets.hideIn(problem)), ...await finishTeardown(pool, job, result)],
     };
   } else outcome = result;
+
+  checkRepo?.(outcome);
+  // A test's are notes on its result, but a bare command has none.
+  if (job.kind === "command") outcome.notedBreaches?.forEach((breach) => pool.warnOfFence(breachNote(breach)));
+
   if (!overflowed) return outcome;
   const others = outcome.problems.filter(({ isInterruption }) => !isInterruption);
   return { ...outcome, problems: [outputCapProblem(pool.setup.config.suite.maxOutputMb), ...others] };

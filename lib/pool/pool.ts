@@ -3,6 +3,7 @@ import { attempt, isFile, removeTree } from "../base/files.ts";
 import { fenceOf, type Job, type RunSetup } from "../model/job.ts";
 import type { LaneRole } from "../model/protocol.ts";
 import { isLoss, Lane } from "./lane.ts";
+import type { RepoWatch } from "./repo_watch.ts";
 import { makeRunDir } from "./run_dir.ts";
 
 const openPools = new Set<LanePool>();
@@ -18,6 +19,11 @@ export class LanePool implements AsyncDisposable {
   noKernelGuard?: string;
   /** Called once, when that is known to be so. */
   onNoKernelGuard?: (reason: string) => void;
+  /** There once a lane was to have a fence, and has no kernel guard to hold it. */
+  repoWatch?: RepoWatch;
+  /** Hears what the user should know of the fence, and that belongs to no test. */
+  onFenceWarning?: (message: string) => void;
+  readonly #warnings = new Set<string>();
   readonly #all = new Set<Lane>();
   readonly #unconfigured: Lane[] = [];
   readonly #idle = { fenced: [] as Lane[], open: [] as Lane[] };
@@ -73,6 +79,20 @@ export class LanePool implements AsyncDisposable {
     }
     if (this.noKernelGuard === undefined) this.onNoKernelGuard?.(reason);
     this.noKernelGuard = reason;
+    if (isFenced) await this.#watchRepo(reason);
+  }
+
+  async #watchRepo(reason: string): Promise<void> {
+    const { RepoWatch } = await import("./repo_watch.ts");
+    this.repoWatch ??= new RepoWatch(this.setup);
+    this.warnOfFence(`the fence cannot block, and only checks the repo afterwards: ${reason}`);
+  }
+
+  /** Passes a warning on, unless one with the same first line has been. */
+  warnOfFence(message: string): void {
+    const [headline] = message.split("\n");
+    if (!this.#warnings.has(headline)) this.onFenceWarning?.(message);
+    this.#warnings.add(headline);
   }
 
   /** Lends out a lane, with a fence if `job` or else the run has one. The one that came back last goes first. */

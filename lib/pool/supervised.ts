@@ -53,6 +53,11 @@ export class Supervisor implements AsyncDisposable {
     return this.#pool.noKernelGuard;
   }
 
+  /** Has `listener` hear what the user should know of the fence. */
+  onFenceWarning(listener: (message: string) => void): void {
+    this.#pool.onFenceWarning = listener;
+  }
+
   async run(command: SupervisedCommand): Promise<SupervisedResult> {
     const job = { ...command, kind: "command", name: command.argv[0], folder: this.#pool.newFolder() } as const;
     const outcome = await execute(this.#pool, { ...job, isUnfenced: !command.isFenced }, { signal: this.signal });

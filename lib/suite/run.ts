@@ -7,6 +7,7 @@ import { prepareStateDir } from "../config/state_dir.ts";
 import type { Project } from "../config/types.ts";
 import { discover } from "../formats/discovery.ts";
 import type { Variant } from "../formats/variants.ts";
+import type { RunSetup } from "../model/job.ts";
 import type { ModuleLoader } from "../pool/module_loader.ts";
 import type { LanePool } from "../pool/pool.ts";
 import type { Reporter, RunSummary, TestResult } from "./events.ts";
@@ -117,6 +118,13 @@ async function runSelection(
   return stop;
 }
 
+const NO_FENCE_NOTE = "the fence is off, so tests can change anything; add a [fence] table to the config to turn it on";
+
+/** Whether to tell the user that there is no fence. One who has switched it off knows. */
+function lacksFence({ config, fenceMode }: RunSetup): boolean {
+  return config.fence === undefined && fenceMode === undefined && config.suite.consoleVerbosity !== "quiet";
+}
+
 function interruption(signal: AbortSignal): Refusal {
   return new Refusal(`interrupted by ${signal.reason}`, "run again when ready");
 }
@@ -138,6 +146,7 @@ export async function runSuite(request: RunRequest): Promise<RunSummary> {
 
     const runMore = (selection: Selection): Promise<Refusal | undefined> => {
       order = [...order, ...selection.guards, ...selection.units];
+      if (lacksFence(pool.setup)) emit({ type: "notice", level: "note", message: NO_FENCE_NOTE });
       emit({ type: "run_started", runId: pool.setup.runId, tests: order.flat().length, jobs });
       return runSelection(request, selection, logs.folder, locks, byUnit);
     };

@@ -11,6 +11,7 @@ import { type Address, type IpAddress, showAddress } from "./address.ts";
 import { abstractText, AllowedSockets, entryFor, LOOKUP_PORT } from "./allowed.ts";
 import type { SocketUse } from "./calls.ts";
 import { abstractListeners, ipListeners, isLocal, isSocketFileLive } from "./listeners.ts";
+import { namesAskedBy } from "./lookups.ts";
 
 /** Files are stamped by a coarser clock. */
 const CLOCK_SLACK_MS = 20;
@@ -23,6 +24,14 @@ function breach(action: string, subject: string, entry: string): Refused {
 
 function actionOf({ kind }: SocketUse): string {
   return kind === "connect" ? "connect to" : "send to";
+}
+
+function refuseLookup(pid: number, server: string, entry: string): Refused {
+  const names = namesAskedBy(pid);
+  const quiet = names.map((name) => quietError({ kind: "lookup", pid, subject: name }));
+  if (names.length > 0 && !quiet.includes(undefined)) return { error: quiet[0]! };
+
+  return breach(`look up ${names[quiet.indexOf(undefined)] ?? "a name"} at`, server, entry);
 }
 
 /** Decides on the sockets that one test binds and reaches. */
@@ -121,7 +130,8 @@ export class SocketJudge {
     if (quiet) return { error: quiet };
 
     const subject = protocol ? `${shown} (${protocol.toUpperCase()})` : address.host;
-    return breach(isLookup ? "look up a name at" : actionOf(use), subject, entryFor(address, local));
+    const entry = entryFor(address, local);
+    return isLookup ? refuseLookup(pid, subject, entry) : breach(actionOf(use), subject, entry);
   }
 
   /** Anything but "own" takes two readings, since a table that changes while it is read can mislead. */
