@@ -1,5 +1,7 @@
 import { dirname, relative } from "node:path";
 
+export { removeTree } from "./remove_tree.ts";
+
 function isMissing(error: unknown): boolean {
   return error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory;
 }
@@ -64,21 +66,4 @@ export function replaceFile(path: string, text: string): void {
   const draft = `${path}.${Deno.pid}.tmp`;
   Deno.writeTextFileSync(draft, text);
   Deno.renameSync(draft, path);
-}
-
-function unlockFolders(path: string): void {
-  if (!entryAt(path)?.isDirectory) return;
-  attempt(() => Deno.chmodSync(path, 0o700));
-  for (const entry of entriesOf(path)) if (entry.isDirectory) unlockFolders(`${path}/${entry.name}`);
-}
-
-/** Removes a file or a tree, read-only parts included. Symlinks are removed, never followed. */
-export function removeTree(path: string): void {
-  const remove = (): void => unlessMissing(() => Deno.removeSync(path, { recursive: true }));
-  try {
-    remove();
-  } catch {
-    unlockFolders(path);
-    remove();
-  }
 }

@@ -1,9 +1,12 @@
 import { basename, dirname, relative } from "node:path";
 import { reasonOf } from "../base/errors.ts";
 import { attempt, displayPath, entriesOf, entryAt, isWithin, removeTree } from "../base/files.ts";
+import { hasWildcard } from "../base/glob.ts";
 import type { Problem } from "../base/problem.ts";
+import { MountInTheWay } from "../base/remove_tree.ts";
 import { firstMatch } from "../base/wildcards.ts";
 import type { CleanupRule } from "../model/job.ts";
+import { mountPoints } from "../process/linux/mounts.ts";
 import { isOurLog } from "./test_log.ts";
 import { gitObjection } from "./tracked.ts";
 
@@ -15,6 +18,20 @@ export interface CleanupScope {
   lock: string;
   /** What the run itself needs, such as its lock and its logs. */
   reserved: readonly string[];
+}
+
+/** A mount that was there before any test, such as a container's volume, is part of the repo like any folder. */
+const MOUNTS_AT_START = new Set(mountPoints());
+
+function newMountOnTheWay(folder: string): string | undefined {
+  return mountPoints().find((point) => !MOUNTS_AT_START.has(point) && isWithin(folder, point));
+}
+
+/** What to do about a tree that could not be removed. */
+export function removalFix(error: unknown): string {
+  return error instanceof MountInTheWay
+    ? "unmount it and delete the rest by hand; make the test unmount it even when a step fails"
+    : "check its permissions, and delete it by hand";
 }
 
 function symlinkOnTheWay(folder: string, root: string): string | undefined {
@@ -37,6 +54,8 @@ function objection(path: string, scope: CleanupScope): string | undefined {
   if (!isOwn && !isWithin(path, repoRoot)) return "it is outside the repo and the test's own folders";
   const link = symlinkOnTheWay(dirname(path), isOwn ? testFolder : repoRoot);
   if (link) return `the way to it leads through the symlink ${displayPath(link, repoRoot)}`;
+  const mount = newMountOnTheWay(dirname(path));
+  if (mount) return `the way to it leads through the mount at ${displayPath(mount, repoRoot)}`;
   if (isOwn) return undefined;
   if (relative(repoRoot, path).toLowerCase().split("/").includes(".git")) return "it belongs to .git";
   const needed = neededAt(path, scope);
@@ -72,7 +91,7 @@ function deleteAllowed(
       removeTree(path);
       return [];
     } catch (error) {
-      return refusal(path, reasonOf(error), scope, "check its permissions, and delete it by hand");
+      return refusal(path, reasonOf(error), scope, removalFix(error));
     }
   });
 }
@@ -107,7 +126,7 @@ export function deletePaths(paths: readonly string[], scope: CleanupScope, fix: 
       : undefined;
   });
   const patterns = missing.flatMap((path) => {
-    const meant = firstMatch(path, repoRoot);
+    const meant = hasWildcard(relative(repoRoot, path)) ? attempt(() => firstMatch(path, repoRoot)) : undefined;
     if (meant === undefined) return [];
     const reason = `paths are taken literally, so ${displayPath(meant, repoRoot)} is still there`;
     return refusal(path, reason, scope, "list each path in full, or the folder that the test makes for them");

@@ -2,7 +2,7 @@ import { reasonOf } from "../base/errors.ts";
 import { removeTree } from "../base/files.ts";
 import { finishesWithin } from "../base/time.ts";
 import { removeTemporary } from "../fence/temporary.ts";
-import { applyCleanupRules, deletePaths } from "../isolation/deletion.ts";
+import { applyCleanupRules, deletePaths, removalFix } from "../isolation/deletion.ts";
 import { endLeaks } from "../isolation/leaks.ts";
 import { endProcesses, pidsOf } from "../process/family.ts";
 import { endBackground } from "../steps/background.ts";
@@ -107,6 +107,6 @@ export function deleteFiles(running: RunningJob): void {
   try {
     removeTree(job.folder);
   } catch (error) {
-    record.add({ kind: "error", summary: `cannot remove ${job.folder}: ${reasonOf(error)}`, fix: "remove it by hand" });
+    record.add({ kind: "error", summary: `cannot remove ${job.folder}: ${reasonOf(error)}`, fix: removalFix(error) });
   }
 }
