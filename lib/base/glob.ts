@@ -53,6 +53,12 @@ function alternativesOf(glob: string): string[] {
   return globs;
 }
 
+/** Matches one part of a path: a file's name, with all of a glob's syntax. */
+export function segmentMatcher(glob: string): GlobMatcher {
+  const regexes = alternativesOf(glob.replace(/\*+/g, "*")).filter(Boolean).map(compile);
+  return (name) => regexes.some((regex) => regex.test(name));
+}
+
 function classOf(members: string): string {
   const isNegated = /^[!^]/.test(members);
   return `[${isNegated ? "^" : ""}${escapePunctuation(members.slice(isNegated ? 1 : 0), "-")}]`;

@@ -1,24 +1,63 @@
 import { join, relative } from "node:path";
-import { attempt, entriesOf, entryAt } from "./files.ts";
-import { hasWildcard, nameMatcher } from "./glob.ts";
+import { entriesOf, entryAt } from "./files.ts";
+import { segmentMatcher } from "./glob.ts";
 
-function entriesMatching(folder: string, part: string): string[] {
-  if (!hasWildcard(part)) return [join(folder, part)];
+const GLOB_SYNTAX = /[*?]|\[.+\]|\{.*,.*\}/s;
+/** Braces that hold choices, and no further braces. */
+const CHOICES = /\{([^{}]*,[^{}]*)\}/;
+/** A `**` that shares its part of the path with other text. */
+const INNER_GLOBSTAR = /(?<=[^/*])\*{2,}|\*{2,}(?=[^/*])/;
 
-  const names = (attempt(() => entriesOf(folder)) ?? []).map(({ name }) => name);
-  // As in a shell, a wildcard does not stand for the dot that starts a hidden name.
-  const visible = part.startsWith(".") ? names : names.filter((name) => !name.startsWith("."));
-  return visible.filter(nameMatcher(part)).sort().map((name) => join(folder, name));
+/** Whether a path can be read as a glob. */
+export function isGlob(path: string): boolean {
+  return GLOB_SYNTAX.test(path);
 }
 
-/** The first file or folder that a shell would match with the `*` and `?` in a path. Any in `root` are literal. */
+/** The globs that one stands for, each without choices and with `**` only between slashes. */
+function expand(glob: string): string[] {
+  const choices = glob.match(CHOICES)?.[1].split(",");
+  if (choices) return choices.flatMap((choice) => expand(glob.replace(CHOICES, () => choice)));
+  if (!INNER_GLOBSTAR.test(glob)) return [glob];
+  return ["*", "*/**/*"].flatMap((spelling) => expand(glob.replace(INNER_GLOBSTAR, spelling)));
+}
+
+/** What lies below a folder and matches the parts of a glob. */
+function* walk(folder: string, parts: readonly string[]): Generator<string> {
+  const [part, ...rest] = parts;
+  if (part === "**" && rest.length > 0) {
+    yield* walk(folder, rest);
+    // As in a shell, this follows no symlink.
+    for (const { name, isDirectory } of entriesOf(folder)) {
+      if (isDirectory) yield* walk(join(folder, name), parts);
+    }
+    return;
+  }
+
+  let names: string[];
+  if (isGlob(part)) {
+    const matches = segmentMatcher(part);
+    // A name such as `[id]` also stands for itself.
+    names = entriesOf(folder).map(({ name }) => name).filter((name) => name === part || matches(name)).sort();
+  } else {
+    names = entryAt(join(folder, part)) ? [part] : [];
+  }
+
+  for (const name of names) {
+    if (rest.length === 0) yield join(folder, name);
+    else yield* walk(join(folder, name), rest);
+  }
+}
+
+/**
+ * The first file or folder that a path matches as a glob: `*`, `?`, `**`, `[a-z]` and `{a,b}`. Hidden names match like
+ * any other, and `root` is taken literally. It throws if a folder that could hold a match cannot be read.
+ */
 export function firstMatch(path: string, root: string): string | undefined {
   const pattern = relative(root, path);
-  if (!hasWildcard(pattern)) return undefined;
+  if (!isGlob(pattern)) return undefined;
 
-  let matches = [root];
-  for (const part of pattern.split("/")) {
-    matches = matches.flatMap((folder) => entriesMatching(folder, part));
+  for (const glob of new Set([...expand(pattern), pattern])) {
+    for (const match of walk(root, glob.split("/"))) return match;
   }
-  return matches.find((match) => attempt(() => entryAt(match)));
+  return undefined;
 }

@@ -1,9 +1,8 @@
 import { entryAt } from "../base/files.ts";
 import { TestFailure } from "../base/problem.ts";
-import { firstMatch } from "../base/wildcards.ts";
 import { mismatch } from "../model/matcher.ts";
 import type { ParsedStep } from "../model/plan.ts";
-import { inspect } from "./checks/paths.ts";
+import { inspect, matchOf } from "./checks/paths.ts";
 import type { StepContext } from "./context.ts";
 
 /** Fails if anything is at a path, or matches it as a pattern. */
@@ -17,7 +16,7 @@ export function runPathAbsent(test: StepContext, { pathAbsent: path }: ParsedSte
     throw new TestFailure(mismatch(`${path} exists`, `nothing at ${absolute}`, found));
   }
 
-  const match = /[*?]/.test(path) ? firstMatch(absolute, "/") : undefined;
+  const match = inspect(absolute, () => matchOf(test, path));
   if (match === undefined) return;
   throw new TestFailure(mismatch(`${path} matches something`, `nothing like ${absolute}`, match));
 }

@@ -1,8 +1,10 @@
 import { basename, dirname } from "node:path";
 import { reasonOf } from "../../base/errors.ts";
-import { attempt, entriesOf, entryAt, isFolder } from "../../base/files.ts";
+import { attempt, entriesOf, entryAt, isFolder, isWithin } from "../../base/files.ts";
 import { TestFailure } from "../../base/problem.ts";
 import { clip } from "../../base/text.ts";
+import { firstMatch, isGlob } from "../../base/wildcards.ts";
+import type { StepContext } from "../context.ts";
 
 /** Looks at a path. If the system will not say, the step fails rather than guess. */
 export function inspect<T>(path: string, look: (path: string) => T): T {
@@ -27,4 +29,11 @@ export function describeAbsence(path: string): string {
   const names = (attempt(() => entriesOf(folder)) ?? []).map(({ name }) => name).sort();
   const content = names.length > 0 ? `holds ${clip(names.join(", "), 300)}` : "is empty";
   return `nothing there; ${basename(folder)}/ ${content}`;
+}
+
+/** The first thing that a step's path matches as a glob. The folder that the test works in is no part of the glob. */
+export function matchOf(test: StepContext, path: string): string | undefined {
+  if (!isGlob(path)) return undefined;
+  const absolute = test.resolve(path);
+  return firstMatch(absolute, [test.workdir, test.settings.repoRoot].find((root) => isWithin(absolute, root)) ?? "/");
 }
