@@ -39,6 +39,11 @@ function shimChecker(setup: LaneSetup, policy: Policy, denoDir: string): string[
 /** Writes the shims that this mode needs, and returns what to add to PATH. */
 export function preparePath(setup: LaneSetup, policy: Policy, hasKernelGuard: boolean, denoDir: string): PathAdditions {
   const shimDir = `${setup.laneDir}/shims`;
-  writeShims(policy, shimDir, hasKernelGuard ? undefined : shimChecker(setup, policy, denoDir));
+  writeShims(
+    policy,
+    shimDir,
+    hasKernelGuard ? undefined : shimChecker(setup, policy, denoDir),
+    journalIn(setup.laneDir),
+  );
   return { stubDir: policy.spec.stubDir!, shimDir, shimsFirst: !hasKernelGuard };
 }

@@ -1,5 +1,5 @@
-import { privateEnv, TEST_VARIABLE } from "../isolation/environment.ts";
-import { type Job, metaOf, passedVariables } from "../model/job.ts";
+import { gitOverrides, privateEnv, TEST_VARIABLE } from "../isolation/environment.ts";
+import { type Job, passedVariables } from "../model/job.ts";
 import { hostValues } from "../safety/launcher.ts";
 import { pathsFor } from "../safety/shims.ts";
 import type { LaneServices } from "./services.ts";
@@ -8,17 +8,11 @@ function isolatedEnv({ setup, sharedEnv }: LaneServices, job: Job): Record<strin
   const env = { ...sharedEnv, ...privateEnv(job.folder), ...setup.config.env.set };
 
   for (const [name, value] of Object.entries(hostValues(passedVariables(job, setup)))) {
-    // A variable that the host lacks keeps its isolated value: unsetting HOME or XDG_* would undo the isolation.
+    // A variable that the host lacks keeps its isolated value: unsetting HOME would undo the isolation.
     if (value !== false) env[name] = value;
   }
 
-  // With the real HOME back, the private XDG folders would hide the operator's settings that live under it.
-  if (metaOf(job).hostEnv?.includes("HOME")) {
-    for (const name in env) {
-      if (name.startsWith("XDG_") && env[name].startsWith(`${job.folder}/home/`)) delete env[name];
-    }
-  }
-  return env;
+  return passedVariables(job, setup).includes("HOME") ? { ...gitOverrides(), ...env } : env;
 }
 
 /** The environment in which a job's commands start. */

@@ -8,6 +8,7 @@ import type { LaneSetup } from "../model/protocol.ts";
 import { type Family, killProcesses, pidsOf, signal } from "../process/family.ts";
 import { libc } from "../process/libc.ts";
 import type { CallDecider } from "../process/linux/held_call.ts";
+import { nameRestorer } from "../process/linux/name_restorer.ts";
 import { Listener } from "../process/linux/seccomp.ts";
 import { combineGuards } from "./call_guards/decide.ts";
 import type { GuardMemory } from "./call_guards/guard.ts";
@@ -32,6 +33,8 @@ export const CELL = {
 export interface SentinelSetup {
   lane: LaneSetup;
   cells: Int32Array;
+  /** Shared memory for the name of the command that the lane is starting. */
+  nameSlot: Uint8Array;
   guardMemory: GuardMemory;
   /** The memory that the lane's extension shares between the two threads, if there is one. */
   extensionMemory?: SharedArrayBuffer;
@@ -86,6 +89,7 @@ export function runSentinel(setup: SentinelSetup, onReady: () => void, extension
   const { lane, cells } = setup;
   const decide = combineGuards(CALL_GUARDS, lane, setup.guardMemory, extension);
   const checkCoordinator = watchCoordinator(setup);
+  const restoreName = Deno.build.os === "linux" ? nameRestorer(setup.nameSlot) : undefined;
   onReady();
 
   Atomics.wait(cells, CELL.listener, 0);
@@ -94,6 +98,7 @@ export function runSentinel(setup: SentinelSetup, onReady: () => void, extension
   while (true) {
     if (listener) {
       const call = listener.receive(WATCH_INTERVAL_MS);
+      if (call) restoreName!(call);
       if (call) listener.answer(decide(call));
     } else {
       sleepSync(WATCH_INTERVAL_MS / 1000);

@@ -14,10 +14,12 @@ import {
   type LaneSetup,
   type Request,
 } from "../model/protocol.ts";
+import { dropCallersState } from "../process/callers_state.ts";
+import { useNameSlot } from "../process/child.ts";
 import { killProcesses, pidsOf } from "../process/family.ts";
 import { type PrivateStdio, takeStdio } from "../process/private_stdio.ts";
+import { GuardJournal } from "../safety/journal.ts";
 import { Policy } from "../safety/policy.ts";
-import { GuardJournal } from "../safety/violations.ts";
 import { guardedCalls } from "./call_guards/table.ts";
 import { Execution } from "./execution.ts";
 import type { LaneExtension } from "./extension.ts";
@@ -63,15 +65,18 @@ async function openLane(
 ): Promise<LaneServices> {
   const { laneDir, config } = setup;
   const isGuarded = entryArgs()[0] !== LANE_ROLES.supervisor;
+  if (isGuarded) dropCallersState();
   Deno.mkdirSync(laneDir);
   const policy = new Policy({ ...setup.policy, stubDir: `${laneDir}/stubs` });
   const guardSetup: LaneSetup = { ...setup, policy: policy.spec };
 
   const fence = setup.isFenced ? new OwnershipChannel() : undefined;
   const guardMemory = { ownership: fence?.memory, actsForTest: ACTS_FOR_TEST };
+  const nameSlot = new Uint8Array(new SharedArrayBuffer(4096));
   const briefed = briefSentinel(sentinel, {
     lane: guardSetup,
     cells,
+    nameSlot,
     guardMemory,
     extensionMemory: extension?.sharedMemory,
   });
@@ -84,6 +89,7 @@ async function openLane(
   const watchlist = [...guardedCalls(guardSetup), ...extension?.watchlist ?? []];
   const noKernelGuard = raiseKernelGuard(cells, wantsKernelGuard ? watchlist : undefined);
   const hasKernelGuard = noKernelGuard === undefined;
+  if (hasKernelGuard) useNameSlot(nameSlot);
   Deno.permissions.revokeSync({ name: "ffi" });
   const pathAdditions = isGuarded ? preparePath(setup, policy, hasKernelGuard, env.DENO_DIR) : undefined;
   progress.send({ type: "ready", noKernelGuard });

@@ -1,9 +1,9 @@
 import type { OwnershipChannel } from "../fence/channel.ts";
 import type { RunSetup, TeardownState } from "../model/job.ts";
 import type { Family } from "../process/family.ts";
+import type { GuardJournal } from "../safety/journal.ts";
 import type { Policy } from "../safety/policy.ts";
 import type { PathAdditions } from "../safety/shims.ts";
-import type { GuardJournal } from "../safety/violations.ts";
 import type { LaneExtension } from "./extension.ts";
 
 /** What a running test tells the coordinator. */

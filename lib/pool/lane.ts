@@ -10,9 +10,10 @@ import {
   type LaneSetup,
   type Request,
 } from "../model/protocol.ts";
+import { statusOf } from "../process/child.ts";
 import { describeExit } from "../process/command.ts";
 import { endProcesses, killProcesses, signal } from "../process/family.ts";
-import { GuardJournal } from "../safety/violations.ts";
+import { GuardJournal } from "../safety/journal.ts";
 import { ownChildren, spawnLane } from "./spawn.ts";
 import { LaneProcesses } from "./strays.ts";
 
@@ -119,7 +120,7 @@ export class Lane {
   }
 
   async #awaitEnd(messages: Promise<void>, stderr: Promise<void>): Promise<LaneLoss> {
-    const { code, signal } = await this.#child.status;
+    const { code, signal } = await statusOf(this.#child);
     this.#hasExited = true;
     this.isUsable = false;
     ownChildren.delete(this.#child.pid);

@@ -1,12 +1,26 @@
+import { dirname } from "node:path";
 import { reasonOf, Refusal } from "../base/errors.ts";
 import { removeTree } from "../base/files.ts";
 import { cString, libc } from "../process/libc.ts";
 
 const MAY_EXECUTE = 1; // X_OK
 
+/** The name is short because a socket's whole path must fit in 104 bytes, of which macOS's TMPDIR takes 56. */
+function makeFolder(): string {
+  const draft = Deno.makeTempDirSync({ prefix: "badguys-" });
+  const folder = `${dirname(draft)}/badguys-${crypto.randomUUID().slice(0, 6)}`;
+  try {
+    Deno.mkdirSync(folder, { mode: 0o700 });
+  } catch {
+    return draft;
+  }
+  Deno.removeSync(draft);
+  return folder;
+}
+
 function create(): string {
   try {
-    return Deno.realPathSync(Deno.makeTempDirSync({ prefix: "badguys-" }));
+    return Deno.realPathSync(makeFolder());
   } catch (error) {
     const isOffLimits = error instanceof Deno.errors.NotCapable;
     throw new Refusal(

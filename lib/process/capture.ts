@@ -83,6 +83,7 @@ export class Capture extends Content implements Disposable {
   size = 0;
   #chunks: Uint8Array[] = [];
   #file?: Deno.FsFile;
+  #maySpill = true;
 
   constructor(private readonly spillFolder?: string) {
     super();
@@ -97,17 +98,28 @@ export class Capture extends Content implements Disposable {
   }
 
   append(chunk: Uint8Array): void {
-    this.size += chunk.length;
+    if (this.#maySpill && this.size + chunk.length > SPILL_ABOVE_BYTES) this.#spill(chunk);
     // A chunk that stays in memory is copied, because the caller reuses its buffer.
-    this.#chunks.push(this.#file ? chunk : chunk.slice());
-    if (this.size <= SPILL_ABOVE_BYTES) return;
+    if (!this.#file) this.#chunks.push(chunk.slice());
+    this.size += chunk.length;
+  }
 
-    if (!this.#file) {
-      const path = Deno.makeTempFileSync({ dir: this.spillFolder });
-      this.#file = Deno.openSync(path, { read: true, append: true });
-      Deno.removeSync(path);
+  #spill(chunk: Uint8Array): void {
+    try {
+      if (!this.#file) {
+        const path = Deno.makeTempFileSync({ dir: this.spillFolder });
+        this.#file = Deno.openSync(path, { read: true, append: true });
+        Deno.removeSync(path);
+      }
+      for (const bytes of [...this.#chunks, chunk]) writeAll(this.#file, bytes);
+      this.#chunks = [];
+    } catch {
+      // On a full disk all goes back to memory, where the cap on a test's output bounds it.
+      if (this.#file && this.#chunks.length === 0) this.#chunks = [readRange(this.#file, 0, this.size)];
+      this.#file?.close();
+      this.#file = undefined;
+      this.#maySpill = false;
     }
-    for (const held of this.#chunks.splice(0)) writeAll(this.#file, held);
   }
 
   slice(start: number, length: number, buffer?: Uint8Array): Uint8Array {

@@ -1,5 +1,6 @@
 import { finishesWithin } from "../base/time.ts";
 import { Capture } from "./capture.ts";
+import { spawnByName, statusOf } from "./child.ts";
 import { endProcesses, type Family, signal, withDescendants } from "./family.ts";
 
 const FIRST_READ_BYTES = 2048;
@@ -59,8 +60,7 @@ export class Command implements Disposable {
 
   /** Throws what the system says if the command cannot start. */
   constructor(private readonly spec: CommandSpec, private readonly settings: CommandSettings) {
-    const child = new Deno.Command(spec.argv[0], {
-      args: spec.argv.slice(1),
+    const child = spawnByName(spec.argv, {
       cwd: spec.cwd,
       env: spec.env,
       clearEnv: true,
@@ -68,7 +68,7 @@ export class Command implements Disposable {
       stdout: "piped",
       stderr: "piped",
       detached: settings.detached,
-    }).spawn();
+    });
 
     this.argv = spec.argv;
     this.pid = child.pid;
@@ -77,7 +77,7 @@ export class Command implements Disposable {
     this.stderr = new Capture(settings.spillFolder);
     this.#stdin = spec.pipeStdin ? child.stdin.getWriter() : undefined;
     this.#drained = Promise.all([this.#drain("stdout", child.stdout), this.#drain("stderr", child.stderr)]);
-    this.exited = child.status.then(({ code, signal }) => {
+    this.exited = statusOf(child).then(({ code, signal }) => {
       settings.family.exited(this.pid);
       this.exit = { code: signal ? null : code, signal };
       return this.exit;

@@ -6,6 +6,7 @@ import { type Problem, TestFailure } from "../base/problem.ts";
 import { clip, shellLine } from "../base/text.ts";
 import { Command, type CommandSettings, type CommandSpec } from "../process/command.ts";
 import { DEFAULT_PATH, findProgram } from "../process/find_program.ts";
+import { supplyXdgFolders } from "../process/xdg.ts";
 import { localViewpoint, type Policy } from "./policy.ts";
 import { type PathAdditions, pathsFor } from "./shims.ts";
 import { ProhibitedCommandError } from "./violations.ts";
@@ -101,6 +102,7 @@ export class Launcher implements Disposable {
     const { site } = this;
     const cwd = options.cwd === undefined ? site.cwd : resolve(site.cwd, options.cwd);
     const env = changeEnv(site.env, { ...hostValues(options.hostEnv ?? []), ...options.env });
+    supplyXdgFolders(argv, env);
     let searchPath = env.PATH ?? DEFAULT_PATH;
     if (site.pathAdditions) {
       ({ guarded: env.PATH, withoutShims: searchPath } = pathsFor(searchPath, site.pathAdditions));

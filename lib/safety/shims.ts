@@ -1,4 +1,5 @@
 import { shellLine, shellWord } from "../base/text.ts";
+import { spareOf } from "./journal.ts";
 import type { Policy, PolicySpec } from "./policy.ts";
 import { ACCEPTS_PREFIXES } from "./presets.ts";
 import { programName } from "./rules.ts";
@@ -17,6 +18,9 @@ export interface ShimOrders {
   journal: string;
   lanePid: number;
 }
+
+/** The exit code of a checker that has blocked a call, and recorded it. */
+export const SHIM_BLOCKED = 3;
 
 /** The two forms of a test's PATH. */
 export interface TestPaths {
@@ -65,12 +69,14 @@ exit 127
  * Writes the shims. A shell never execs what it cannot find, so even the kernel guard needs one for each missing
  * program. `checker` is the command that judges a call; it is given only when there is no kernel guard.
  */
-export function writeShims(policy: Policy, shimDir: string, checker?: readonly string[]): void {
+export function writeShims(policy: Policy, shimDir: string, checker?: readonly string[], journal?: string): void {
+  // A checker that could not run, as under a low ulimit, has recorded nothing.
+  const noteLoss = journal ? `[ $? = ${SHIM_BLOCKED} ] || true >${shellWord(spareOf(journal))}; ` : "";
   Deno.mkdirSync(shimDir);
   for (const name of checker ? policy.programs : policy.spec.missing) {
     const check = checker
       ? `case "$*" in ${suspectPattern(policy, programName(name))})
-  ${shellLine([...checker, name])} "$@" </dev/null >&2 || exit 126 ;;
+  ${shellLine([...checker, name])} "$@" </dev/null >&2 || { ${noteLoss}exit 126; } ;;
 esac`
       : "";
     Deno.writeTextFileSync(`${shimDir}/${name}`, shimScript(name, shimDir, check), { mode: 0o755 });

@@ -7,10 +7,6 @@ const PRIVATE = [
   "HOME",
   "TMPDIR",
   "TMUX_TMPDIR",
-  "XDG_CONFIG_HOME",
-  "XDG_CACHE_HOME",
-  "XDG_DATA_HOME",
-  "XDG_STATE_HOME",
 ];
 const COMMIT = "git init -q; git commit -q --allow-empty -m test";
 
@@ -44,29 +40,32 @@ const CASES: Record<string, Case> = {
   "XDG_CONFIG_HOME does not get around the private HOME": {
     run: `return [sh("git config host.key", { expectRc: 1 }), sh("git config --global test.key 1")];`,
   },
-  "toolchains in the real home are still found": { run: `return [sh("test -f $PYENV_ROOT/version")];` },
+  "a toolchain's real home is lent only if its shims are in use and need it": {
+    run: `return [sh('test -f $VOLTA_HOME/bin/shim && test -z "$PYENV_ROOT$NVM_DIR"')];`,
+  },
   "hostEnv restores variables, HOME included": {
     fields: `hostEnv: ["HOME", "TOKEN"]`,
     run: `return [sh("test -d $HOME/.pyenv && test $TOKEN = hunter2 && git config host.key")];`,
   },
-  "moving HEAD fails": {
-    fields: `workdir: "repo"`,
-    run: `return [sh("${COMMIT}")];`,
-    fails: "error",
-    says: ["HEAD moved", "makesCommit"],
-  },
-  "so does changing the branch": {
+  "packing refs is no move": { fields: `workdir: "repo"`, run: `return [sh("git pack-refs --all")];` },
+  "a commit test may": { fields: `workdir: "repo", makesCommit: true`, run: `return [sh("${COMMIT}")];` },
+  "changing the branch without that fails": {
     fields: `workdir: "repo"`,
     run: `return [sh("git switch -qc other")];`,
     fails: "error",
+    says: ["HEAD moved", "makesCommit"],
   },
-  "packing refs is no move": { fields: `workdir: "repo"`, run: `return [sh("git pack-refs --all")];` },
-  "a commit test may": { fields: `workdir: "repo", makesCommit: true`, run: `return [sh("${COMMIT}")];` },
 };
 
 Deno.test("tests are isolated from the host and from each other", async (t) => {
   const gitConfig = "[host]\nkey = 1\n";
-  using home = new TempProject({ ".config/git/config": gitConfig, ".pyenv/version": "", "tmp/.keep": "" });
+  using home = new TempProject({
+    ".config/git/config": gitConfig,
+    ".pyenv/version": "",
+    ".nvm/version": "",
+    ".volta/bin/shim": "",
+    "tmp/.keep": "",
+  });
   await home.commitAll();
   using project = new TempProject(suiteOf(`env = { pass = ["PASSED"], set = { CI = "1" } }\n${QUICK}`, CASES));
   await project.commitAll();
@@ -76,7 +75,8 @@ Deno.test("tests are isolated from the host and from each other", async (t) => {
     XDG_CONFIG_HOME: home.path(".config"),
     GIT_DIR: home.path(".git"),
     DENO_DIR: sharedEnv(project.path(".git"), project.root).DENO_DIR,
-    PYENV_ROOT: "",
+    VOLTA_HOME: "",
+    PATH: `${Deno.env.get("PATH")}:${home.path(".volta/bin")}`,
     TOKEN: "hunter2",
     PASSED: "yes",
     TZ: "Asia/Tokyo",

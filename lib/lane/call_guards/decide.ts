@@ -5,7 +5,7 @@ import { ERRNO } from "../../process/libc.ts";
 import type { CallDecider } from "../../process/linux/held_call.ts";
 import { commandOf } from "../../process/linux/procfs.ts";
 import { UnreadableMemory } from "../../process/linux/remote_memory.ts";
-import { recordGuardProblem } from "../../safety/violations.ts";
+import { recordGuardProblem } from "../../safety/journal.ts";
 import type { CallGuard, GuardMemory } from "./guard.ts";
 import { parentsOf } from "./parents.ts";
 

@@ -6,8 +6,9 @@ import { EXEC_CALLS, readExecCall } from "../../process/linux/exec_call.ts";
 import { pathSeenBy } from "../../process/linux/held_call.ts";
 import { readLink } from "../../process/linux/procfs.ts";
 import { linux } from "../../process/linux/syscalls.ts";
+import { recordGuardProblem } from "../../safety/journal.ts";
 import { Policy, type Viewpoint } from "../../safety/policy.ts";
-import { recordGuardProblem, violationProblem } from "../../safety/violations.ts";
+import { violationProblem } from "../../safety/violations.ts";
 import type { CallGuard } from "./guard.ts";
 import { parentsOf } from "./parents.ts";
 

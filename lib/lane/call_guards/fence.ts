@@ -4,7 +4,7 @@ import { Fence, FENCE_CALLS } from "../../fence/fence.ts";
 import type { Ownership } from "../../fence/settings.ts";
 import { noteTemporary } from "../../fence/temporary.ts";
 import { journalIn } from "../../model/protocol.ts";
-import { recordGuardProblem } from "../../safety/violations.ts";
+import { recordGuardProblem } from "../../safety/journal.ts";
 import type { CallGuard } from "./guard.ts";
 import { parentsOf } from "./parents.ts";
 
