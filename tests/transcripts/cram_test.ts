@@ -1,0 +1,58 @@
+import assert from "node:assert/strict";
+import { findProgram } from "../../lib/process/find_program.ts";
+import { assertExit } from "../support/assertions.ts";
+import { start, TempProject } from "../support/project.ts";
+import { cramFile } from "./support.ts";
+
+const CRAM = ["cram", "cram3"].find((name) => findProgram(name, Deno.env.get("PATH")!, "/"));
+
+/** Files on which cram gives this verdict too. */
+const ALIKE: Record<string, [status: string, text: string]> = {
+  prose: ["passed", "Title\n\n  $ cat <<E\n  > a\n  > \n  > E\n  a\n  \n\n $ false\n  $ false\n  [1]"],
+  variables: [
+    "passed",
+    cramFile(
+      `$ echo $TESTFILE $TZ $LC_ALL $COLUMNS\nvariables.t GMT C 80\n$ test -f "$TESTDIR/$TESTFILE" -a "$PWD" = "$CRAMTMP/$TESTFILE"`,
+    ),
+  ],
+  paths: ["passed", cramFile("$ pwd\n/*/paths.t (glob)")],
+  escapes: ["passed", cramFile("$ printf 'a\\tb\\377'\na\\tb\\xff (no-eol) (esc)\n$ echo '[1]'\n[1]")],
+  shell_messages: ["passed", cramFile("$ true\n$ nosuch\n/bin/sh: *4: nosuch: *not found (glob)\n[127]")],
+  skip: ["skipped", cramFile("$ exit 80\n$ false")],
+  empty: ["skipped", ""],
+  wrong: ["failed", cramFile("$ echo a\n...")],
+  stray: ["failed", "  hello\n  $ true\n"],
+};
+
+/** It is longer than what a shell reads ahead. */
+const READS_THE_SCRIPT = cramFile(`$ cat >/dev/null\n${`$ : ${"x".repeat(1000)}\n`.repeat(20)}$ false`);
+
+Deno.test("cram files run unchanged", async (t) => {
+  using project = new TempProject({
+    "badguys/config.toml": `[suite]\ntranscripts = ["t/*.t", "other/prose.t"]\n`,
+    ...Object.fromEntries(Object.entries(ALIKE).map(([name, [, text]]) => [`t/${name}.t`, text])),
+    "t/reads_the_script.t": READS_THE_SCRIPT,
+    "other/prose.t": "\ufeff  $ echo a\r\n  a\r\n",
+  });
+  const report = await project.report();
+  for (const [name, [status]] of Object.entries(ALIKE)) {
+    const test = report.test(name === "prose" ? "t.prose" : name);
+    assert.equal(test.status, status, JSON.stringify(test));
+  }
+  assert.equal(report.test("other.prose").status, "passed");
+  assert.match(report.test("reads_the_script").problems[0].message, /did not run/);
+
+  await t.step({
+    name: "and cram agrees",
+    ignore: !CRAM,
+    async fn() {
+      const { output } = await start([CRAM!, "-qv", "t"], project.root).finished;
+      for (const [name, [status]] of Object.entries(ALIKE)) {
+        assert.match(output, new RegExp(`^t/${name}\\.t: ${name === "empty" ? "empty" : status}$`, "m"));
+      }
+    },
+  });
+
+  project.write({ "badguys/config.toml": `[suite]\ntranscripts = ["tests/*.t"]\n` });
+  assertExit(await project.run(), 1, `suite.transcripts: "tests/*.t" matches no file`);
+});

@@ -1,0 +1,104 @@
+import assert from "node:assert/strict";
+import { assertExit, assertFailed, assertPassed } from "../support/assertions.ts";
+import { suite, TempProject } from "../support/project.ts";
+import { namesIn, sh } from "../support/tables.ts";
+import { block, page } from "./support.ts";
+
+/** By heading: the session, and for one that must fail the kind of its problem and what the message says. */
+const CASES: Record<string, [session: string, kind?: string, ...says: (string | RegExp)[]]> = {
+  one_shell: ["$ mkdir d; cd d; v=1\n$ f() {\n>   echo $v $shared\n> }\n$ f; pwd\n1 yes\n<scratch>/d"],
+  both_streams_in_order: ["$ echo 1; echo 2 >&2; echo 3; (exit 4)\n1\n2\n3\n[4]\n$ echo $?\n4"],
+  input_is_empty: ["$ cat\n$ read line\n[1]\n$ echo still here\nstill here"],
+  tracing_shows_no_marks: ["$ set -x\n$ true\n+ true"],
+  last_command_exits: ["$ echo bye; exit 3\nbye\n[3]"],
+  stubs_and_placeholders: ["$ deploy\nstubbed\n$ ls {{test_dir}}/test_cases.md\n<repo>/badguys/tests/test_cases.md"],
+  other_braces_stay: ["$ echo '{{name}} {{.Id}} {{{{scratch}}'\n{{name}} {{.Id}} {{scratch}}"],
+  wrong_output: ["$ echo one; echo two\none\nthree", "assertion", /test_cases\.md:\d+: /, "-three", "+two"],
+  unexpected_failure: ["$ false", "assertion", "+[1]"],
+  imitated_exit_code: ["$ echo '[1]'\n[1]", "assertion"],
+  exit: ["$ exit 0\n$ true", "assertion", "1 later command did not run", "$ true"],
+  exec: ["$ exec true\n$ true", "assertion", "did not run"],
+  set_e: ["$ set -e\n$ false\n[1]\n$ true", "assertion", "exit code 1", "did not run"],
+  set_e_at_the_end: ["$ set -e\n$ false", "assertion", "+[1]"],
+  lost_output: ["$ exec >/dev/null\n$ true", "assertion", "lost its input or output"],
+  unclosed_quote: ["$ echo 'a\n...\n$ true", "assertion", "incomplete"],
+  unclosed_quote_at_the_end: [`$ echo "a\n...\n[2]`, "assertion", "incomplete"],
+  unclosed_here_document: ["$ cat <<END\n...", "assertion", "incomplete"],
+  block_over_several_prompts: ["$ if false; then\n$ echo a\n$ fi", "assertion", "did not run"],
+  prohibited: ["$ forbidden >/dev/null 2>&1 || true", "prohibited"],
+  leak: ["$ sleep 20 >/dev/null 2>&1 &", "leak"],
+};
+
+Deno.test("the verdicts on a Markdown transcript", async (t) => {
+  const sessions = Object.fromEntries(Object.entries(CASES).map(([name, [session]]) => [name, session]));
+  const fields = `+++\nstubs.deploy = { stdout = "stubbed\\n" }\n+++\n`;
+  using project = new TempProject({
+    ...suite(
+      `[safety]\nprohibit = ["forbidden"]\nleak_grace_seconds = 0.1\n[targets.a]\ncmd = ["echo", "a b"]\n[targets.b]\ncmd = ["echo", "c"]`,
+      {
+        "test_cases.md": fields + block("$ shared=yes; PATH=$PATH:{{repo_root}}/bin") + page(sessions),
+        "test_slow.md": `+++\ntimeout_seconds = 2\n+++\n${page({ "It hangs!": "$ true\n$ echo so far; sleep 20" })}`,
+        "test_both.md": `+++\ntargets = "all"\ncompare = true\n+++\n${
+          page({ Same: "$ {{target}} >f", Other: "$ {{target}}\n..." })
+        }`,
+        "test_layout.md":
+          `## Über [a link](x)\n\n1. Step:\n\n   ~~~ console\n   $ echo a\n   a\n   ~~~\n\n### More\n\n` +
+          `> \`\`\`console\n> $ echo b\n> b\n> \`\`\`\n\n<!--\n${block("$ false")}-->\n\n\`\`\`\`text\n## No\n${
+            block("$ false")
+          }\`\`\`\`\n`,
+      },
+    ),
+    "bin/forbidden": "#!/bin/sh\n",
+  });
+  const report = await project.report();
+
+  for (const [name, [, kind, ...says]] of Object.entries(CASES)) {
+    await t.step(name.replaceAll("_", " "), () => {
+      const test = report.test(`test_cases[${name}]`);
+      if (kind === undefined) assertPassed(test);
+      else assertFailed(test, kind, ...says);
+    });
+  }
+  assertFailed(report.test("test_slow[it_hangs]"), "timeout", "test_slow.md:8", "echo so far; sleep 20", "| so far");
+  assertPassed(report.test("test_both[b][same]"));
+  assertFailed(report.test("test_both[b][other]"), "parity");
+  assert.deepEqual(namesIn(report).filter((name) => name.startsWith("test_layout")), ["test_layout[über_a_link]"]);
+  assertPassed(report.test("test_layout[über_a_link]"));
+});
+
+Deno.test("faulty transcripts are refused, each with its line", async () => {
+  using project = new TempProject(suite("", {
+    "test_twice.md": page({ "A b": "$ true", "a-B!": "$ true" }),
+    "test_open.md": "## A\n```console\n$ true\n## B\n```console\n$ true\n```\n",
+    "test_prompt.md": page({ A: "echo a\n$ true" }),
+    "test_key.md": `+++\n\ntimeout = 1\n+++\n${page({ A: "$ true" })}`,
+    "test_latin.md": Uint8Array.from(page({ A: "$ echo é" }), (char) => char.charCodeAt(0)),
+  }));
+  assertExit(
+    await project.run(),
+    1,
+    "5 errors",
+    /test_twice\.md:1 and .*test_twice\.md:7: both headings give the name a_b/,
+    "test_open.md:2: this block is never closed",
+    "test_prompt.md:4: a console block must start with a command",
+    /test_key\.md:3: .*"timeout"/,
+    "test_latin.md:4: not valid UTF-8",
+  );
+});
+
+Deno.test("notes and fixtures that are named like a transcript do not change a suite's verdict", async () => {
+  const failing = page({ Usage: "$ false" });
+  using project = new TempProject(suite("", {
+    "test_a.toml": `fixture = "data"\n${sh("true")}`,
+    "test_a.md": failing,
+    "data/test_sample.md": failing,
+    "test_plan [old].md": Uint8Array.from(
+      "+++\nnot toml\n+++\n## Café\n```sh\n$ false\n",
+      (char) => char.charCodeAt(0),
+    ),
+    "test_perl.t": "  $ false\n",
+  }));
+  const report = await project.report();
+  assertExit(report, 0, "test_a.md is not run", "test_plan [old].md is not run: it has no console block");
+  assert.deepEqual(namesIn(report), ["test_a"]);
+});
