@@ -6,6 +6,7 @@ import type { Variant } from "../formats/variants.ts";
 import { comparedParts, type KnownDifference } from "../model/comparison.ts";
 import type { TestMeta } from "../model/types.ts";
 import { FILE_PATTERN_FORMS, isFilePattern, isWholePart, knownField, PART_OF_ROOT, rootOf } from "./fields.ts";
+import { MOST_VARIED_MB } from "./inputs.ts";
 import { isCase } from "./known.ts";
 
 type Mistake = [what: string, fix: string];
@@ -61,6 +62,10 @@ function mistakeIn(variants: readonly Variant[]): Mistake | undefined {
   if (mutations !== undefined && casesFrom === undefined) {
     return ["has mutations, but no files to vary", `add cases_from, such as "corpus/*"`];
   }
+
+  const isLarge = ({ input }: Variant): boolean => Deno.statSync(input!.file).size > MOST_VARIED_MB * 2 ** 20;
+  const large = mutations ? variants.find(isLarge) : undefined;
+  if (large) return [`mutations: ${large.caseName} is above ${MOST_VARIED_MB} MB`, "leave it out of cases_from"];
 
   // Placeholders can give each case its own patterns.
   const metas = [...new Set(variants.map(({ meta }) => meta))];

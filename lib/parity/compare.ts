@@ -94,7 +94,7 @@ export class Comparer {
       if (standing && observed.length === 1) addition.notes = ["not compared: no other target gave a result"];
 
       const group = groupOf(one, addition.problems, standing?.leftOut ?? []);
-      additions.push({ group, ...addition });
+      additions.push({ group, ...addition, rerunArgs: addition.rerunArgs ?? one.variant.input?.rerunArgs });
     }
     return additions;
   }

@@ -47,24 +47,27 @@ function* differencesAt(
 /** The files of two targets, followed from step to step. */
 export class FilePair {
   readonly #sides: Map<string, ObservedFile>[] = [new Map(), new Map()];
+  readonly #changed = new Set<string>();
 
   constructor(private readonly leeway: Leeway) {}
 
-  /** Takes in what each side has changed, and returns how the changed paths now differ. */
-  advance(leftChanges: ObservedFiles = [], rightChanges: ObservedFiles = []): FieldDifference[] {
-    const changed = new Set<string>();
+  /** Takes in what each side has changed. If both were looked at, returns how the changed paths now differ. */
+  advance(leftChanges: ObservedFiles | undefined, rightChanges: ObservedFiles | undefined): FieldDifference[] {
     [leftChanges, rightChanges].forEach((changes, side) => {
-      for (const [path, state] of changes) {
-        changed.add(path);
+      for (const [path, state] of changes ?? []) {
+        this.#changed.add(path);
         if (state) this.#sides[side].set(path, state);
         else this.#sides[side].delete(path);
       }
     });
+    if (!leftChanges || !rightChanges) return [];
 
+    const changed = [...this.#changed].sort(compareCodePoints);
+    this.#changed.clear();
     const [left, right] = this.#sides;
     // A folder that only one side has is one difference, whatever it holds.
     const isOnOneSide = (folder: string): boolean => left.has(folder) !== right.has(folder);
-    return [...changed].sort(compareCodePoints)
+    return changed
       .filter((path) => !isOnOneSide(dirname(path)))
       .flatMap((path) => [...differencesAt(path, left.get(path), right.get(path), this.leeway)])
       .filter((difference) => !this.leeway.ignores(difference));

@@ -13,6 +13,9 @@ export interface InputChoices {
   input?: string;
 }
 
+/** The largest input that is mutated or shrunk. Each variation travels to a lane whole. */
+export const MOST_VARIED_MB = 8;
+
 /** The bytes of an input. */
 export function bytesOf({ file, content }: CaseInput): Uint8Array {
   try {

@@ -10,7 +10,7 @@ import { stateDir } from "../config/state_dir.ts";
 import type { Addition, Finished, TrialRunner } from "../suite/unit_runner.ts";
 import { causeOf } from "./cause.ts";
 import { describe } from "./describe.ts";
-import { bytesOf, type InputChoices } from "./inputs.ts";
+import { bytesOf, type InputChoices, MOST_VARIED_MB } from "./inputs.ts";
 import type { Divergence, PairJudge } from "./pair.ts";
 import { toByteText } from "./pieces.ts";
 import { shrink } from "./shrink.ts";
@@ -36,9 +36,6 @@ interface Example {
 }
 
 const LIMITS: ShrinkLimits = { eachCause: 20, wholeRun: 120 };
-
-/** Each trial takes the whole input to a lane. */
-const MOST_BYTES = 8 * 1024 * 1024;
 
 /** What a cut input brings about in the ordinary way. Anything else is damage, which must not go unreported. */
 function isHarmless({ kind, summary }: Problem): boolean {
@@ -81,7 +78,7 @@ export class Shrinker {
   #whyNotShrink({ pair: [{ variant }] }: Example, size: number): string | undefined {
     if (variant.meta.makesCommit) return "each try would commit";
     if (this.terms.updatesSnapshots) return "--update is on";
-    if (size > MOST_BYTES) return `it is above ${MOST_BYTES / 2 ** 20} MB`;
+    if (size > MOST_VARIED_MB * 2 ** 20) return `it is above ${MOST_VARIED_MB} MB`;
     return this.#secondsLeft > 0 ? undefined : `the run's ${this.limits.wholeRun}s for shrinking are spent`;
   }
 

@@ -89,6 +89,7 @@ Deno.test("a comparison stays whole under narrowing", async (t) => {
   });
   await t.step("one target alone says that it was not compared", async () => {
     assertExit(await project.run(["--target", "new"]), 0, "note: not compared", "3 passed");
+    assertExit(await project.run(["--target", "new", "-q"]), 0, "warning: nothing was compared", "3 passed");
     assert.deepEqual(await namesIn("--last-failed"), pair("b"));
   });
 });

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { cpSync } from "node:fs";
 import { sabotage } from "../examples/copy.ts";
 import { assertExit, assertFailed, assertHas } from "../support/assertions.ts";
+import type { TempProject } from "../support/project.ts";
 import { copyOfSuite } from "./support.ts";
 
 const CONFIG = ["--config", "suites/game/config.toml"];
@@ -29,20 +31,60 @@ const PLAN = {
   ],
 };
 
-Deno.test("the game suite passes on both engines, and ends with a table by target", async () => {
+/** The interval may fall to 3, which takes a longer game than any parity test plays. */
+const HIDDEN_BUGS = {
+  mutable: ["game.ts", "SHORTEST_INTERVAL = 4", "SHORTEST_INTERVAL = 3"],
+  pure: ["world.ts", "(stage + siphons), 4)", "(stage + siphons), 3)"],
+};
+
+/** Adds a target `broken_ENGINE`: a copy of that engine with one bug. */
+function addBrokenEngine(project: TempProject, engine: string, [file, from, to]: string[]) {
+  const folder = `suites/game/engines/broken_${engine}`;
+  cpSync(project.path(`suites/game/engines/${engine}`), project.path(folder), { recursive: true });
+  sabotage(project, `${folder}/${file}`, from, to);
+
+  const config = project.read(CONFIG[1]);
+  const table = config.match(new RegExp(`\\[targets\\.${engine}\\]\\n(?:.+\\n)+`))![0];
+  project.write({ [CONFIG[1]]: `${config}\n${table.replaceAll(engine, `broken_${engine}`)}` });
+}
+
+// A run of the whole suite is costly, so the sound engines and the broken ones share one.
+Deno.test("the whole game suite", async (t) => {
   using project = copyOfSuite("game");
+  for (const engine of ENGINES) addBrokenEngine(project, engine, HIDDEN_BUGS[engine]);
   const ran = await project.run(CONFIG);
+
+  await t.step("passes on both engines", () => {
+    assertHas(ran.stdout, /\ntarget +passed +failed +skipped\nmutable +(\d+) +0 +0\npure +\1 +0 +0\n/);
+    for (const [folder, names] of Object.entries(PLAN)) {
+      for (const name of names) {
+        assert.ok(project.has(`suites/game/tests/${folder}/test_${name}.ts`), name);
+        assertHas(ran.stdout, ...ENGINES.map((engine) => `--- PASS: test_${name}[${engine}]`));
+      }
+    }
+  });
+
+  for (const engine of ENGINES) {
+    await t.step(`catches a hidden bug in the ${engine} engine by implementation tests alone`, () => {
+      const results = ran.stdout.split(/^--- /m).filter((text) => text.split(" ")[1]?.includes(`[broken_${engine}]`));
+      const failed = results.filter((text) => !text.startsWith("PASS"));
+      assert.deepEqual(failed.map((text) => text.split(" (")[0]).sort(), [
+        `FAIL: test_initial_interval_depends_on_stage[broken_${engine}]`,
+        `FAIL: test_siphon_permanently_reduces_interval[broken_${engine}]`,
+      ]);
+      for (const text of failed) assert.deepEqual(text.match(/(?<=^ {4})(?!file|log|rerun)\w+(?=:)/gm), ["assertion"]);
+    });
+  }
+});
+
+Deno.test("a run that passes ends with a table by target", async () => {
+  using project = copyOfSuite("game");
+  const ran = await project.run([...CONFIG, "parity/test_errors.toml"]);
   assertExit(ran, 0);
   assertHas(
     ran.stdout,
     /\ntarget +passed +failed +skipped\nmutable +(\d+) +0 +0\npure +\1 +0 +0\n\n\d+ passed, 0 f.*\n$/,
   );
-  for (const [folder, names] of Object.entries(PLAN)) {
-    for (const name of names) {
-      assert.ok(project.has(`suites/game/tests/${folder}/test_${name}.ts`), name);
-      assertHas(ran.stdout, ...ENGINES.map((engine) => `--- PASS: test_${name}[${engine}]`));
-    }
-  }
 });
 
 Deno.test("paths, -m, -k and --target select as in pytest", async () => {
@@ -66,12 +108,6 @@ const VISIBLE_BUGS = {
   pure: ["rules.ts", "world.stage + 1), 5]", "world.stage + 1), 6]"],
 };
 
-/** The interval may fall to 3, which takes a longer game than any parity test plays. */
-const HIDDEN_BUGS = {
-  mutable: ["game.ts", "SHORTEST_INTERVAL = 4", "SHORTEST_INTERVAL = 3"],
-  pure: ["world.ts", "(stage + siphons), 4)", "(stage + siphons), 3)"],
-};
-
 for (const engine of ENGINES) {
   Deno.test(`a visible bug in the ${engine} engine fails as parity, with the first differing field`, async () => {
     using project = copyOfSuite("game");
@@ -86,18 +122,5 @@ for (const engine of ENGINES) {
       `reply.reward = 6 (${engine})`,
       "reply.reward = 5 (",
     );
-  });
-
-  Deno.test(`a hidden bug in the ${engine} engine is caught by implementation tests alone`, async () => {
-    using project = copyOfSuite("game");
-    const [file, from, to] = HIDDEN_BUGS[engine];
-    sabotage(project, `suites/game/engines/${engine}/${file}`, from, to);
-    const report = await project.report(CONFIG);
-    const failed = report.tests.filter(({ status }) => status !== "passed");
-    assert.deepEqual(failed.map(({ name }) => name), [
-      `test_initial_interval_depends_on_stage[${engine}]`,
-      `test_siphon_permanently_reduces_interval[${engine}]`,
-    ]);
-    for (const test of failed) assertFailed(test, "assertion");
   });
 }

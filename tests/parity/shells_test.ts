@@ -9,7 +9,7 @@ const lacks = (shell: string) => findProgram(shell, Deno.env.get("PATH") ?? "", 
 
 Deno.test("bash and dash fail alike", { ignore: lacks("bash") || lacks("dash") }, async (t) => {
   using project = copyOfSuite("shells");
-  const report = await project.report(CONFIG);
+  const report = await project.report([...CONFIG, "parity"]);
   assert.equal(report.code, 0, report.output);
   assert.deepEqual(
     report.tests.filter(({ status, notes }) => status !== "passed" || notes).map((one) => [one.name, one.skip_reason]),
@@ -29,11 +29,30 @@ Deno.test("bash and dash fail alike", { ignore: lacks("bash") || lacks("dash") }
 Deno.test("a missing shell is skipped visibly, and the other still runs", { ignore: lacks("bash") }, async () => {
   using project = copyOfSuite("shells");
   sabotage(project, "suites/shells/config.toml", `cmd = ["dash"]`, `cmd = ["absent-dash"]`);
-  const report = await project.report(CONFIG);
+  const report = await project.report([
+    ...CONFIG,
+    "parity/test_exit_trap.toml",
+    "parity/test_failed_stage_of_pipe.toml",
+  ]);
   assert.equal(report.code, 0, report.output);
   for (const test of report.tests) {
     if (test.name.includes("[bash]")) assertPassed(test);
     else assert.match(test.skip_reason ?? "", /absent-dash not found|lacks the capability/);
   }
   assert.match(report.test("test_exit_trap[bash]").notes?.[0] ?? "", /^not compared/);
+});
+
+Deno.test("GNU coreutils and busybox differ only as is known", { ignore: lacks("busybox") }, async () => {
+  using project = copyOfSuite("shells");
+  // The same test without its known difference must find it.
+  const folder = "suites/shells/tests/coreutils";
+  const known = /\[\[known_differences]]\n(?:.+\n)+/;
+  project.write({
+    [`${folder}/test_unexcused.toml`]: project.read(`${folder}/test_changing_files.toml`).replace(known, ""),
+  });
+
+  const report = await project.report([...CONFIG, "coreutils", "-k", "not unexcused or sticky"]);
+  const others = report.tests.filter(({ status }) => status !== "passed");
+  assert.deepEqual(others.map(({ name }) => name), ["test_unexcused[busybox][sticky]"], report.output);
+  assertFailed(others[0], "parity", "files[new].mode = 0o1755 (gnu)", "files[new].mode = 0o1777 (busybox)");
 });

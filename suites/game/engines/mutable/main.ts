@@ -1,6 +1,4 @@
 // The game as objects that change in place.
-import { stdin } from "node:process";
-import { createInterface } from "node:readline";
 import type { Request, Setup } from "../../protocol.ts";
 import { Board } from "./board.ts";
 import { Game } from "./game.ts";
@@ -51,7 +49,18 @@ function answer(request: Request): unknown {
   }
 }
 
-for await (const line of createInterface({ input: stdin })) {
+/** The lines of stdin. Blocking reads start quicker than a stream, and every test starts an engine. */
+function* lines(): Generator<string> {
+  const [buffer, decoder] = [new Uint8Array(65536), new TextDecoder()];
+  let unfinished = "";
+  for (let size; (size = Deno.stdin.readSync(buffer));) {
+    const parts = (unfinished + decoder.decode(buffer.subarray(0, size), { stream: true })).split("\n");
+    unfinished = parts.pop()!;
+    yield* parts;
+  }
+}
+
+for (const line of lines()) {
   try {
     console.log(JSON.stringify(answer(JSON.parse(line))));
   } catch (error) {

@@ -32,8 +32,9 @@ function parse(line: string): Request | undefined {
 
 let world: World | undefined;
 let unfinished = "";
-for await (const chunk of Deno.stdin.readable.pipeThrough(new TextDecoderStream())) {
-  const lines = (unfinished + chunk).split("\n");
+const [buffer, decoder] = [new Uint8Array(65536), new TextDecoder()];
+for (let size; (size = Deno.stdin.readSync(buffer));) {
+  const lines = (unfinished + decoder.decode(buffer.subarray(0, size), { stream: true })).split("\n");
   unfinished = lines.pop()!;
   for (const request of lines.map(parse)) {
     const [next, reply] = request === undefined ? [world, { error: "not JSON" }] : respond(world, request);
