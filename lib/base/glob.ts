@@ -91,6 +91,12 @@ export function pathMatcher(globs: readonly string[]): GlobMatcher {
   return (path) => withParents(path).some((place) => regexes.some((regex) => regex.test(place)));
 }
 
+/** Matches a relative path from its start to its end: `*.log` is not `a/b.log`, and `out` is not `out/a`. */
+export function wholePathMatcher(glob: string): GlobMatcher {
+  const regexes = alternativesOf(glob).filter(Boolean).map((alternative) => compile(spellOutGlobstars(alternative)));
+  return (path) => regexes.some((regex) => regex.test(path));
+}
+
 /** `a`, `a/b` and `a/b/c` for `a/b/c`. */
 function withParents(path: string): string[] {
   const parts = path.split("/");

@@ -27,6 +27,8 @@ export interface Problem {
   /** The end of the command's output. */
   stdout?: string;
   stderr?: string;
+  /** What its terminal showed, in place of those. */
+  screen?: string;
   fix: string;
   /** Marks the problem of a test that was cut short from outside, through no fault of its own. */
   isInterruption?: boolean;

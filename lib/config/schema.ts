@@ -62,6 +62,7 @@ const suite = section("suite", {
   maxOutputMb: z.number().positive().default(1024),
   jobs: z.int().positive().optional(),
   actionable: z.boolean().default(false),
+  unprivileged: z.boolean().default(false),
   redact: z.array(pattern).default([]),
 });
 

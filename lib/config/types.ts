@@ -31,6 +31,8 @@ export interface SuiteConfig {
   maxOutputMb: number;
   jobs?: number;
   actionable: boolean;
+  /** Whether file permissions bind the commands of tests even under root. */
+  unprivileged: boolean;
   redact: string[];
 }
 

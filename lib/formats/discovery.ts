@@ -7,6 +7,8 @@ import type { ModuleLoader } from "../pool/module_loader.ts";
 import type { LanePool } from "../pool/pool.ts";
 import type { FileReader, Format, FormatContext } from "./format.ts";
 import { nameErrors, nameFiles, renamed } from "./names.ts";
+import { withSetups } from "./setup/apply.ts";
+import { loadSetups } from "./setup/files.ts";
 import { formatOf, testFileNames } from "./table.ts";
 import { findTestFiles } from "./test_files.ts";
 import { markdownFormat } from "./transcript/formats.ts";
@@ -31,7 +33,7 @@ async function readFiles(files: readonly string[], context: FormatContext): Prom
 
   const read = (file: string): Reading => {
     try {
-      return readers.get(formatOf(file))!(file);
+      return readers.get(formatOf(file))!(file).map((variant) => withSetups(variant, context.project));
     } catch (error) {
       if (error instanceof Refusal) return error;
       throw error;
@@ -45,6 +47,9 @@ export function dataOf(variants: readonly Variant[], { testsDir }: Project): (pa
   const fixtures = new Set(
     variants.flatMap(({ file, meta }) => meta.fixture ? resolve(dirname(file), meta.fixture) : []),
   );
+  for (const { parsed } of variants.flatMap(({ setups = [] }) => setups)) {
+    if (parsed.fixture !== undefined) fixtures.add(parsed.fixture);
+  }
   fixtures.delete(testsDir);
   const inputs = new Set(variants.map(({ input }) => input?.file));
   return (path) => inputs.has(path) || fixtures.values().some((fixture) => isWithin(path, fixture));
@@ -62,13 +67,14 @@ function whyNotes(file: string, reading: Reading, otherStems: ReadonlySet<string
 export async function discover(project: Project, options: DiscoveryOptions): Promise<Variant[]> {
   const { pool, jobs, loader, warn, only } = options;
   const show = (path: string): string => displayPath(path, project.repoRoot);
-  const { tests: found, nearMisses } = findTestFiles(project);
+  const { tests: found, nearMisses, setups } = findTestFiles(project);
   const hasListed = project.config.suite.transcripts.length > 0;
   const listed = new Set(hasListed ? (await import("./transcript/listed.ts")).listedTranscripts(project) : []);
   const files = [...new Set([...found, ...listed])];
   const wanted = only ? files.filter((file) => only.has(file)) : files;
   if (wanted.length > 20) pool.warmUp(Math.min(jobs, Math.ceil(wanted.length / 20)));
 
+  await loadSetups(setups, wanted, { project, loader, jobs }, warn);
   const readings = await readFiles(wanted, { project, loader, jobs });
   const usable = [...readings.values()].flatMap((reading) => Array.isArray(reading) ? reading : []);
   const isData = dataOf(usable, project);

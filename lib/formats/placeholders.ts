@@ -122,5 +122,3 @@ export function expandPlaceholders<T>(
 ): T {
   return new Expansion(values, source).value(data, path) as T;
 }
-
-export { BUILT_IN_PLACEHOLDERS };

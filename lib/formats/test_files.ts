@@ -7,6 +7,7 @@ import { formatOf } from "./table.ts";
 /** Names that were surely meant as a test's: another case, a dash, the suffix style, or a neighbouring extension. */
 const NEAR_STEMS = [/^\s*tests?(?:[-_. ]|$)|[-_.](?:test|spec)$/i, /^[Tt]est[A-Z0-9]/];
 const NEAR_EXTENSION = /\.(?:[cm]?[tj]sx?|to?ml|ya?ml)(?:\.txt|\s+)?$/i;
+const NEAR_SETUP = /^(?:_+set[-_]?ups?\.(?:[cm]?[tj]s|to?ml|ya?ml)|setup\.toml)(?:\.txt)?$/i;
 
 function isNearMiss(name: string): boolean {
   const stem = name.replace(NEAR_EXTENSION, "");
@@ -19,6 +20,8 @@ export interface TestFiles {
   nearMisses: string[];
   /** In no order. */
   snapshots: string[];
+  /** With those whose names are nearly a set-up file's. */
+  setups: string[];
 }
 
 /** Linked folders go into `links`, so that a folder with two paths is always listed under the same one. */
@@ -33,6 +36,7 @@ function walk(folder: string, found: TestFiles, visited: Set<string>, links: str
     if (isDirectory) walk(path, found, visited, links);
     else if (isSymlink && isFolder(path)) links.push(path);
     else if (name.startsWith("test_") && formatOf(name) && !formatOf(name)!.mustBeListed) found.tests.push(path);
+    else if (NEAR_SETUP.test(name)) found.setups.push(path);
     else if (name.endsWith(".snap")) found.snapshots.push(path);
     else if (isNearMiss(name)) found.nearMisses.push(path);
   }
@@ -41,7 +45,7 @@ function walk(folder: string, found: TestFiles, visited: Set<string>, links: str
 /** Lists the test files, and those whose names are nearly a test's. */
 export function findTestFiles({ testsDir, repoRoot, config }: Project): TestFiles {
   const shown = displayPath(testsDir, repoRoot);
-  const found: TestFiles = { tests: [], nearMisses: [], snapshots: [] };
+  const found: TestFiles = { tests: [], nearMisses: [], snapshots: [], setups: [] };
   if (!isFolder(testsDir)) {
     // A suite may consist of listed transcripts alone.
     if (config.suite.transcripts.length > 0 && config.suite.testsDir === undefined) return found;

@@ -7,12 +7,14 @@ import { readTomlFile, type TomlFile } from "../input/toml_file.ts";
 import { refusalAt, type Source, validate } from "../input/validate.ts";
 import { comparesExitCodes, UNCHECKED_EXIT_CODE } from "../model/comparison.ts";
 import { runnerCommand } from "../model/job.ts";
+import { BUILT_IN_PLACEHOLDERS, capturesIn } from "../model/late_values.ts";
 import type { ParsedPlan, ParsedStep } from "../model/plan.ts";
 import { type TomlTest, tomlTestKeys, tomlTestSchema } from "../model/schema.ts";
 import { parseSteps } from "../model/syntax/steps.ts";
 import type { TestMeta } from "../model/types.ts";
 import type { Format } from "./format.ts";
-import { BUILT_IN_PLACEHOLDERS, expandPlaceholders, placeholdersIn } from "./placeholders.ts";
+import { expandPlaceholders, placeholdersIn } from "./placeholders.ts";
+import { declaredFor, declaredIn, lateMarks, setupsOf } from "./setup/files.ts";
 import { folderTags, stemOf, type Variant, variantsOf } from "./variants.ts";
 
 /** These decide which variants there are, so they are read before any placeholder has a value. */
@@ -38,19 +40,33 @@ export interface ForeignSteps {
 }
 
 /** A test and a step both have these. */
-const SHARED_KEYS = ["name", "timeout_seconds"];
+const SHARED_KEYS = ["name", "timeout_seconds", "env"];
+
+/** Keys of a test that are also common names of variables. Suites had those before tests had the keys. */
+const LATER_KEYS = ["env", "path", "servers"];
 
 const LOOKS_LIKE_A_CHECK = /^(?:stdout|stderr|expect.*|(?:not_)?contains|equals|matches|reply)$/;
 
 let testKeys: string[] | undefined;
-let schema: ReturnType<typeof tomlTestSchema> | undefined;
+/** By whether a set-up file comes before the test. */
+const schemas = new Map<boolean, ReturnType<typeof tomlTestSchema>>();
 
-function check(data: unknown, source: Source): TomlTest {
-  const test = validate(schema ??= tomlTestSchema(), data, source);
-  const stubs = Object.keys(test.stubs ?? {});
+function check(data: unknown, source: Source, file: string, project: Project): TomlTest {
+  const followsSetup = setupsOf(file, project).length > 0;
+  if (!schemas.has(followsSetup)) schemas.set(followsSetup, tomlTestSchema(followsSetup));
+  const test = validate(schemas.get(followsSetup)!, data, source);
+
+  const { stubs, servers } = declaredIn(test, [], declaredFor(file, project));
   for (const [index, step] of test.steps.entries()) {
     if ("expectRc" in step && step.expectRc === "any" && !comparesExitCodes(test)) {
       throw refusalAt(source, ["steps", String(index), "expect_rc"], UNCHECKED_EXIT_CODE.what, UNCHECKED_EXIT_CODE.fix);
+    }
+    if ("requested" in step && !servers.includes(step.requested)) {
+      const { requested } = step;
+      const fix = servers.length > 0
+        ? suggest(requested, servers)
+        : `add servers.${requested} = {} above the first step`;
+      throw refusalAt(source, ["steps", String(index), "requested"], `there is no server named "${requested}"`, fix);
     }
     if (!("called" in step) || stubs.includes(step.called)) continue;
     const fix = stubs.length > 0 ? suggest(step.called, stubs) : `add stubs.${step.called} = {} above the first step`;
@@ -71,7 +87,7 @@ function checkPlacement({ steps, cases }: Record<string, unknown>, used: Set<str
     refuseStrays(step, ["steps", String(index)], (key) => SHARED_KEYS.includes(key));
   }
   for (const [name, vars] of isTable(cases) ? Object.entries(cases) : []) {
-    refuseStrays(vars, ["cases", name], (key) => used.has(key));
+    refuseStrays(vars, ["cases", name], (key) => used.has(key) || LATER_KEYS.includes(key));
   }
 }
 
@@ -128,6 +144,7 @@ function instantiator(
   const { cases, ...body } = data;
   const vars = caseName !== undefined && isTable(cases) ? cases[caseName] : {};
   const labelled = caseName === undefined ? source : { ...source, variant: `case ${caseName}` };
+  const late = lateMarks(declaredIn(body, capturesIn([body.steps]), declaredFor(file, project)));
   return (scratch, inputPath = input?.file) => {
     const builtIn = {
       scratch,
@@ -137,9 +154,10 @@ function instantiator(
       runner: runnerCommand(project),
       target: target?.cmd,
       input: inputPath,
+      ...late,
     };
     const values = { ...builtIn, ...expandPlaceholders(vars as object, builtIn, source, ["cases", caseName ?? ""]) };
-    const { meta, plan } = split(check(expandPlaceholders(body, values, labelled), labelled), file);
+    const { meta, plan } = split(check(expandPlaceholders(body, values, labelled), labelled, file, project), file);
     if (foreign) plan.steps = foreign.make(values);
     return { meta: { ...meta, tags: [...folderTags(file, project), ...meta.tags ?? []] }, plan };
   };
@@ -159,7 +177,7 @@ export function tomlVariants(
   for (const name of foreign?.placeholders ?? []) used.add(name);
   checkPlacement(data, used, source);
   const head = Object.fromEntries(Object.entries(data).filter(([key]) => VARIANT_KEYS.includes(key)));
-  const test = check(hasPlaceholders ? { ...head, steps: [] } : data, source);
+  const test = check(hasPlaceholders ? { ...head, steps: [] } : data, source, file, project);
   checkHead(test, file, source);
   const { meta, plan } = split(test, file);
   const variants = variantsOf(file, meta, project).map((variant): Variant => {

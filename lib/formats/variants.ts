@@ -9,6 +9,7 @@ import type { ParsedPlan } from "../model/plan.ts";
 import type { Rewrite } from "../model/transcript.ts";
 import type { TestMeta } from "../model/types.ts";
 import { type CaseInput, corpusOf } from "./corpus.ts";
+import type { AppliedSetup } from "./setup/apply.ts";
 
 /** One test as it is selected, run and reported: a file, with one of its targets and one of its cases. */
 export interface Variant extends Pick<TestJob, "name" | "file" | "meta" | "caseName" | "target"> {
@@ -20,6 +21,8 @@ export interface Variant extends Pick<TestJob, "name" | "file" | "meta" | "caseN
   instantiate?(scratch: string, input?: string): { meta: TestMeta; plan: ParsedPlan };
   /** For a transcript: writes what it printed into its file. Tells whether that changed, or throws a Refusal. */
   update?(rewrites: readonly Rewrite[]): boolean;
+  /** The set-up files that apply to it, outermost first. */
+  setups?: readonly AppliedSetup[];
   /** What fails it before it runs. */
   problems?: Problem[];
 }

@@ -1,6 +1,6 @@
 import { dirname, relative, resolve } from "node:path";
 import { reasonOf, Refusal } from "../base/errors.ts";
-import { attempt, entriesOf, isFolder, isWithin } from "../base/files.ts";
+import { attempt, entriesOf, entryAt, isFolder, isWithin, removeTree } from "../base/files.ts";
 
 /** A folder that is being copied, and those whose links led to it. All are real paths. */
 type Roots = readonly [current: string, ...outer: string[]];
@@ -32,10 +32,14 @@ function copyLink(link: string, copy: string, roots: Roots): void {
 
 function copyEntry(source: string, copy: string, roots: Roots): void {
   const { isSymlink, isFile, isDirectory, mode, mtime } = Deno.lstatSync(source);
+  // An outer fixture may have put something there. A link must go, or the copy would be written through it.
+  const earlier = entryAt(copy);
+  if (earlier && !(earlier.isDirectory && isDirectory)) removeTree(copy);
+
   if (isSymlink) return copyLink(source, copy, roots);
   if (isFile) Deno.copyFileSync(source, copy);
   else if (isDirectory) {
-    Deno.mkdirSync(copy);
+    Deno.mkdirSync(copy, { recursive: true });
     copyInto(source, copy, roots);
     Deno.chmodSync(copy, mode! & 0o777);
   } else throw new Error(`${source} is neither a file, a folder nor a symlink`);

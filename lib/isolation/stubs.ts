@@ -1,64 +1,114 @@
-import { entryAt, removeTree, unlessMissing } from "../base/files.ts";
-import { shellWord } from "../base/text.ts";
-import type { Scene } from "../model/scene_types.ts";
+import { reasonOf } from "../base/errors.ts";
+import { entriesOf, entryAt, removeTree, unlessMissing } from "../base/files.ts";
+import type { Problem } from "../base/problem.ts";
+import { clip, shellLine } from "../base/text.ts";
+import { Answers } from "../model/answers.ts";
+import type { Scene, Stub } from "../model/scene_types.ts";
+import { needsChoice, STUB_FILES, stubScript } from "./stubs/script.ts";
+import { Switchboard } from "./stubs/switchboard.ts";
 
-/** Only shell built-ins are used, so that a stub works under any PATH and starts nothing. */
-function printCommand(text: string | undefined, redirect: string): string {
-  if (!text) return "";
-  const format = text.replace(/[\\%]/g, "$&$&").replace(/[\0-]/g, (char) => char === "-" ? "\\055" : "\\000");
-  return `printf ${shellWord(format)}${redirect}\n`;
+/** One call of a stub. */
+export interface StubCall {
+  args: string[];
+  /** The file with what it read, which is there only if its answer reads stdin. */
+  stdinFile: string;
 }
+
+const LOST_CALL: Problem = {
+  kind: "error",
+  summary: "a stub could not record a call, so its calls cannot be checked",
+  fix: "make room in TMPDIR, and do not limit the size or number of files for a command that calls a stub",
+};
 
 /** The fake programs of one test. */
 export class Stubs implements Disposable {
-  readonly #names = new Set<string>();
+  readonly #answers = new Map<string, Answers<Stub>>();
+  #switchboard?: Switchboard;
 
-  constructor(private readonly folder: string) {}
+  constructor(private readonly folder: string, private readonly onProblem: (problem: Problem) => void) {}
 
+  /** Adds stubs. One that is there already gets the new answers, and keeps its calls. */
   install(stubs: Scene["stubs"]): void {
-    for (const [name, answers] of Object.entries(stubs ?? {})) {
-      const [stub] = [answers].flat();
-      Deno.mkdirSync(`${this.folder}/.calls/${name}`, { recursive: true });
-      // A file for each call, claimed with noclobber: calls made side by side cannot mix, however long they are.
-      const script = `#!/bin/sh
-set -C
-call=0
-until { true >${shellWord(this.#callsOf(name))}/$call; } 2>/dev/null; do
-  [ -e ${shellWord(this.#callsOf(name))}/$call ] || exit 125
-  call=$((call + 1))
-done
-[ $# = 0 ] || printf '%s\\0' "$@" >>${shellWord(this.#callsOf(name))}/$call
-${printCommand(stub.stdout, "")}${printCommand(stub.stderr, " >&2")}exit ${stub.rc ?? 0}
-`;
-      Deno.writeTextFileSync(`${this.folder}/${name}`, script, { mode: 0o755 });
-      this.#names.add(name);
+    for (const [name, written] of Object.entries(stubs ?? {})) {
+      const answers = new Answers(written);
+      if (!this.#answers.has(name)) {
+        Deno.mkdirSync(this.#callsOf(name), { recursive: true });
+        Deno.writeTextFileSync(`${this.#callsOf(name)}/${STUB_FILES.recent}`, "0\n");
+      }
+      if (this.#answers.size === 0) Deno.writeTextFileSync(`${this.folder}/${STUB_FILES.intact}`, "yes");
+      if (needsChoice(answers.list)) {
+        this.#switchboard ??= new Switchboard(this.folder, (stub, call) => this.#choose(stub, call));
+      }
+
+      // A new file, since a call that is under way still reads the old one.
+      const draft = `${this.folder}/.draft`;
+      Deno.writeTextFileSync(draft, stubScript(this.folder, name, answers.list), { mode: 0o755 });
+      Deno.renameSync(draft, `${this.folder}/${name}`);
+      this.#answers.set(name, answers);
     }
   }
 
   #callsOf(name: string): string {
-    return `${this.folder}/.calls/${name}`;
+    return `${this.folder}/${STUB_FILES.calls}/${name}`;
+  }
+
+  #argsOf(name: string, call: string | number): string[] {
+    return Deno.readTextFileSync(`${this.#callsOf(name)}/${call}`).split("\0").slice(0, -1);
+  }
+
+  async #choose(name: string, call: string): Promise<void> {
+    try {
+      const answers = this.#answers.get(name)!;
+      const args = this.#argsOf(name, call);
+      const index = await answers.take(args);
+      if (index === undefined) {
+        this.onProblem({
+          kind: "assertion",
+          summary: `no answer of the stub fits the call ${clip(shellLine([name, ...args]), 500)}`,
+          details: answers.describe(),
+          fix: "if the call is right, add an answer for it; { passthrough = true } runs the real program",
+        });
+      }
+      Deno.writeTextFileSync(`${this.#callsOf(name)}/${call}.answer`, `${index ?? "none"}\n`);
+    } catch (error) {
+      this.onProblem({ ...LOST_CALL, summary: `the stub ${name} could not be answered: ${reasonOf(error)}` });
+    }
   }
 
   /** The names of the stubs that are installed. */
   get names(): string[] {
-    return [...this.#names];
+    return [...this.#answers.keys()];
   }
 
-  /** The arguments of each call so far, oldest first. Undefined if there is no such stub. */
-  calls(name: string): string[][] | undefined {
-    if (!this.#names.has(name) || !entryAt(this.#callsOf(name))) return undefined;
+  /** The stubs that were given a pipe, and exited without reading it. */
+  get withUnreadInput(): string[] {
+    return this.names.filter((name) => entryAt(`${this.#callsOf(name)}/${STUB_FILES.unread}`));
+  }
 
-    const calls: string[][] = [];
-    for (
-      let text;
-      (text = unlessMissing(() => Deno.readTextFileSync(`${this.#callsOf(name)}/${calls.length}`))) !== undefined;
-    ) {
-      calls.push(text.split("\0").slice(0, -1));
-    }
-    return calls;
+  /** Whether any answer of a stub reads its input. */
+  readsStdin(name: string): boolean {
+    return this.#answers.get(name)?.list.some((answer) => answer.readsStdin) ?? false;
+  }
+
+  /** The calls so far, oldest first. Undefined if there is no such stub. */
+  calls(name: string): StubCall[] | undefined {
+    const folder = this.#callsOf(name);
+    if (!this.#answers.has(name) || !entryAt(folder)) return undefined;
+
+    const numbers = entriesOf(folder).map((entry) => Number(entry.name)).filter(Number.isInteger);
+    return numbers.sort((left, right) => left - right)
+      .map((call) => ({ args: this.#argsOf(name, call), stdinFile: `${folder}/${call}.stdin` }));
+  }
+
+  /** Stops answering, once nothing is left to call a stub. A call that went unrecorded fails the test. */
+  close(): void {
+    this.#switchboard?.close();
+    if (this.#answers.size === 0) return;
+    if (!unlessMissing(() => Deno.statSync(`${this.folder}/${STUB_FILES.intact}`).size)) this.onProblem(LOST_CALL);
   }
 
   [Symbol.dispose](): void {
-    if (this.#names.size > 0) removeTree(this.folder);
+    this.#switchboard?.close();
+    if (this.#answers.size > 0) removeTree(this.folder);
   }
 }

@@ -1,20 +1,22 @@
-import { dirname, resolve } from "node:path";
 import { clip, shellLine } from "../base/text.ts";
 import { after, every, now } from "../base/time.ts";
 import { actForTest } from "../fence/own_work.ts";
-import { copyFixture } from "../isolation/fixture.ts";
 import { createTestFolders } from "../isolation/folders.ts";
 import { placeInput } from "../isolation/input.ts";
 import { type Job, type Outcome, type TeardownState, type TestJob, timeoutOf } from "../model/job.ts";
+import { packPatterns, unpackPatterns } from "../model/late_values.ts";
 import type { ParsedPlan } from "../model/plan.ts";
 import { INTERRUPTED, timeoutProblem } from "../model/problems.ts";
 import { observeFinalFiles } from "../steps/checks/observe.ts";
 import { runSteps } from "../steps/run.ts";
 import type { TestCode } from "./code/test_code.ts";
 import { performCommand } from "./command_job.ts";
+import { addHints } from "./hints.ts";
 import { fenceIn, fenceInTestCode, widenFence } from "./ownership.ts";
 import { RunningJob } from "./running_job.ts";
+import { applyEnv, clearScene, copyFiles, setScene } from "./scene.ts";
 import type { LaneServices } from "./services.ts";
+import { runSetupList, scheduleAfter } from "./setup_steps.ts";
 import { deleteFiles, endEverything, runSharedCleanup, stopActivity } from "./teardown.ts";
 
 const TICK_SECONDS = 0.02;
@@ -24,7 +26,9 @@ let codeSupport: typeof import("./code/test_code.ts") | undefined;
 
 function needsCodeSupport(job: Job, inherited: TeardownState | undefined): boolean {
   if (inherited) return inherited.probes.length > 0;
-  return job.kind === "test" && (!job.plan || job.plan.agentProbes !== undefined);
+  if (job.kind !== "test") return false;
+  const { plan, setups = [] } = job;
+  return !plan || plan.agentProbes !== undefined || setups.some((setup) => setup.isCode || setup.agentProbes);
 }
 
 /** One execution of a job, from its empty folder to its last deleted file. */
@@ -76,12 +80,14 @@ export class Execution {
     // Code that was cut short may wake up later, so it loses its timers and its lane.
     if (running.isAborted) this.#code?.containment.clearTimers();
     await stopActivity(running);
+    await clearScene(running);
     stopTicking();
     if (this.#code) await this.#releaseCode(this.#code);
     actForTest(false);
 
     running.collectViolations();
     record.extras.finalFiles = observeFinalFiles(running);
+    addHints(running);
     deleteFiles(running);
     if (running.log.problem) record.add(running.log.problem);
     return record.outcome();
@@ -117,10 +123,15 @@ export class Execution {
 
     if (inherited) {
       const { cleanupPaths, probes, stubs } = inherited;
-      return this.#adopt({ cleanupPaths, agentProbes: probes, stubs: { ...running.meta.stubs, ...stubs } });
+      this.#adopt({ cleanupPaths, agentProbes: probes, stubs: unpackPatterns(stubs) });
+      // Probes run in the test's environment.
+      return probes.length > 0 ? await setScene(running) : undefined;
     }
     if (running.log.problem) return;
-    await (job.kind === "test" ? this.#performTest(job) : performCommand(running, job));
+    if (job.kind === "test") return await this.#performTest(job);
+
+    await setScene(running);
+    await performCommand(running, job);
   }
 
   async #performTest(job: TestJob): Promise<void> {
@@ -129,30 +140,59 @@ export class Execution {
     if (running.record.problems.length > 0) return;
 
     if (job.input) placeInput(job.input);
-    if (job.meta.fixture !== undefined) copyFixture(resolve(dirname(job.file), job.meta.fixture), running.scratch);
-    running.stubs.install(job.meta.stubs);
+    copyFiles(running, job);
+    const hasCode = !job.plan || job.setups?.some(({ isCode }) => isCode);
+    // First, since a server keeps a thread busy that must not escape the fence.
+    if (hasCode) fenceInTestCode(this.lane);
+    await setScene(running);
+    if (running.isAborted) return;
 
-    const plan = job.plan ?? await this.#askCode(job);
+    if (hasCode) this.#code = new codeSupport!.TestCode(running, job);
+    await this.#followSetups(job);
+    if (job.isOnce || this.#isOver()) return;
+
+    // Only now, so that shared steps never meet the stubs of one test.
+    this.#adopt({ stubs: unpackPatterns(job.meta.stubs) });
+    const plan = job.plan ?? await this.#code!.plan((cleanupPaths) => this.#adopt({ cleanupPaths }));
     if (running.isAborted) return;
     this.#adopt(plan);
     await runSteps(running, plan.steps);
   }
 
-  #askCode(job: TestJob): Promise<ParsedPlan> {
-    fenceInTestCode(this.lane);
-    this.#code = new codeSupport!.TestCode(this.#running, job);
-    return this.#code.plan((cleanupPaths) => this.#adopt({ cleanupPaths }));
+  #isOver(): boolean {
+    const { isAborted, record } = this.#running;
+    return isAborted || record.problems.length > 0 || record.extras.skipReason !== undefined;
   }
 
-  /** Registers what a plan leaves for teardown, before any step can fail. */
-  #adopt({ cleanupPaths = [], agentProbes = [], stubs }: Omit<ParsedPlan, "steps">): void {
+  async #followSetups({ setups = [], isOnce }: TestJob): Promise<void> {
     const running = this.#running;
-    const { teardown } = running.record;
-    running.stubs.install(stubs);
-    teardown.stubs = stubs ?? {};
-    teardown.cleanupPaths = cleanupPaths.map((path) => running.resolve(path));
+    for (const setup of setups) {
+      if (this.#isOver()) return;
+      this.#adopt({ ...setup, stubs: unpackPatterns(setup.stubs) });
+      if (isOnce) continue;
+
+      scheduleAfter(running, setup, this.#code);
+      await runSetupList(running, setup, "before", this.#code);
+    }
+
+    if (!isOnce) return;
+    await runSetupList(running, setups.at(-1)!, "once", this.#code);
+    running.record.extras.captured = running.values.captured;
+  }
+
+  /** Takes on what a plan or a set-up file says besides its steps, before any of them can fail. */
+  #adopt({ cleanupPaths = [], agentProbes = [], stubs: written, ...scene }: Omit<ParsedPlan, "steps">): void {
+    const running = this.#running;
+    const { values, record: { teardown } } = running;
+
+    teardown.cleanupPaths.push(...values.fill(cleanupPaths).map((path) => running.resolve(path)));
+    const stubs = values.fill(written);
+    teardown.stubs = { ...teardown.stubs, ...packPatterns(stubs) };
     if (cleanupPaths.length > 0) widenFence(running);
     if (cleanupPaths.length > 0 || stubs) running.record.saveTeardownState();
-    for (const probe of agentProbes) codeSupport!.watchAgents(running, probe);
+
+    running.stubs.install(stubs);
+    applyEnv(running, scene);
+    for (const probe of values.fill(agentProbes)) codeSupport!.watchAgents(running, probe);
   }
 }

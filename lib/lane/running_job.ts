@@ -15,6 +15,8 @@ import type { Command, CommandSpec } from "../process/command.ts";
 import { evidenceOf, Launcher, type RunOptions } from "../safety/launcher.ts";
 import type { StepContext, StepSettings } from "../steps/context.ts";
 import { TestRecord } from "../steps/record.ts";
+import type { Server } from "../steps/scene/server.ts";
+import { LateValues } from "../steps/scene/values.ts";
 import { jobEnv } from "./job_env.ts";
 import type { LaneServices } from "./services.ts";
 
@@ -41,6 +43,8 @@ export class RunningJob implements StepContext, Disposable {
   readonly record: TestRecord;
   readonly launcher: Launcher;
   readonly stubs: Stubs;
+  readonly servers: Map<string, Server> = new Map();
+  readonly values: LateValues;
   readonly background: Map<string, Command> = new Map();
   /** Last in, first out. */
   readonly cleanups: Cleanup[] = [];
@@ -50,6 +54,8 @@ export class RunningJob implements StepContext, Disposable {
   readonly aborted: Promise<void>;
   isAborted = false;
   phase: StepContext["phase"] = "plan";
+  /** Set while its commands run without the privileges of root. */
+  restorePrivileges?: () => void;
   callFunction?: StepContext["callFunction"];
   readonly #abort: () => void;
   #outputLeft: number;
@@ -81,7 +87,11 @@ export class RunningJob implements StepContext, Disposable {
     this.log = new TestLog(job.logPath, job.name, this.secrets);
     const saveTeardownState = (): void => lane.progress.teardown(this.record.teardown);
     this.record = new TestRecord(this.log, this.secrets, setup.trace ?? false, saveTeardownState);
-    this.stubs = new Stubs(lane.pathAdditions?.stubDir ?? `${lane.laneDir}/stubs`);
+    this.stubs = new Stubs(
+      lane.pathAdditions?.stubDir ?? `${lane.laneDir}/stubs`,
+      (problem) => this.record.add(problem),
+    );
+    this.values = new LateValues(job.folder);
 
     this.launcher = new Launcher({
       cwd: this.workdir,
@@ -132,7 +142,10 @@ export class RunningJob implements StepContext, Disposable {
   }
 
   mask(text: string): string {
-    return redact(this.secrets.hide(maskPlaces(text, this.lane, this.job.folder)), this.lane.setup.config.suite.redact);
+    return redact(
+      this.secrets.hide(maskPlaces(this.values.mask(text), this.lane, this.job.folder)),
+      this.lane.setup.config.suite.redact,
+    );
   }
 
   collectViolations(): void {
@@ -196,6 +209,7 @@ export class RunningJob implements StepContext, Disposable {
   [Symbol.dispose](): void {
     this.launcher[Symbol.dispose]();
     this.stubs[Symbol.dispose]();
+    this.restorePrivileges?.();
     this.log[Symbol.dispose]();
   }
 }

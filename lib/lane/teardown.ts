@@ -103,7 +103,8 @@ export function deleteFiles(running: RunningJob): void {
   runSharedCleanup(running);
   if (lane.fence) record.add(...removeTemporary(lane.laneDir));
 
-  if (setup.keepScratch) return;
+  const keeps = job.kind === "test" ? job.keepsFolder : undefined;
+  if (setup.keepScratch || keeps === "always" || (keeps && record.problems.length > 0)) return;
   try {
     removeTree(job.folder);
   } catch (error) {

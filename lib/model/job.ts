@@ -4,7 +4,7 @@ import { type FenceMode, type FenceSettings, mergeFence, NO_FENCE } from "../fen
 import type { PolicySpec } from "../safety/policy.ts";
 import type { AgentProbe } from "../safety/probes.ts";
 import type { Fault, FindingKind } from "./faults.ts";
-import type { ParsedPlan, StepSource } from "./plan.ts";
+import type { ParsedPlan, ParsedSetup, StepSource } from "./plan.ts";
 import type { Rewrite } from "./transcript.ts";
 import type { Plan, TestMeta } from "./types.ts";
 
@@ -50,6 +50,16 @@ export interface JobInput {
   base64?: string;
 }
 
+/** The scratch and home that `once` steps have left, for a test to start from. */
+export interface Seed {
+  folder: string;
+  /** The folder of the job that made it, which its files may name. */
+  madeIn: string;
+  captured: Record<string, string>;
+  /** How many of the test's set-up files it covers, so that their fixtures are in it already. */
+  setupCount: number;
+}
+
 /** One execution of one test. */
 export interface TestJob extends JobBase {
   kind: "test";
@@ -60,6 +70,13 @@ export interface TestJob extends JobBase {
   target?: TargetConfig & { name: string };
   /** Without a plan, the file is imported and asked for one. */
   plan?: ParsedPlan;
+  /** The set-up files that apply to it, outermost first. */
+  setups?: readonly ParsedSetup[];
+  seed?: Seed;
+  /** It runs the `once` steps of the last set-up file, and no others. */
+  isOnce?: boolean;
+  /** When the lane leaves its folder to the coordinator, and does not remove it. */
+  keepsFolder?: "always" | "on_failure";
   /** Keep what each command and request gave, so that runs can be compared. */
   observe?: boolean;
   /** The cleanup that all tests of the suite share. */
@@ -91,8 +108,15 @@ export interface LoadJob {
   timeoutSeconds: number;
 }
 
+/** What a TypeScript set-up file declares besides its fields. */
+export interface SetupDeclaration {
+  hasOnce: boolean;
+  /** The names that its lists capture, as far as they can be read without running them. */
+  captures: string[];
+}
+
 /** What one file declares, or why it cannot say. */
-export type Declaration = { meta: TestMeta } | { error: Problem };
+export type Declaration = { meta: TestMeta; setup?: SetupDeclaration } | { error: Problem };
 
 /** What came of importing some files. */
 export interface LoadOutcome {
@@ -167,6 +191,8 @@ export interface Outcome {
   /** Under `--update`, what belongs below each command of its transcript. */
   rewrites?: Rewrite[];
   sweep?: SweepRequest;
+  /** What `once` steps have captured. */
+  captured?: Record<string, string>;
   /** The first step that failed. */
   failedAt?: StepSource;
   command?: CommandResult;

@@ -80,3 +80,15 @@ export function unpackPatterns<T>(data: T): T {
     (_, value) => Array.isArray(value?.$pattern) ? new RegExp(value.$pattern[0], value.$pattern[1]) : value,
   );
 }
+
+/** The names that some lists of unchecked steps capture. */
+export function capturesIn(lists: readonly unknown[]): string[] {
+  return lists.flat().flatMap((step) =>
+    isTable(step) ? [...Object.keys(step.capture ?? {}), ...capturesIn([step.after_fault, step.afterFault])] : []
+  );
+}
+
+/** In test code, the only placeholders in steps are the names that are captured. */
+export function markCaptures<T>(data: T, names: readonly string[]): T {
+  return names.length === 0 ? data : markKnown(data, (name) => names.includes(name));
+}

@@ -40,9 +40,11 @@ export interface ParsedPlan extends Omit<Plan, "steps"> {
 }
 
 /** What one set-up file adds to a test's execution. The lists of a TypeScript file come from the file itself. */
-export interface ParsedSetup extends Pick<Plan, "cleanupPaths" | "agentProbes"> {
+export interface ParsedSetup extends Pick<Plan, "cleanupPaths" | "agentProbes" | "stubs"> {
   file: string;
   isCode: boolean;
+  /** As an absolute path. */
+  fixture?: string;
   once?: readonly ParsedStep[];
   before?: readonly ParsedStep[];
   after?: readonly ParsedStep[];

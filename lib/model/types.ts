@@ -76,6 +76,16 @@ export interface Context {
   repoRoot: string;
   /** This test's own empty folder. */
   scratch: string;
+  /** Its private `HOME`. */
+  home: string;
+  /** Its private `TMPDIR`. */
+  tmp: string;
+  /** A free port that no other running test has. */
+  port: number;
+  /** Where each of its servers listens. */
+  servers: Record<string, { url: string; port: number }>;
+  /** What its steps have captured so far. */
+  captured: Readonly<Record<string, string>>;
   runId: string;
   /** `suite.issue_id`. Using it in a step while it is not set is an error. */
   issueId: string;

@@ -64,7 +64,8 @@ async function finishTeardown(pool: LanePool, job: Job, loss: LaneLoss): Promise
   const { teardown } = loss;
   const hasSharedCleanup = job.kind === "test" && job.sharedCleanup !== undefined;
   if (teardown.probes.length === 0 && teardown.cleanupPaths.length === 0 && !hasSharedCleanup) {
-    if (!pool.setup.keepScratch) attempt(() => removeTree(job.folder));
+    const isKept = pool.setup.keepScratch || (job.kind === "test" && job.keepsFolder);
+    if (!isKept) attempt(() => removeTree(job.folder));
     return [];
   }
 

@@ -2,6 +2,8 @@ import { finishesWithin } from "../base/time.ts";
 import { Capture } from "./capture.ts";
 import { spawnByName, statusOf } from "./child.ts";
 import { endProcesses, type Family, signal, withDescendants } from "./family.ts";
+import type { Terminal } from "./io/terminal.ts";
+import { wiredArgv, type Wiring } from "./wiring.ts";
 
 const FIRST_READ_BYTES = 2048;
 const PIPE_BYTES = 65536;
@@ -33,6 +35,7 @@ export interface CommandSpec {
   env: Record<string, string>;
   /** Whether stdin is a pipe for `write`. Otherwise it is empty. */
   pipeStdin: boolean;
+  wiring?: Wiring;
   /** Sees output as it arrives, then an empty chunk. It must not keep a chunk. False drops the output. */
   onOutput?(stream: StreamName, chunk: Uint8Array): boolean;
 }
@@ -48,6 +51,8 @@ export class Command implements Disposable {
   readonly pid: number;
   readonly stdout: Capture;
   readonly stderr: Capture;
+  /** If it has one, `stdout` holds what it showed. */
+  readonly terminal?: Terminal;
   readonly exited: Promise<Exit>;
   /** Undefined while it runs. */
   exit?: Exit;
@@ -60,25 +65,33 @@ export class Command implements Disposable {
 
   /** Throws what the system says if the command cannot start. */
   constructor(private readonly spec: CommandSpec, private readonly settings: CommandSettings) {
-    const child = spawnByName(spec.argv, {
+    const terminal = spec.wiring?.terminal;
+    const argv = spec.wiring ? wiredArgv(spec.argv, spec.env, spec.wiring, spec.pipeStdin) : spec.argv;
+    const child = spawnByName(argv, {
       cwd: spec.cwd,
       env: spec.env,
       clearEnv: true,
       stdin: spec.pipeStdin ? "piped" : "null",
-      stdout: "piped",
+      stdout: terminal ? "null" : "piped",
       stderr: "piped",
-      detached: settings.detached,
+      // Only the leader of a session can get a terminal.
+      detached: settings.detached || terminal !== undefined,
     });
 
     this.argv = spec.argv;
+    this.terminal = terminal;
     this.pid = child.pid;
     settings.family.started(child.pid);
     this.stdout = new Capture(settings.spillFolder);
     this.stderr = new Capture(settings.spillFolder);
     this.#stdin = spec.pipeStdin ? child.stdin.getWriter() : undefined;
-    this.#drained = Promise.all([this.#drain("stdout", child.stdout), this.#drain("stderr", child.stderr)]);
+    this.#drained = Promise.all([
+      this.#drain("stdout", terminal?.output ?? child.stdout),
+      this.#drain("stderr", child.stderr),
+    ]);
     this.exited = statusOf(child).then(({ code, signal }) => {
       settings.family.exited(this.pid);
+      terminal?.release();
       this.exit = { code: signal ? null : code, signal };
       return this.exit;
     });
@@ -152,6 +165,7 @@ export class Command implements Disposable {
   /** Closes its pipes. Until then they are drained, so that a leaked writer lives to be reported. */
   [Symbol.dispose](): void {
     for (const reader of this.#readers) reader.cancel().catch(ignore);
+    this.terminal?.close();
     this.#stdin?.abort().catch(ignore);
     this.stdout[Symbol.dispose]();
     this.stderr[Symbol.dispose]();

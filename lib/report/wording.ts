@@ -53,6 +53,7 @@ export function describeProblem(whole: Problem, paint: Paint = NO_PAINT): string
   const below = [
     ...block("stdout", problem.stdout),
     ...block("stderr", problem.stderr),
+    ...block("screen", problem.screen),
     ...field("fix", problem.fix),
   ];
   return [...above.map(printable), ...details, ...below.map(printable)].join("\n");
@@ -77,6 +78,7 @@ export function describeFailure(result: TestResult, invocation: Invocation, pain
     line("file", displayPath(result.file, invocation.cwd)),
     ...(result.firstFailure ?? result.problems).map((problem) => describeWithKind(problem, paint)),
     line("log", displayPath(result.log, invocation.cwd)),
+    ...result.evidence ? [line("kept", displayPath(result.evidence, invocation.cwd))] : [],
     line("rerun", rerunCommand(result, invocation)),
   ].join("\n");
 }

@@ -5,7 +5,8 @@ import { hostEnv } from "../base/host_env.ts";
 import { type Problem, TestFailure } from "../base/problem.ts";
 import { clip, shellLine } from "../base/text.ts";
 import { Command, type CommandSettings, type CommandSpec } from "../process/command.ts";
-import { DEFAULT_PATH, findProgram } from "../process/find_program.ts";
+import { DEFAULT_PATH, findProgram, isExecutable } from "../process/find_program.ts";
+import type { Wiring } from "../process/wiring.ts";
 import { supplyXdgFolders } from "../process/xdg.ts";
 import { localViewpoint, type Policy } from "./policy.ts";
 import { type PathAdditions, pathsFor } from "./shims.ts";
@@ -56,8 +57,10 @@ export function hostValues(names: readonly string[]): Record<string, string | fa
 }
 
 /** The parts of a problem that show a command and the end of its output. */
-export function evidenceOf(command: Command): Pick<Problem, "command" | "stdout" | "stderr"> {
-  return { command: clip(shellLine(command.argv), 2000), stdout: command.stdout.tail(), stderr: command.stderr.tail() };
+export function evidenceOf(command: Command): Pick<Problem, "command" | "stdout" | "stderr" | "screen"> {
+  const line = clip(shellLine(command.argv), 2000);
+  if (command.terminal) return { command: line, screen: command.terminal.screen.text().trimEnd() || "(empty)" };
+  return { command: line, stdout: command.stdout.tail(), stderr: command.stderr.tail() };
 }
 
 function timeoutFailure(command: Command, seconds: number): TestFailure {
@@ -97,7 +100,7 @@ export class Launcher implements Disposable {
   }
 
   /** Starts a command. With `keepStdinOpen` the caller goes on writing to it. */
-  start(argv: readonly string[], options: RunOptions = {}, keepStdinOpen = false): Command {
+  start(argv: readonly string[], options: RunOptions & { wiring?: Wiring } = {}, keepStdinOpen = false): Command {
     if (this.#closed) throw new Error(`cannot run ${argv[0]}: this runner's test is over`);
     const { site } = this;
     const cwd = options.cwd === undefined ? site.cwd : resolve(site.cwd, options.cwd);
@@ -130,7 +133,9 @@ export class Launcher implements Disposable {
     let command: Command;
     try {
       const pipeStdin = keepStdinOpen || options.stdin !== undefined;
-      command = new Command({ argv, cwd, env, pipeStdin, onOutput }, site.settings);
+      // The shell that does the wiring would turn this into an exit code, which a step may well expect.
+      if (options.wiring && !isExecutable(path)) throw new Error("Permission denied");
+      command = new Command({ argv, cwd, env, pipeStdin, onOutput, wiring: options.wiring }, site.settings);
     } catch (error) {
       throw explainSpawnError(argv, path, cwd, error);
     }

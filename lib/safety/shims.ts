@@ -50,7 +50,7 @@ function suspectPattern(policy: Policy, program: string): string {
   return [...new Set(words)].map((word) => `*${shellWord(word)}*`).join("|");
 }
 
-function shimScript(name: string, shimDir: string, check: string): string {
+function shimScript(name: string, shimDir: string, stubDir: string, check: string): string {
   const self = shellWord(`${shimDir}/${name}`);
   return `#!/bin/sh
 ${check}
@@ -58,6 +58,8 @@ set -f
 IFS=:
 for folder in $PATH; do
   real="\${folder:-.}"/${shellWord(name)}
+  # A stub of this name has passed the call on.
+  [ "$real" -ef ${shellWord(`${stubDir}/${name}`)} ] && continue
   if [ -f "$real" ] && [ -x "$real" ] && ! [ "$real" -ef ${self} ]; then exec "$real" "$@"; fi
 done
 echo ${shellWord(`${name}: not found`)} >&2
@@ -79,6 +81,8 @@ export function writeShims(policy: Policy, shimDir: string, checker?: readonly s
   ${shellLine([...checker, name])} "$@" </dev/null >&2 || { ${noteLoss}exit 126; } ;;
 esac`
       : "";
-    Deno.writeTextFileSync(`${shimDir}/${name}`, shimScript(name, shimDir, check), { mode: 0o755 });
+    Deno.writeTextFileSync(`${shimDir}/${name}`, shimScript(name, shimDir, policy.spec.stubDir ?? shimDir, check), {
+      mode: 0o755,
+    });
   }
 }

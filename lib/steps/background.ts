@@ -8,6 +8,7 @@ import type { Matcher, ReadyTable } from "../model/step_types.ts";
 import { type Command, describeExit } from "../process/command.ts";
 import { evidenceOf } from "../safety/launcher.ts";
 import type { StepContext } from "./context.ts";
+import { finishDialog, startCommand } from "./start.ts";
 
 async function isReady(test: StepContext, ready: Matcher | ReadyTable, command: Command): Promise<boolean> {
   const holds = async (matcher: Matcher | undefined, stream: "stdout" | "stderr"): Promise<boolean> =>
@@ -21,7 +22,8 @@ async function isReady(test: StepContext, ready: Matcher | ReadyTable, command: 
 
 /** Starts a background command, and waits until it is ready. */
 export async function startBackground(test: StepContext, step: ParsedStep<"command">, id: string): Promise<void> {
-  const command = test.launcher.start(step.argv, step);
+  const command = await startCommand(test, step);
+  await finishDialog(command);
   test.background.set(id, command);
   const { ready, timeoutSeconds = Infinity } = step;
   if (ready === undefined) return;

@@ -1,20 +1,35 @@
+import { entryAt } from "../base/files.ts";
 import { TestFailure } from "../base/problem.ts";
 import { suggest } from "../base/suggest.ts";
-import { count, quote, shellLine } from "../base/text.ts";
-import { checkMatcher, mismatch } from "../model/matcher.ts";
+import { quote, shellLine } from "../base/text.ts";
+import type { StubCall } from "../isolation/stubs.ts";
+import { wordsFit } from "../model/answers.ts";
+import { passes } from "../model/matcher.ts";
 import type { ParsedStep } from "../model/plan.ts";
 import type { Matcher } from "../model/step_types.ts";
-import { Capture } from "../process/capture.ts";
+import { FileContent } from "../process/capture.ts";
+import { checkTally } from "./checks/tally.ts";
 import type { StepContext } from "./context.ts";
 
-async function fits(args: readonly string[], wanted: readonly string[] | Matcher): Promise<boolean> {
-  if (Array.isArray(wanted)) return wanted.length === args.length && wanted.every((arg, index) => arg === args[index]);
-  return await checkMatcher(wanted as Matcher, Capture.of(args.join(" ")), "arguments") === undefined;
+async function inputFits({ stdinFile }: StubCall, wanted: Matcher | undefined): Promise<boolean> {
+  if (wanted === undefined) return true;
+  if (!entryAt(stdinFile)) return false;
+
+  using content = new FileContent(stdinFile);
+  return await passes(wanted, content);
+}
+
+function describeCall(name: string, { args, stdinFile }: StubCall, showsInput: boolean): string {
+  const line = shellLine([name, ...args]);
+  if (!showsInput || !entryAt(stdinFile)) return line;
+
+  using content = new FileContent(stdinFile);
+  return `${line} < ${quote(content.text(0, 400))}`;
 }
 
 /** Checks how often a stub was called, and with what. */
 export async function runCalled(test: StepContext, step: ParsedStep<"called">): Promise<void> {
-  const { called: name, with: wanted, times } = step;
+  const { called: name, with: wanted, stdin, times } = step;
   test.record.note(`called ${name}`);
 
   const calls = test.stubs.calls(name);
@@ -23,18 +38,16 @@ export async function runCalled(test: StepContext, step: ParsedStep<"called">): 
     const fix = names.length > 0 ? suggest(name, names) : `declare it under stubs`;
     throw new TestFailure({ kind: "error", summary: `there is no stub named "${name}"`, fix });
   }
+  if (stdin !== undefined && !test.stubs.readsStdin(name)) {
+    const summary = `the stub ${name} does not read its input, so stdin cannot be checked`;
+    throw new TestFailure({ kind: "error", summary, fix: "give the stub reads_stdin = true" });
+  }
 
   let matching = 0;
-  for (const args of calls) {
-    if (wanted === undefined || await fits(args, wanted)) matching++;
+  for (const call of calls) {
+    if (await wordsFit(call.args, wanted) && await inputFits(call, stdin)) matching++;
   }
-  if (times === undefined ? matching > 0 : matching === times) return;
 
-  const filter = wanted === undefined ? "" : ` with ${quote(wanted)}`;
-  throw new TestFailure(mismatch(
-    `${name} was called ${count(matching, "time")}${filter}`,
-    `${times === undefined ? "at least 1 call" : count(times, "call")}${filter}`,
-    `${matching} of ${count(calls.length, "call")}`,
-    calls.slice(0, 20).map((args) => shellLine([name, ...args])).join("\n"),
-  ));
+  const all = calls.map((call) => describeCall(name, call, stdin !== undefined));
+  checkTally({ event: `${name} was called`, noun: "call", filters: { with: wanted, stdin }, times, matching, all });
 }

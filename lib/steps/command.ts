@@ -1,11 +1,14 @@
 import { TestFailure } from "../base/problem.ts";
 import { shellLine } from "../base/text.ts";
+import { now } from "../base/time.ts";
 import type { ParsedStep } from "../model/plan.ts";
+import type { Command } from "../process/command.ts";
 import { startBackground } from "./background.ts";
 import { checkExpectations } from "./checks/expectations.ts";
 import { observeCommand } from "./checks/observe.ts";
 import type { StepContext } from "./context.ts";
 import { guardHiddenState } from "./session/hidden_state.ts";
+import { finishDialog, startCommand } from "./start.ts";
 
 /** Notes that the step has faults. The coordinator sweeps it once the test has passed without any. */
 function requestSweep(test: StepContext, { argv, faults, accept = [] }: ParsedStep<"command">): void {
@@ -20,13 +23,26 @@ function requestSweep(test: StepContext, { argv, faults, accept = [] }: ParsedSt
   test.record.extras.sweep = { step: test.record.teardown.step!, command: test.mask(shellLine(argv)), faults, accept };
 }
 
+/** Answers the command's prompts, and returns what is left of the step's time. */
+async function timeAfterDialog(
+  command: Command,
+  { dialog, timeoutSeconds }: ParsedStep<"command">,
+): Promise<number | undefined> {
+  if (!dialog) return timeoutSeconds;
+
+  const startedAt = now();
+  await finishDialog(command);
+  return timeoutSeconds && Math.max(1, Math.ceil(10 * (timeoutSeconds - (now() - startedAt)))) / 10;
+}
+
 /** Runs a program and checks how it ends, or starts it in the background. */
 export async function runCommand(test: StepContext, step: ParsedStep<"command">): Promise<void> {
   guardHiddenState(test, step.stdin);
   if (step.background !== undefined) return await startBackground(test, step, step.background);
   requestSweep(test, step);
 
-  const command = await test.launcher.run(step.argv, step);
+  const command = await startCommand(test, step);
+  await test.launcher.finish(command, await timeAfterDialog(command, step));
   if (test.isAborted) return;
   observeCommand(test, command);
 

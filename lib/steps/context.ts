@@ -7,6 +7,8 @@ import type { TestMeta } from "../model/types.ts";
 import type { Command } from "../process/command.ts";
 import type { Launcher } from "../safety/launcher.ts";
 import type { TestRecord } from "./record.ts";
+import type { Server } from "./scene/server.ts";
+import type { LateValues } from "./scene/values.ts";
 
 /** The settings of a run that steps depend on. */
 export interface StepSettings {
@@ -29,9 +31,13 @@ export interface StepContext {
   readonly settings: StepSettings;
   readonly scratch: string;
   readonly workdir: string;
+  /** The environment in which its commands start. */
+  readonly env: Readonly<Record<string, string>>;
   readonly launcher: Launcher;
   readonly record: TestRecord;
   readonly stubs: Stubs;
+  readonly servers: ReadonlyMap<string, Server>;
+  readonly values: LateValues;
   /** Background commands by id. */
   readonly background: Map<string, Command>;
   /** Whether the test was cut short. A step then returns without judging its command, which was ended under it. */

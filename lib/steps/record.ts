@@ -26,6 +26,7 @@ export class TestRecord {
   readonly extras: Pick<
     Outcome,
     | "skipReason"
+    | "captured"
     | "notedBreaches"
     | "sweep"
     | "usedTarget"

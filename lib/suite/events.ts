@@ -10,6 +10,10 @@ export interface TestResult {
   line?: number;
   status: "passed" | "failed" | "skipped";
   skipReason?: string;
+  /** It is skipped because it failed as its `xfail` says. */
+  isExpectedFailure?: boolean;
+  /** Where the folders of a failed test are kept. */
+  evidence?: string;
   durationMs: number;
   log: string;
   problems: Problem[];

@@ -15,11 +15,14 @@ import { BATCH_SIZE, type ModuleLoader } from "../pool/module_loader.ts";
 import type { LanePool } from "../pool/pool.ts";
 import { findProgram, isExecutable } from "../process/find_program.ts";
 import type { Reporter, TestResult } from "./events.ts";
+import { Evidence } from "./evidence.ts";
 import { issueCleanup } from "./issue_cleanup.ts";
+import { OnceRuns } from "./once.ts";
 import { compareRuns } from "./repeat.ts";
 import { type RetryPolicy, withRetries } from "./retries.ts";
 import type { Unit } from "./selection.ts";
 import { updateTranscript } from "./update.ts";
+import { expectingFailure } from "./xfail.ts";
 
 /** A variant that has run. */
 export interface Finished {
@@ -69,6 +72,10 @@ type Draft = Finished & { problems: Problem[]; notes: string[] };
 export class UnitRunner {
   readonly #readHead: () => string;
   readonly #codeFiles: readonly string[];
+  readonly #once: OnceRuns;
+  readonly #evidence: Evidence;
+  /** The folders that lanes have left for each variant that awaits its verdict. */
+  readonly #folders = new Map<Variant, string[]>();
   #head = { value: "", at: -Infinity };
   #running = 0;
   #started = 0;
@@ -78,6 +85,8 @@ export class UnitRunner {
     const code = order.flat().filter(({ instantiate, problems }) => !instantiate && !problems);
     this.#codeFiles = [...new Set(code.map(({ file }) => file))];
     this.#readHead = headReader(services.pool.setup.repoRoot);
+    this.#once = new OnceRuns(services.pool, services.logFolder, services.signal);
+    this.#evidence = new Evidence(services.pool.setup.repoRoot);
   }
 
   async run(unit: Unit): Promise<TestResult[]> {
@@ -97,7 +106,20 @@ export class UnitRunner {
       emit({ type: "test_ran", name: variant.name });
     }
     const additions = unit[0].meta.compare && !signal.aborted ? await extensions.compare(drafts, this.#runTrial) : [];
-    return drafts.map((draft, index) => this.#resultOf(draft, additions[index]));
+    return drafts.map((draft, index) => this.#conclude(draft.variant, this.#resultOf(draft, additions[index])));
+  }
+
+  /** Applies `xfail`, keeps the evidence of a failure, and removes the folders that waited for the verdict. */
+  #conclude(variant: Variant, plain: TestResult): TestResult {
+    const { xfail } = variant.meta;
+    const result = xfail === undefined ? plain : expectingFailure(plain, xfail);
+    const folders = this.#folders.get(variant) ?? [];
+    this.#folders.delete(variant);
+
+    const hasEvidence = result.status === "failed" && folders.length > 0;
+    const concluded = hasEvidence ? this.#evidence.keep(result, folders.at(-1)!) : result;
+    if (!this.services.pool.setup.keepScratch) { for (const folder of folders) attempt(() => removeTree(folder)); }
+    return concluded;
   }
 
   #resultOf({ variant, outcome, seconds, ...own }: Draft, compared: Addition | undefined): TestResult {
@@ -132,10 +154,18 @@ export class UnitRunner {
   #skipReason({ meta, target }: Variant): string | undefined {
     const { repoRoot, config } = this.services.pool.setup;
     if (meta.skip) return meta.skip === true ? "marked skip" : meta.skip;
+    if (meta.requiresOs?.every((system) => system.replace("macos", "darwin") !== Deno.build.os)) {
+      return `runs only on ${meta.requiresOs.join(" or ")}`;
+    }
     const lacking = meta.requires?.find((capability) => !target?.capabilities.includes(capability));
     if (lacking !== undefined) return lackReason(target!.name, lacking, config);
+    const searchPath = (): string =>
+      [...meta.path ?? [], config.env.set.PATH ?? hostPath()].join(":").replace(
+        /\{\{\s*repo_root\s*\}\}/g,
+        () => repoRoot,
+      );
     const missing = meta.requiresCommands?.find((name) =>
-      !isExecutable(findProgram(name, config.env.set.PATH ?? hostPath(), repoRoot) ?? "")
+      !isExecutable(findProgram(name, searchPath(), repoRoot) ?? "")
     );
     return missing === undefined
       ? meta.requiresEnv && missingEnvReason(meta.requiresEnv)
@@ -184,6 +214,7 @@ export class UnitRunner {
       target,
       folder,
       sharedCleanup,
+      ...this.#once.jobFields(variant),
       ...instantiate?.(scratchIn(folder), input?.path),
     };
   }
@@ -212,14 +243,23 @@ export class UnitRunner {
   async #execute(variant: Variant, notes: string[]): Promise<Outcome> {
     const { pool, repeat, signal, emit } = this.services;
     const { name, meta } = variant;
-    const job = this.#jobFor(variant, pool.newFolder());
-    job.logPath = this.#logOf(variant);
-    if (repeat > 1 || meta.compare) job.observe = true;
     // A test that starts as another ends can use that one's reading.
     const headBefore = now() - this.#head.at < 0.001 ? this.#head.value : this.#readHead();
     const [othersBefore, serial] = [this.#running++, ++this.#started];
+    const unprepared = variant.setups && await this.#once.prepare(variant);
     const loadProblems = await this.#preload(variant);
-    const outcome = await execute(pool, job, { signal, onActivity: (text) => emit({ type: "activity", name, text }) });
+
+    const job = this.#jobFor(variant, pool.newFolder());
+    job.logPath = this.#logOf(variant);
+    if (repeat > 1 || meta.compare) job.observe = true;
+    // A comparison may still fail a test that has passed by itself.
+    job.keepsFolder = meta.compare ? "always" : "on_failure";
+
+    const onActivity = (text: string): void => emit({ type: "activity", name, text });
+    const outcome = unprepared ?? await execute(pool, job, { signal, onActivity });
+    if (meta.compare || outcome.problems.length > 0) {
+      this.#folders.set(variant, [...this.#folders.get(variant) ?? [], job.folder]);
+    }
     this.#running--;
     outcome.problems.push(...loadProblems);
     const headAfter = this.#readHead();

@@ -68,6 +68,15 @@ export function createContext(running: RunningJob, unset: UnsetFields): Context 
   const context = unset.watch({
     repoRoot: setup.repoRoot,
     scratch: running.scratch,
+    home: running.values.get("home"),
+    tmp: running.values.get("tmp"),
+    get port() {
+      return Number(running.values.get("port"));
+    },
+    servers: Object.fromEntries(
+      [...running.servers].map(([name, { port }]) => [name, { url: running.values.get(`${name}.url`), port }]),
+    ),
+    captured: running.values.captured,
     runId: setup.runId,
     issueId: setup.config.suite.issueId!,
     patchesDir: resolve(setup.repoRoot, setup.config.suite.patchesDir),

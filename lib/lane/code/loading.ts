@@ -3,19 +3,26 @@ import { finishesWithin } from "../../base/time.ts";
 import { actForTest } from "../../fence/own_work.ts";
 import { createTestFolders } from "../../isolation/folders.ts";
 import type { Declaration, LoadJob, LoadOutcome } from "../../model/job.ts";
+import { packPatterns } from "../../model/late_values.ts";
+import { isSetupFile } from "../../model/scene_types.ts";
 import { problemFrom } from "../../steps/thrown.ts";
 import { fenceIn, fenceInTestCode } from "../ownership.ts";
 import { RunningJob } from "../running_job.ts";
 import type { LaneServices } from "../services.ts";
 import { stopActivity } from "../teardown.ts";
 import { Containment } from "./containment.ts";
+import { declareSetup } from "./setup_module.ts";
 import { importTogether, loadTest } from "./test_module.ts";
 
 async function declarationOf(file: string, running: RunningJob): Promise<Declaration> {
   try {
+    if (isSetupFile(file)) return await declareSetup(file, running.lane.setup.repoRoot);
+
     const { name: _name, run: _run, cases, ...meta } = await loadTest(file, running.lane.setup.repoRoot);
     // A case's variables need not be JSON, and only the lane needs them.
-    return { meta: { ...meta, cases: cases && Object.fromEntries(Object.keys(cases).map((name) => [name, {}])) } };
+    return {
+      meta: { ...packPatterns(meta), cases: cases && Object.fromEntries(Object.keys(cases).map((name) => [name, {}])) },
+    };
   } catch (error) {
     return { error: running.secrets.hideIn(problemFrom(error)) };
   }

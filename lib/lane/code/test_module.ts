@@ -15,6 +15,7 @@ import type { Test } from "../../model/types.ts";
 
 const TEST_EXPORT = testExportSchema();
 const PLAN = planSchema();
+let planAfterSetup: typeof PLAN | undefined;
 const CLEANUP_PATHS = word.array();
 /** In TOML these stand beside a test's other fields, so they are easily put in `TEST`. */
 const PLAN_KEYS = ["steps", "cleanupPaths", "agentProbes"];
@@ -33,7 +34,8 @@ export async function importTogether(files: readonly string[]): Promise<void> {
   if (all) files.forEach((file, index) => imported.set(file, all[`file${index}`]));
 }
 
-async function importFile(file: string, label: string): Promise<Record<string, unknown>> {
+/** The exports of a file. `label` is its name in messages. */
+export async function importFile(file: string, label: string): Promise<Record<string, unknown>> {
   const url = pathToFileURL(file).href;
   try {
     return await import(url);
@@ -88,10 +90,11 @@ export function cleanupPathsIn(returned: unknown): string[] {
 }
 
 /** Checks what a test's `run` returned. */
-export function planFrom(returned: unknown, file: string): ParsedPlan {
+export function planFrom(returned: unknown, file: string, followsSetup: boolean): ParsedPlan {
   if (!Array.isArray(returned) && !isTable(returned)) {
     throw new Refusal(`run() returned ${quote(returned)}, not a plan`, "return { steps: [...] }, or [] for no steps");
   }
-  const plan = validate(PLAN, Array.isArray(returned) ? { steps: returned } : returned, { label: "the plan" });
+  const schema = followsSetup ? planAfterSetup ??= planSchema(true) : PLAN;
+  const plan = validate(schema, Array.isArray(returned) ? { steps: returned } : returned, { label: "the plan" });
   return { ...plan, steps: parseSteps(plan.steps, { file }) };
 }

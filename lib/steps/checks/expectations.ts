@@ -2,10 +2,11 @@ import { TestFailure } from "../../base/problem.ts";
 import { comparesExitCodes, UNCHECKED_EXIT_CODE } from "../../model/comparison.ts";
 import { checkMatcher, checksOf, type Mismatch, mismatch } from "../../model/matcher.ts";
 import type { Expectations, Matcher } from "../../model/step_types.ts";
-import type { Content } from "../../process/capture.ts";
+import { Capture, type Content } from "../../process/capture.ts";
 import { type Command, describeExit, type Exit } from "../../process/command.ts";
 import { evidenceOf } from "../../safety/launcher.ts";
 import type { StepContext } from "../context.ts";
+import { captureValues, checkScratch, refuseUnprepared } from "./effects.ts";
 import { isSilent, stackTraceIn } from "./explanation.ts";
 import { checkSnapshot } from "./snapshot.ts";
 
@@ -56,9 +57,15 @@ export async function checkExpectations(test: StepContext, step: Expectations, c
     throw new TestFailure({ kind: "error", summary: UNCHECKED_EXIT_CODE.what, fix: UNCHECKED_EXIT_CODE.fix });
   }
 
+  refuseUnprepared(step, command);
+  const screen = Capture.of(step.screen === undefined ? "" : command.terminal!.screen.text());
   const found = checkExit(step, command.exit!) ??
     await checkContent(test, step.stdout, command.stdout, "stdout") ??
-    await checkContent(test, step.stderr, command.stderr, "stderr");
+    await checkContent(test, step.stderr, command.stderr, "stderr") ??
+    await checkContent(test, step.output, command.stdout, "output") ??
+    await checkContent(test, step.screen, screen, "screen", "the screen") ??
+    checkScratch(test, step, command) ??
+    captureValues(test, step, command);
   if (found) throw new TestFailure({ ...found, ...evidenceOf(command) });
   const isExpectedFailure = Boolean(command.exit!.code);
   const mustExplain = step.actionable ?? (test.settings.actionable && isExpectedFailure);

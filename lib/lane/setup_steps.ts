@@ -1,0 +1,56 @@
+// Runs the lists of steps in set-up files.
+import { displayPath } from "../base/files.ts";
+import type { ParsedSetup, ParsedStep } from "../model/plan.ts";
+import type { SetupList } from "../model/scene_types.ts";
+import type { StepContext } from "../steps/context.ts";
+import { runSteps } from "../steps/run.ts";
+import type { TestCode } from "./code/test_code.ts";
+import type { RunningJob } from "./running_job.ts";
+
+/** The test as its `after` steps see it: they run, and are judged, also when it was cut short. */
+function asIfNotAborted(running: RunningJob): StepContext {
+  return new Proxy(running, {
+    get(test, key): unknown {
+      if (key === "isAborted") return false;
+      const value = Reflect.get(test, key);
+      return typeof value === "function" ? value.bind(test) : value;
+    },
+  });
+}
+
+function labelOf(running: RunningJob, { file }: ParsedSetup): string {
+  return displayPath(file, running.settings.repoRoot);
+}
+
+/** Runs one list. `code` must be given if the file is TypeScript. */
+export async function runSetupList(
+  running: RunningJob,
+  setup: ParsedSetup,
+  list: SetupList,
+  code: TestCode | undefined,
+): Promise<void> {
+  const label = labelOf(running, setup);
+  running.record.beginStep(0, `${list} in ${label}`, undefined, list);
+  const steps: readonly ParsedStep[] = setup.isCode ? await code!.setupSteps(setup.file, list) : setup[list] ?? [];
+
+  await runSteps(list === "after" ? asIfNotAborted(running) : running, steps, list, label);
+  // An error that was thrown must still find its step.
+  if (!running.isAborted) running.record.endSteps();
+}
+
+/** Has teardown run a file's `after` steps. Those of inner files come first. */
+export function scheduleAfter(running: RunningJob, setup: ParsedSetup, code: TestCode | undefined): void {
+  if (!setup.isCode && !setup.after?.length) return;
+  running.cleanups.push({
+    origin: `after in ${labelOf(running, setup)}`,
+    seconds: running.lane.setup.config.suite.cleanupTimeoutSeconds,
+    async run() {
+      try {
+        await runSetupList(running, setup, "after", code);
+      } catch (error) {
+        running.record.addError(error);
+      }
+      running.record.endSteps();
+    },
+  });
+}
