@@ -1,14 +1,16 @@
-import { dirname, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { reasonOf, Refusal, UsageError } from "../base/errors.ts";
 import { attempt, entryAt } from "../base/files.ts";
 import { shellLine } from "../base/text.ts";
 import { loadProject } from "../config/load.ts";
 import { gitTopLevel } from "../config/repo_root.ts";
 import { numberOf, suffer } from "../exec/front/job_control.ts";
-import { workFolders } from "../exec/front/ownership.ts";
+import { ownershipAt } from "../exec/front/ownership.ts";
 import { runGuarded } from "../exec/front/run.ts";
 import type { ExecResult, Orders } from "../exec/protocol.ts";
 import { describeFindings, execJson, execJunit, exitCodeOf } from "../exec/report.ts";
+import { FENCE_KEYS } from "../fence/schema.ts";
+import { FENCE_MODES, type FenceSettings, mergeFence, NO_FENCE } from "../fence/settings.ts";
 import { validate } from "../input/validate.ts";
 import { refuseNesting } from "../pool/nesting.ts";
 import { DEFAULT_PATH } from "../process/find_program.ts";
@@ -17,6 +19,7 @@ import { describeRefusal } from "../report/wording.ts";
 import { surveyPolicy } from "../safety/policy.ts";
 import { rulesSchema } from "../safety/schema.ts";
 import { parseCommandLine, type Parsed } from "./arguments.ts";
+import { oneOf } from "./flag_values.ts";
 import type { CommandContext } from "./main.ts";
 import { CONFIG_FLAG } from "./run_flags.ts";
 
@@ -36,6 +39,10 @@ The exit code is the command's own, or 1 if that was 0 and there is a problem.`,
       repeatable: true,
       help: "End this process without calling it a leak (repeatable)",
     },
+    "fence": { value: "MODE", help: "block (the default), report or off" },
+    "write": { value: "PATH", repeatable: true, help: "Let it change this too, with all below it (repeatable)" },
+    "connect": { value: "ADDRESS", repeatable: true, help: "Let it reach this, as in localhost:5432 (repeatable)" },
+    "offline": { help: "Other machines are simply unreachable, which is no breach" },
     "timeout": { value: "SECONDS", help: "End the command after this long; by default never" },
     "report": { value: "PATH", help: "Write the problems as JSON" },
     "junit": { value: "PATH", help: "Write the problems as JUnit XML" },
@@ -91,11 +98,26 @@ function timeoutFrom(text: string | undefined): number | undefined {
   throw new UsageError(`--timeout: expected a number of seconds above 0, got "${text}"`, "write, say, --timeout 600");
 }
 
-function ordersFor(argv: string[], flags: Flags, cwd: string): Orders {
+/** Paths in flags start from the current folder, which is `here` as seen from where the config's paths start. */
+function fenceFrom(flags: Flags, here: string): Partial<FenceSettings> {
+  const entries = (flag: "write" | "connect"): string[] =>
+    checked(flag, flags[flag], (entry, label) => validate(FENCE_KEYS[flag], [entry], { label }));
+  const fromRoot = (path: string): string => /^[/~]/.test(path) ? path : `./${join(here, path)}`;
+  const isSocketFile = (entry: string): boolean => entry.includes("/") && !entry.startsWith("@");
+
+  return {
+    mode: oneOf("--fence", flags.fence, FENCE_MODES),
+    write: entries("write").map(fromRoot),
+    connect: entries("connect").map((entry) => isSocketFile(entry) ? fromRoot(entry) : entry),
+    offline: flags.offline || undefined,
+  };
+}
+
+function ordersFor(argv: string[], flags: Flags, cwd: string): Omit<Orders, "frontPid" | "ignoredSignals"> {
   const rules = (flag: "prohibit" | "allow" | "expect-daemon"): string[] =>
     checked(flag, flags[flag], (rule, label) => validate(rulesSchema, [rule], { label }));
 
-  const { config } = loadProject({ cwd, configPath: flags.config, optional: true });
+  const { config, repoRoot: root } = loadProject({ cwd, configPath: flags.config, optional: true });
   const safety = {
     ...config.safety,
     prohibit: [...config.safety.prohibit, ...rules("prohibit")],
@@ -103,12 +125,14 @@ function ordersFor(argv: string[], flags: Flags, cwd: string): Orders {
     expectedDaemons: [...config.safety.expectedDaemons, ...rules("expect-daemon")],
   };
 
+  const repo = gitTopLevel(cwd);
+  const fence = mergeFence(config.fence ?? { ...NO_FENCE, mode: "block" }, fenceFrom(flags, relative(root, cwd)));
+
   return {
     argv,
     cwd,
-    frontPid: Deno.pid,
-    repo: gitTopLevel(cwd),
-    workFolders: workFolders(cwd),
+    repo,
+    ownership: ownershipAt({ cwd, root, repo }, fence),
     policy: surveyPolicy(safety, Deno.env.get("PATH") ?? DEFAULT_PATH),
     safety,
     killGraceSeconds: config.suite.killGraceSeconds,

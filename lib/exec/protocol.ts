@@ -2,6 +2,7 @@
 // The front is the one that the user starts. Its child, the keeper, starts the command and guards it.
 import type { Problem } from "../base/problem.ts";
 import type { SafetyConfig } from "../config/types.ts";
+import type { Ownership } from "../fence/settings.ts";
 import type { PolicySpec } from "../safety/policy.ts";
 
 /** The keeper's first message: what to run, and under which guards. */
@@ -9,10 +10,11 @@ export interface Orders {
   argv: string[];
   cwd: string;
   frontPid: number;
+  /** The command starts out ignoring these, as it would have without badguys. */
+  ignoredSignals: number[];
   /** The top of the git work tree, if the command runs in one. */
   repo?: string;
-  /** The folders below which the command may create things. */
-  workFolders: string[];
+  ownership: Ownership;
   policy: PolicySpec;
   safety: SafetyConfig;
   killGraceSeconds: number;

@@ -31,6 +31,11 @@ function isIgnored(signal: Deno.Signal): boolean {
   return action[0] === SIGNAL_ACTION.ignore;
 }
 
+/** Those that badguys was started ignoring, as under nohup. Ask early: Deno soon puts handlers on some. */
+export function ignoredSignals(): number[] {
+  return PASSED_ON.filter(isIgnored).map(numberOf);
+}
+
 /** Lets a signal do to this process what it does without a handler. A stop returns when the job is resumed. */
 export function suffer(signal: number): void {
   const handler = newAction();
@@ -46,9 +51,8 @@ export class SignalRelay implements AsyncDisposable {
   readonly #witness: Witness;
   #queue = Promise.resolve();
 
-  constructor(tell: (notice: SignalNotice) => void) {
-    // One that is ignored, as under nohup, stays so: the command inherits that.
-    const signals = PASSED_ON.filter((signal) => !isIgnored(signal));
+  constructor(ignored: readonly number[], tell: (notice: SignalNotice) => void) {
+    const signals = PASSED_ON.filter((signal) => !ignored.includes(numberOf(signal)));
     this.#witness = new Witness(signals);
 
     const relay = async (signal: Deno.Signal): Promise<void> => {
@@ -59,6 +63,7 @@ export class SignalRelay implements AsyncDisposable {
     for (const signal of signals) {
       Deno.addSignalListener(signal, () => this.#queue = this.#queue.then(() => relay(signal)));
     }
+    for (const signal of ignored) posix.signal(signal, SIGNAL_ACTION.ignore);
   }
 
   /** Resolves when the signals so far have been dealt with. */

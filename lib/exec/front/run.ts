@@ -7,7 +7,7 @@ import { libc } from "../../process/libc.ts";
 import { Channel, openChannel } from "../channel.ts";
 import { isStopped } from "../posix.ts";
 import type { ExecResult, KeeperMessage, Orders, SignalNotice } from "../protocol.ts";
-import { numberOf, SignalRelay, suffer } from "./job_control.ts";
+import { ignoredSignals, numberOf, SignalRelay, suffer } from "./job_control.ts";
 
 type ToKeeper = Channel<KeeperMessage, Orders | SignalNotice>;
 
@@ -17,7 +17,7 @@ export interface FrontResult extends ExecResult {
   diedOfCtrlC: boolean;
 }
 
-/** The keeper inherits all that the command is to have: descriptors, environment, process group and ignored signals. */
+/** The keeper inherits all that the command is to have: descriptors, environment and process group. */
 function startKeeper(): { keeper: Deno.ChildProcess; channel: ToKeeper } {
   const [ours, theirs] = openChannel();
   const channel: ToKeeper = new Channel(ours);
@@ -59,11 +59,12 @@ async function takeOver(keeper: Deno.ChildProcess, orders: Orders): Promise<Exec
 }
 
 /** Runs a command under the guards. `prepare` is called while the keeper boots. */
-export async function runGuarded(prepare: () => Orders): Promise<FrontResult> {
+export async function runGuarded(prepare: () => Omit<Orders, "frontPid" | "ignoredSignals">): Promise<FrontResult> {
+  const ignored = ignoredSignals();
   const { keeper, channel } = startKeeper();
   try {
-    const orders = prepare();
-    await using relay = new SignalRelay((notice) => channel.send(notice));
+    const orders = { ...prepare(), frontPid: Deno.pid, ignoredSignals: ignored };
+    await using relay = new SignalRelay(ignored, (notice) => channel.send(notice));
     channel.send(orders);
 
     const result = await follow(channel) ?? await takeOver(keeper, orders);

@@ -2,6 +2,7 @@ import { attempt, entryAt, isFolder } from "../../base/files.ts";
 import type { Problem } from "../../base/problem.ts";
 import { shellWord } from "../../base/text.ts";
 import { describeErrno, posix } from "../posix.ts";
+import type { Orders } from "../protocol.ts";
 import type { StartRequest } from "./starter.ts";
 
 const CONTINUED = Deno.build.os === "darwin" ? 0x10 : 8;
@@ -20,8 +21,13 @@ export class WrappedCommand {
   readonly #status = new Int32Array(1);
 
   /** Starts it. `onChange` gets the signal that stopped it, or undefined when it goes on. */
-  constructor(starter: Worker, path: string, argv: string[], private readonly onChange: (stop?: number) => void) {
-    starter.postMessage({ type: "start", path, argv, cell: this.#cell } satisfies StartRequest);
+  constructor(
+    starter: Worker,
+    path: string,
+    { argv, ignoredSignals }: Orders,
+    private readonly onChange: (stop?: number) => void,
+  ) {
+    starter.postMessage({ type: "start", path, argv, ignoredSignals, cell: this.#cell } satisfies StartRequest);
   }
 
   /** Its pid, while it runs. */

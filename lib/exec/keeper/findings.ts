@@ -9,10 +9,10 @@ export class Findings {
   readonly #kept = new Map<string, NamedProblem>();
   #dropped?: { kind: Problem["kind"]; amount: number };
 
-  /** Problems of one test with the same `key` are repeats. */
-  add(problem: NamedProblem, key: string = problem.summary): void {
-    const identity = JSON.stringify([problem.test, key]);
-    if (this.#kept.has(identity)) return;
+  /** A problem takes the place of an earlier one with the same test and summary. */
+  add(problem: NamedProblem): void {
+    const identity = JSON.stringify([problem.test, problem.summary]);
+    if (this.#kept.has(identity)) return void this.#kept.set(identity, problem);
 
     // A flood of one kind must not hide the first of another.
     const sameKind = this.#kept.values().filter(({ kind }) => kind === problem.kind);

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { messageOf } from "../../base/errors.ts";
 import { attempt } from "../../base/files.ts";
+import { FENCE_CALLS } from "../../fence/fence.ts";
 import { parentsOf } from "../../lane/call_guards/parents.ts";
 import { DEFAULT_PATH } from "../../process/find_program.ts";
 import { ERRNO } from "../../process/libc.ts";
@@ -13,6 +14,7 @@ import { localViewpoint, Policy } from "../../safety/policy.ts";
 import { TestNames } from "../naming/test_names.ts";
 import { readStart, type Start } from "../program_start.ts";
 import type { ExecResult, NamedProblem, Orders } from "../protocol.ts";
+import { SuiteFence, watchRepo } from "./fence.ts";
 import { Findings } from "./findings.ts";
 import { Mocks } from "./mocks.ts";
 import { prohibitedProblem, SuiteRules } from "./rules.ts";
@@ -25,18 +27,27 @@ export class Guards implements Disposable {
   readonly #mocks: Mocks;
   readonly #rules: SuiteRules;
   readonly #names: TestNames;
+  readonly #notes = new Findings();
+  readonly #breaches: Findings;
+  readonly #fence?: SuiteFence;
   #shims?: Shims;
+  #checkRepo?: () => NamedProblem | undefined;
 
   constructor(private readonly orders: Orders) {
     this.#policy = new Policy(orders.policy);
-    this.#mocks = new Mocks(orders, Date.now());
+
+    const { mode } = orders.ownership;
+    this.#breaches = mode === "report" ? this.#notes : this.findings;
+    if (mode !== "off") this.#fence = new SuiteFence(orders, (id) => this.testOf(id), (one) => this.#breaches.add(one));
+
+    this.#mocks = new Mocks(orders, Date.now(), this.#fence?.owns);
     this.#rules = new SuiteRules(this.#policy, this.#mocks);
     this.#names = new TestNames(orders);
   }
 
   /** The calls that the kernel must hold. */
   get watchlist(): Watchlist {
-    return [...EXEC_CALLS, ...this.#names.watchlist];
+    return [...EXEC_CALLS, ...this.#names.watchlist, ...this.#fence ? FENCE_CALLS : []];
   }
 
   /** Judges the wrapped command itself, which works without the kernel guard too. */
@@ -52,10 +63,14 @@ export class Guards implements Disposable {
   /** Sets up what is left of the guards without the kernel's, and returns the words that say so. */
   doWithoutKernel(reason: string): string {
     this.#shims = new Shims(this.orders, this.#policy);
+    if (this.#fence) this.#checkRepo = watchRepo(this.orders);
+
+    const afterwards = this.#checkRepo ? " (a change to the repo is reported afterwards)" : "";
     return [
       `badguys: no kernel guard: ${reason}`,
-      "  protected:     prohibited commands that are started by name, through shims on PATH; leaks",
-      "  NOT protected: commands that are started by path; files, sockets and other processes",
+      "  protected:     prohibited commands that are started by name are blocked, and leaks are ended",
+      "  NOT protected: prohibited commands that are started by path; sockets; other processes;",
+      `                 files, since the fence cannot block${afterwards}`,
     ].join("\n");
   }
 
@@ -71,7 +86,7 @@ export class Guards implements Disposable {
       if (start) return this.#decideStart(start);
 
       this.#names.observe(call);
-      return undefined;
+      return this.#fence?.decide(call);
     } catch (error) {
       // The process is gone, or passed a bad pointer.
       const wouldFailAnyway = error instanceof UnreadableMemory && error.errno !== ERRNO.EPERM;
@@ -105,7 +120,10 @@ export class Guards implements Disposable {
   /** All that was found. Call it once nothing is running. */
   conclude(): Pick<ExecResult, "problems" | "notes"> {
     for (const problem of this.#shims?.problems() ?? []) this.findings.add(problem);
-    return { problems: this.findings.list(), notes: [] };
+    const change = this.#checkRepo?.();
+    if (change) this.#breaches.add(change);
+
+    return { problems: this.findings.list(), notes: this.#notes.list() };
   }
 
   [Symbol.dispose](): void {

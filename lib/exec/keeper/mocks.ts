@@ -23,16 +23,12 @@ function isScript(path: string): boolean {
 export class Mocks {
   readonly #tracked = new Map<string, boolean>();
 
-  private readonly repo?: string;
-
-  /** `isOwned` says whether the command may write a file. Without the fence, that goes by where the file lies. */
+  /** `isOwned` is the fence's word on whether the command may write a file. */
   constructor(
-    { repo, workFolders }: Orders,
+    private readonly orders: Orders,
     private readonly startedAt: number,
-    private readonly isOwned = (path: string): boolean => workFolders.some((folder) => isWithin(path, folder)),
-  ) {
-    this.repo = repo;
-  }
+    private readonly isOwned?: (path: string) => boolean,
+  ) {}
 
   /** Whether a file may run in spite of a rule. A rule of the user's own knows no mocks. */
   excuses = (file: string, verdict: Verdict): boolean => isPreset(verdict) && this.#isMock(file);
@@ -53,16 +49,20 @@ export class Mocks {
 
     // A copy may keep the old modification time, and an old file may have one in the future.
     const hasNewContent = isNew(birthtime) || (isNew(mtime) && isNew(ctime));
-    return hasNewContent && !IN_PACKAGE.test(path) && this.isOwned(path);
+    if (!hasNewContent || IN_PACKAGE.test(path)) return false;
+
+    const { createsBelow, createsIn } = this.orders.ownership;
+    return this.isOwned?.(path) ?? [...createsBelow, ...createsIn].some((folder) => isWithin(path, folder));
   }
 
   /** Git is asked from the file's own folder, so that the files of a submodule count. */
   #isTracked(path: string): boolean {
-    if (this.repo === undefined || !path.startsWith(`${this.repo}/`)) return false;
+    const { repo } = this.orders;
+    if (repo === undefined || !path.startsWith(`${repo}/`)) return false;
 
     if (!this.#tracked.has(path)) {
       const git = (...args: string[]): string => askGit(dirname(path), args).stdout.trim();
-      const isOfRepo = git("rev-parse", "--show-toplevel") === this.repo ||
+      const isOfRepo = git("rev-parse", "--show-toplevel") === repo ||
         git("rev-parse", "--show-superproject-working-tree") !== "";
       this.#tracked.set(path, isOfRepo && git("ls-files", "--", basename(path)) !== "");
     }

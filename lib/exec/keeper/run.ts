@@ -48,7 +48,7 @@ export class Run {
     starter: Worker,
     private readonly path: string,
   ) {
-    this.#command = new WrappedCommand(starter, path, orders.argv, (stop) => {
+    this.#command = new WrappedCommand(starter, path, orders, (stop) => {
       if (stop !== undefined) front.send({ type: "stopped", pid: this.#command.pid!, signal: stop });
       // Something may have resumed the command alone, and the front has stopped with it.
       else if (!front.isClosed && isStopped(orders.frontPid)) signal(orders.frontPid, "SIGCONT");

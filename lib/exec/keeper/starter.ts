@@ -3,17 +3,19 @@
 import { constants } from "node:os";
 import { cString } from "../../process/libc.ts";
 import type { Watchlist } from "../../process/linux/filter.ts";
+import { hasProcfs, processInfo } from "../../process/linux/procfs.ts";
 import { installFilter } from "../../process/linux/seccomp.ts";
 import { posix, SIGNAL_ACTION } from "../posix.ts";
 
 const NOT_A_BINARY = 8; // ENOEXEC
+const OPEN_FILES = 7; // RLIMIT_NOFILE
 
 /** What the starter is asked: first for the filter, and then for the command. */
 export type StartRequest =
   /** The answer is a message: the listener's descriptor, or why there is none. */
   | { type: "filter"; watchlist?: Watchlist }
   /** The answer goes in `cell`: the pid, or an error number below 0. */
-  | { type: "start"; path: string; argv: string[]; cell: Int32Array };
+  | { type: "start"; path: string; argv: string[]; ignoredSignals: number[]; cell: Int32Array };
 
 /** Not Deno.Command: that changes `argv[0]`, and would compete with the keeper for the exit status. */
 function spawn(path: string, argv: readonly string[]): number {
@@ -27,9 +29,26 @@ function spawn(path: string, argv: readonly string[]): number {
   return error === 0 && words.length > 0 ? pid[0] : -error;
 }
 
-function start(path: string, argv: readonly string[]): number {
+/**
+ * Deno raises its limit on open files as it starts, and a program that closes every possible descriptor would crawl.
+ * The limit that badguys was given is lost by then, but its caller still has it.
+ */
+function restoreFileLimit(caller: number): void {
+  const limits = new BigUint64Array(2);
+  if (caller > 1 && posix.prlimit?.(caller, OPEN_FILES, null, limits) === 0) {
+    const [soft] = limits;
+    posix.prlimit(0, OPEN_FILES, null, limits);
+    limits[0] = soft;
+    posix.prlimit(0, OPEN_FILES, limits, null);
+  }
+}
+
+function start(path: string, argv: readonly string[], ignoredSignals: readonly number[]): number {
+  if (hasProcfs()) restoreFileLimit(processInfo(Deno.ppid)?.parent ?? 0);
   // Deno ignores SIGPIPE, and the command would inherit that.
   posix.signal(constants.signals.SIGPIPE, SIGNAL_ACTION.default);
+  for (const signal of ignoredSignals) posix.signal(signal, SIGNAL_ACTION.ignore);
+
   let pid = spawn(path, argv);
   // As in a shell, a file without a #! line is a shell script.
   if (pid === -NOT_A_BINARY) pid = spawn("/bin/sh", ["sh", path, ...argv.slice(1)]);
@@ -48,7 +67,7 @@ export function serveStartRequest(request: StartRequest): number | string {
     return request.watchlist ? installFilter(request.watchlist) : `safety.mode is "portable"`;
   }
 
-  Atomics.store(request.cell, 0, start(request.path, request.argv));
+  Atomics.store(request.cell, 0, start(request.path, request.argv, request.ignoredSignals));
   // Anything more that this thread did would be taken for the command's doing.
   return Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
 }

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { attempt, displayPath } from "../../../base/files.ts";
 import { RemoteMemory } from "../../../process/linux/remote_memory.ts";
 import { anyOf, type NamingContext, type TestRunner } from "../runner.ts";
-import { stackOf, threadsOf } from "../threads.ts";
+import { awaitSleep, stackOf, threadsOf } from "../threads.ts";
 
 const MODULE_URL = /^file:\/\/\/.*\.(?:[cm]?[jt]sx?)$/;
 const URL_LENGTH = { least: 12n, most: 2048n } as const;
@@ -27,20 +27,21 @@ function moduleOn(stack: BigUint64Array, pid: number): string | undefined {
   return [...Map.groupBy(urls, (url) => url).values()].sort((a, b) => b.length - a.length)[0]?.[0];
 }
 
-/** For a thread that does asynchronous file work: the test threads that share the most addresses with it alone. */
+/**
+ * The test threads that a thread for asynchronous file work may be serving. It has the address of its test's runtime
+ * in a thread-local variable, and those lie at the same distance from the top of every stack.
+ */
 function modulesServedBy(helper: BigUint64Array, pid: number): string[] {
   const workers = threadsOf(pid).flatMap((id) => {
     const stack = stackOf(pid, id);
     const url = moduleOn(stack, pid);
-    return url ? { url, words: new Set(stack), score: 0 } : [];
+    const shared = helper.filter((word, at) => isAddress(word) && word === stack[stack.length - helper.length + at]);
+    // The helper's frames use that address too. They do not use what is shared by chance, such as malloc's arena.
+    return url ? { url, shared: helper.filter((word) => shared.includes(word)).length } : [];
   });
 
-  for (const address of new Set(helper.filter(isAddress))) {
-    const sharing = workers.filter(({ words }) => words.has(address));
-    if (sharing.length === 1) sharing[0].score++;
-  }
-  const best = Math.max(...workers.map(({ score }) => score));
-  return workers.filter(({ score }) => score === best).map(({ url }) => url);
+  const most = Math.max(...workers.map(({ shared }) => shared));
+  return workers.filter(({ shared }) => shared === most).map(({ url }) => url);
 }
 
 /** `deno test` runs each file in a thread of one process. Only that thread's stack says which file it is. */
@@ -50,6 +51,7 @@ export function denoTest({ cwd }: NamingContext): TestRunner {
       const subcommand = args.find((word) => !word.startsWith("-"));
       if (!basename(program).startsWith("deno") || subcommand !== "test" || id === pid) return undefined;
 
+      awaitSleep(pid, id);
       const stack = stackOf(pid, id);
       const own = moduleOn(stack, pid);
       const urls = own ? [own] : modulesServedBy(stack, pid);

@@ -1,0 +1,78 @@
+// The usual build caches, which every wrapped command owns. docs/exec.md lists the same tools.
+import { isAbsolute, join } from "node:path";
+
+/** What a cache's place depends on. */
+interface Places {
+  home: string;
+  /** The folder that a variable names, or else the default. */
+  variable(name: string, otherwise: string): string;
+}
+
+function homeCaches({ home, variable }: Places): string[] {
+  const cache = variable("XDG_CACHE_HOME", join(home, ".cache"));
+  const config = variable("XDG_CONFIG_HOME", join(home, ".config"));
+  const data = variable("XDG_DATA_HOME", join(home, ".local/share"));
+  const goPath = variable("GOPATH", join(home, "go")).split(":")[0];
+  const cargo = variable("CARGO_HOME", join(home, ".cargo"));
+  const gradle = variable("GRADLE_USER_HOME", join(home, ".gradle"));
+  const below = (folder: string, names: string): string[] => names.split(" ").map((name) => join(folder, name));
+
+  return [
+    variable("GOCACHE", join(cache, "go-build")),
+    variable("GOMODCACHE", join(goPath, "pkg/mod")),
+    join(goPath, "pkg/sumdb"),
+    join(config, "go/telemetry"),
+
+    ...below(cargo, "registry git .package-cache .package-cache-mutate .global-cache .global-cache-journal"),
+    variable("SCCACHE_DIR", join(cache, "sccache")),
+    variable("CCACHE_DIR", join(cache, "ccache")),
+    join(home, ".ccache"),
+
+    variable("DENO_DIR", join(cache, "deno")),
+    variable("npm_config_cache", join(home, ".npm")),
+    ...below(cache, "node node-gyp pnpm yarn typescript"),
+    ...below(home, ".yarn/berry/cache .bun/install/cache"),
+    ...below(data, "pnpm/store vitest"),
+
+    variable("PIP_CACHE_DIR", join(cache, "pip")),
+    variable("UV_CACHE_DIR", join(cache, "uv")),
+
+    join(home, ".m2/repository"),
+    ...below(gradle, "caches daemon native notifications workers .tmp"),
+    join(cache, "zig"),
+
+    // bats runs its jobs through GNU parallel.
+    ...below(variable("PARALLEL_HOME", join(home, ".parallel")), "tmp semaphores"),
+  ];
+}
+
+/** The variables that name a cache which has no default place outside the project. */
+const OPTIONAL_CACHES = ["CARGO_TARGET_DIR", "PYTHONPYCACHEPREFIX", "NODE_COMPILE_CACHE"];
+
+/** Kept from run to run in a temporary folder. These are globs. */
+export const TEMPORARY_CACHES: readonly string[] = [
+  "pytest-of-*",
+  "node-compile-cache",
+  "v8-compile-cache-*",
+  "jest_*",
+  "tsx-[0-9]*",
+];
+
+/** Kept in the project, which does not always ignore them. */
+export const PROJECT_CACHES: readonly string[] = [
+  ".pytest_cache",
+  ".hypothesis",
+  ".mypy_cache",
+  ".ruff_cache",
+  "node_modules/.cache",
+  "node_modules/.vite",
+  "node_modules/.vite-temp",
+  ".badguys",
+];
+
+/** The caches outside the project and the temporary folders, as absolute paths. */
+export function sharedCaches(home: string, env: Readonly<Record<string, string>>): string[] {
+  const variable = (name: string, otherwise: string): string => isAbsolute(env[name] ?? "") ? env[name] : otherwise;
+  const optional = OPTIONAL_CACHES.map((name) => variable(name, "")).filter(Boolean);
+  return [...homeCaches({ home, variable }), ...optional];
+}

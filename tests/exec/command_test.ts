@@ -1,0 +1,100 @@
+// The wrapped command cannot tell that it is wrapped, and a command line that is wrong says why.
+import assert from "node:assert/strict";
+import { shellLine } from "../../lib/base/text.ts";
+import { HAS_KERNEL_GUARD, Sleeper, UNDER_LISTENER } from "../guards/support.ts";
+import { assertExit, assertHas } from "../support/assertions.ts";
+import { CLI, start } from "../support/project.ts";
+import { ExecProject, kindsOf } from "./support.ts";
+
+const ignore = !HAS_KERNEL_GUARD;
+
+Deno.test("the command keeps all that it would have had", { ignore }, async () => {
+  const show = `echo "$0 $# [$1] [$2]"; pwd; od -c; cat <&7; umask; printf 'raw\\377\\r' >&2; ulimit -n
+env | grep -av -e '^_=' -e ^DENO_DIR= | sort; sed -n 's/^Sig\\(Ign\\|Blk\\):.*\\(.......\\)$/\\2/p' /proc/self/status; exit 7`;
+  using project = new ExecProject({ "sub/show": `#!/bin/sh\n${show}\n`, "seven": "7\n" });
+
+  const run = (prefix: string) => {
+    const scene = `umask 027; ulimit -Sn 900; trap '' HUP; export ODD="$(printf 'a\\377\\nb')"`;
+    const line = `${scene}; printf 'in\\0' | ${prefix} ./show '' '--help x' 7<../seven`;
+    return start(["sh", "-c", line], project.path("sub")).finished;
+  };
+  const [bare, wrapped] = await Promise.all([run(""), run(shellLine([...CLI, "exec", "--"]))]);
+
+  assert.equal(bare.code, 7, bare.output);
+  assert.deepEqual(wrapped, bare);
+});
+
+Deno.test("the exit code is the command's own, and the reports agree with it", { ignore }, async () => {
+  using project = new ExecProject();
+  const quiet = await project.script("true", ["--junit", "out/junit.xml"]);
+  assert.deepEqual([quiet.code, quiet.output, quiet.schema_version, quiet.success], [0, "", 1, true]);
+  assertHas(project.read("out/junit.xml"), `tests="0" failures="0"`);
+
+  const killed = await project.script("claude '<a>'; claude b; kill -KILL $$", ["--junit", "out/junit.xml"]);
+  assert.deepEqual([killed.code, killed.exit_code, killed.success, killed.stdout], [137, 137, false, ""]);
+  assertHas(project.read("out/junit.xml"), `tests="2" failures="2"`, "&lt;a&gt;", `"the command (prohibited) 2"`);
+});
+
+Deno.test("a timeout ends everything, and an expected daemon is no leak", { ignore }, async () => {
+  using project = new ExecProject();
+  const sleeper = new Sleeper();
+
+  const late = await project.script(`trap '' TERM; ${sleeper.command}`, ["--timeout", "0.5"]);
+  assert.deepEqual([late.code, kindsOf(late)], [137, ["timeout"]]);
+
+  const daemon = await project.script(`${sleeper.command} & ${sleeper.untilAsleep}`, ["--expect-daemon", "sleep"]);
+  assert.deepEqual([daemon.code, daemon.output, sleeper.pids], [0, "", []]);
+});
+
+Deno.test("a command that cannot start, and a bad command line, say what to do", async () => {
+  using project = new ExecProject({ "plain": "echo hi\n", "stale.json": "{}" });
+  const cases = [
+    [["--", "no-such-program"], 127, "not found on PATH", "Nothing ran"],
+    [["--", "./plain"], 126, "chmod +x"],
+    [["--", "claude", "-p"], 1, "prohibited: a prohibited command was blocked: claude -p"],
+    [["touch", "ran"], 2, "badguys exec -- touch ran"],
+    [["--prohibit", "git", "touch", "--", "ran"], 2, "quote a rule"],
+    [["--report", "stale.json", "--prohibit", "rm *", "--", "touch", "ran"], 2, "--prohibit 'rm *'", "not started"],
+    [["--connect", "db", "--", "touch", "ran"], 2, "--connect db", "is not an address"],
+    [["--report", "plain/x", "--", "touch", "ran"], 1, "cannot write the report"],
+  ];
+
+  await Promise.all(cases.map(async ([args, code, ...wanted]) => {
+    const ran = await project.run(["exec", ...args], { env: project.env });
+    assertExit(ran, code, ...wanted);
+    assert.equal(ran.stdout, "");
+    assert.doesNotMatch(ran.stderr, /DECOY/);
+  }));
+  assert.deepEqual([project.has("ran"), project.has("stale.json")], [false, false]);
+});
+
+Deno.test("without the kernel guard it says what is protected, and protects that", { ignore }, async () => {
+  using project = new ExecProject({ "tracked": "old\n", "bin/aider": "#!/bin/sh\necho own mock\n" });
+  await project.commitAll();
+  const sleeper = new Sleeper();
+  const script = `:\nexport PYTEST_CURRENT_TEST='t.py::a (call)'
+claude -p; aider; echo new >tracked; ${sleeper.command} & ${sleeper.untilAsleep}`;
+
+  const env = { PATH: `${project.path("bin")}:${project.env.PATH}` };
+  const ran = await start([...UNDER_LISTENER, ...CLI, "exec", "--", "sh", "-c", script], project.root, { env })
+    .finished;
+
+  assertExit(ran, 1, "no kernel guard", "NOT protected", "own mock", "--- FAIL: t.py::a", "blocked: claude -p");
+  assertHas(ran.stderr, `left running (now ended)`, /breach: tracked changed .* not prevented/);
+  assert.doesNotMatch(ran.output, /DECOY/);
+  assert.deepEqual(sleeper.pids, []);
+});
+
+Deno.test("badguys runs below exec under both sets of guards, and exec is refused in a test", { ignore }, async () => {
+  const inner = shellLine(CLI);
+  using project = new ExecProject({
+    "badguys/tests/test_stub.toml": `stubs.claude = { stdout = "hi" }\n[[steps]]\nargv = ["claude"]\nstdout = "hi"\n`,
+    "badguys/tests/test_exec.toml": `[[steps]]\nargv = ${JSON.stringify([...CLI, "exec", "--", "true"])}
+expect_rc = 1\nstderr = "cannot be nested"\n`,
+  });
+
+  const report = await project.script(`${inner} && ${inner} exec -- sh -c ':\n"$OUTSIDE/bin/claude" by-path'`);
+  assertHas(report.output, "2 passed", "another seccomp listener", "NOT protected");
+  assert.deepEqual(kindsOf(report), ["prohibited"], report.output);
+  assert.doesNotMatch(report.output, /DECOY/);
+});
