@@ -6,7 +6,7 @@ import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/base/locate.ts";
 import { bundle } from "../packaging/bundle.ts";
 import { fail, ROOT, workFolder } from "../packaging/deno.ts";
 import { peakMegabytes, race, runOnce, works } from "./measure.ts";
-import { PEERS } from "./peers.ts";
+import { PEERS, pythonWith } from "./peers.ts";
 import { Workloads } from "./workloads.ts";
 
 const CAREFUL_SCRIPT = `trap 'rm -f t' EXIT; trap 'exit 143' TERM
@@ -34,6 +34,12 @@ const MEASURES: Readonly<Record<string, (work: Workloads) => Promise<void>>> = {
       if (peer) ratio(measure, await race(name === PEERS[0].name ? 7 : 3, work.failing("toml", tests), peer));
       else row(measure, "SKIP", `needs ${needs}`);
     }
+  },
+  async cram(work) {
+    const measure = "200 cram files, default jobs, against cram";
+    const python = await pythonWith("cram");
+    if (python) ratio(measure, await race(7, ...work.cramFiles(200, python)));
+    else row(measure, "SKIP", "needs python3-cram");
   },
   async floor(work) {
     const times = await race(7, work.failing("ts", 1000, "--jobs", "1"), work.floor());

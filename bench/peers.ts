@@ -26,7 +26,8 @@ import (
 func TestScripts(t *testing.T) { testscript.Run(t, testscript.Params{Dir: "scripts"}) }
 `;
 
-async function pythonWith(module: string): Promise<string | undefined> {
+/** A Python that has a module. */
+export async function pythonWith(module: string): Promise<string | undefined> {
   for (const python of ["/usr/bin/python3", "python3"]) {
     if (await works([python, "-c", `import ${module}`])) return python;
   }

@@ -6,6 +6,17 @@ const FLOOR = `for (let i = 0; i < 1000; i++) {
 }
 `;
 
+const CRAM_FILE = `Sorting, and a missing file:
+
+  $ printf 'b\\na\\n' > present
+  $ sort present
+  a
+  b
+  $ cat absent
+  *absent: No such file or directory (glob)
+  [1]
+`;
+
 /** Writes the work for badguys and for bare Deno, each piece in a folder of its own. */
 export class Workloads {
   #serial = 0;
@@ -16,8 +27,8 @@ export class Workloads {
     return join(this.root, String(++this.#serial));
   }
 
-  #suite(tests: [string, string][], args: readonly string[], mode = "kernel"): Contender {
-    const config = `suite.workdir = "scratch"\nsafety.mode = "${mode}"\n`;
+  #suite(tests: [string, string][], args: readonly string[], mode = "kernel", more = ""): Contender {
+    const config = `suite.workdir = "scratch"\nsafety.mode = "${mode}"\n${more}`;
     const files = tests.map(([name, text]): [string, string] => [`badguys/tests/${name}`, text]);
     // A repo, so that the check on HEAD has its work to do.
     const repo: [string, string][] = [[".git/HEAD", "ref: refs/heads/main\n"], [
@@ -35,6 +46,14 @@ export class Workloads {
         ? `[[steps]]\nargv = ["/bin/false"]\nexpect_rc = 1\n`
         : `export const TEST = { name: "test_${id}", run: () => ({ steps: [{ argv: ["/bin/false"], expectRc: 1 }] }) };\n`;
     return this.#suite(numbered(amount, (id) => [`test_${id}.${language}`, text(id)]), args);
+  }
+
+  /** Small cram files, for badguys and for cram itself. */
+  cramFiles(amount: number, python: string): [ours: Contender, cram: Contender] {
+    const files = numbered(amount, (id) => [`t${id}.t`, CRAM_FILE]);
+    const ours = this.#suite(files, [], "kernel", `suite.transcripts = ["badguys/tests/*.t"]\n`);
+    const proof = new RegExp(`Ran ${amount} tests, 0 skipped, 0 failed`);
+    return [ours, { argv: [python, "-m", "cram", "badguys/tests"], cwd: ours.cwd, proof }];
   }
 
   /** One test of one shell step. `more` is further TOML for that step. */

@@ -34,6 +34,9 @@ export async function bundle(folder: string): Promise<void> {
   removeTree(folder);
   await deno("bundle", "--quiet", "--platform=deno", "--code-splitting", "--outdir", folder, ...paths);
   for (const { name } of entriesOf(folder)) dropCachePaths(join(folder, name));
+  for (const name of ["config.schema.json", "test.schema.json"]) {
+    Deno.copyFileSync(join(ROOT, "schemas", name), join(folder, name));
+  }
   const imports = { "badguys": "./mod.js", "badguys/testutil": "./testutil.js" };
   Deno.writeTextFileSync(join(folder, "import_map.json"), `${JSON.stringify({ imports }, null, 2)}\n`);
   Deno.writeTextFileSync(join(folder, "THIRD_PARTY_LICENSES"), bundledLicences());

@@ -36,6 +36,7 @@ export async function smokeTest(
       "badguys/config.toml": `suite.workdir = "scratch"\nsafety.prohibit = ["rocket"]\nsafety.mode = "${mode}"\n`,
     });
   assertExit(await run("init"), 0, "created badguys/config.toml");
+  assertHas(project.read(".badguys/schemas/test.schema.json"), "badguys test");
   assertExit(await run(), 0, "2 passed, 0 failed");
 
   project.write({

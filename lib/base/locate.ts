@@ -25,6 +25,11 @@ export function workerUrl(name: "sentinel" | "starter"): URL {
   return new URL(isSource ? `../entry/${name}.ts` : `./${name}.js`, import.meta.url);
 }
 
+/** One of the JSON Schemas that every install ships. */
+export function schemaPath(name: string): string {
+  return pathOf(isSource ? `../../schemas/${name}` : `./${name}`);
+}
+
 /** Never the config of whatever folder it starts in, and nothing from the network. */
 function denoRun(file: string): string[] {
   const modules = isSource ? ["--config", pathOf("../../deno.json"), "--frozen"] : [

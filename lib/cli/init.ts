@@ -5,6 +5,7 @@ import { shellLine } from "../base/text.ts";
 import { defaultConfigIn } from "../config/repo_root.ts";
 import { stdout } from "../report/output.ts";
 import { parseCommandLine } from "./arguments.ts";
+import { copySchemas, schemaLine } from "./editor_schemas.ts";
 import type { CommandContext } from "./main.ts";
 
 const COMMAND = {
@@ -83,8 +84,11 @@ export function main({ args, cwd, command }: CommandContext): number {
     return 0;
   }
   for (const [path, text] of Object.entries(FILES)) {
-    stdout.line(`${create(join(cwd, path), text) ? "created" : "kept"} ${path}`);
+    const file = join(cwd, path);
+    const pointer = schemaLine(path.endsWith("/config.toml") ? "config" : "test", file, cwd);
+    stdout.line(`${create(file, pointer + text) ? "created" : "kept"} ${path}`);
   }
+  copySchemas(cwd);
   stdout.line(`Run the suite with: ${shellLine(command)}`);
   return 0;
 }

@@ -12,6 +12,7 @@ import type { Invocation } from "../report/wording.ts";
 import type { Reporter, RunSummary } from "../suite/events.ts";
 import type { Priority } from "../suite/priority.ts";
 import { type RunRequest, runSuite, selectTests } from "../suite/run.ts";
+import { copySchemas, usesSchemas } from "./editor_schemas.ts";
 import { oneOf } from "./flag_values.ts";
 import type { CommandContext } from "./main.ts";
 import { RunExtensions } from "./run_extensions.ts";
@@ -113,6 +114,8 @@ export async function runTests(
   const reporter = combinedReporter(options.format, verbosities, invocation);
   const emit = steering?.intercept(reporter) ?? reporter;
   if (ready) {
+    const { configPath, repoRoot } = ready.project;
+    if (usesSchemas(configPath, repoRoot)) copySchemas(repoRoot);
     steering?.onProject(ready.project);
     const request = requestFor(context, parsed, options, ready.project, ready.pool, emit);
     summary = await runSuite(extensions.attachTo({ ...request, priority: steering?.priority }));

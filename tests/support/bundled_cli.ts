@@ -7,7 +7,7 @@ import { entriesOf, entryAt, removeTree } from "../../lib/base/files.ts";
 import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../../lib/base/locate.ts";
 
 /** The files and folders that decide what is in the bundle. */
-const SOURCES = ["cli.ts", "mod.ts", "deno.json", "deno.lock", "lib", "testutil", "packaging"];
+const SOURCES = ["cli.ts", "mod.ts", "deno.json", "deno.lock", "lib", "testutil", "packaging", "schemas"];
 
 /** A bundle that no test file has asked for in this time is deleted. No run takes so long. */
 const KEEP_MS = 60 * 60 * 1000;
