@@ -42,7 +42,7 @@ export async function commitFiles(context: RepoContext, files: readonly string[]
   const [indexFile, messageFile] = [join(tempDir, "commit-index"), join(tempDir, "commit-message")];
 
   for (const stale of [indexFile, `${indexFile}.lock`]) removeTree(stale);
-  const staging = new Git(git.top, indexFile);
+  const staging = new Git(git.top, { GIT_INDEX_FILE: indexFile });
   await staging.run(["read-tree", "--reset", parent]);
   await staging.stage(paths);
   const tree = await staging.run(["write-tree"]);
@@ -52,7 +52,7 @@ export async function commitFiles(context: RepoContext, files: readonly string[]
 
   const logName = records.newLogName("commit");
   Deno.writeTextFileSync(messageFile, `${message}\n`);
-  beginWork(repoRoot, { activity: "committing a verified fix", commit: parent, verified: tree });
+  beginWork(repoRoot, { activity: "committing a verified fix", commit: parent, verified: tree, snapshot: start.files });
   const result = await unguarded.run({
     argv: [...COMMIT, messageFile],
     cwd: git.top,

@@ -8,9 +8,9 @@ import { refuseNesting } from "../../pool/nesting.ts";
 import { Supervisor } from "../../pool/supervised.ts";
 import { Lock } from "../../suite/lock.ts";
 import { ConfigurationError, refusingAs } from "../model/errors.ts";
-import { Git } from "../repo/git.ts";
+import { Repository } from "../repo/git.ts";
 import { Workspace } from "../repo/workspace.ts";
-import { reviewUnfinishedWork } from "./journal.ts";
+import { hasUnfinishedWork, reviewUnfinishedWork } from "./journal.ts";
 import { loopDir, Records } from "./records.ts";
 
 /** How the caller follows the loop's progress, and stops it. */
@@ -52,14 +52,14 @@ function takeLock({ repoRoot, config }: Project): Lock {
   return lock;
 }
 
-async function openRepository(repoRoot: string): Promise<Git> {
+async function openRepository(repoRoot: string): Promise<Repository> {
   const top = gitTopLevel(repoRoot);
   const start = "run `git init` if need be, and commit the project";
   if (!top) throw new ConfigurationError(`${repoRoot} is not in a git repository`, start);
 
-  const git = new Git(top);
+  const git = await Repository.open(top);
   if (!(await git.head()).commit) throw new ConfigurationError("the repository has no commit yet", start);
-  if (await git.isAmidOperation()) {
+  if (git.isAmidOperation()) {
     throw new ConfigurationError("a merge, rebase, revert or cherry-pick is under way", "finish or abort it first");
   }
 
@@ -99,7 +99,11 @@ export function withRepoContext<T>(
     const workspace = await Workspace.open(git, project.repoRoot, testContext.tempDir);
     const context = { ...testContext, workspace };
 
-    await reviewUnfinishedWork(context);
-    return await work(context);
+    try {
+      await reviewUnfinishedWork(context);
+      return await work(context);
+    } finally {
+      if (!hasUnfinishedWork(project.repoRoot)) workspace.discardSnapshots();
+    }
   });
 }

@@ -1,7 +1,7 @@
 // The journal is a file that exists while the repository may hold unverified work. If the loop is killed,
 // the next run finds it and warns the user.
 import { join } from "node:path";
-import { attempt, removeTree, replaceFile, unlessMissing } from "../../base/files.ts";
+import { attempt, entryAt, removeTree, replaceFile, unlessMissing } from "../../base/files.ts";
 import { shellWord } from "../../base/text.ts";
 import * as z from "../../deps/zod.ts";
 import { ConfigurationError } from "../model/errors.ts";
@@ -17,6 +17,8 @@ const journalSchema = z.object({
   commit: objectId,
   /** The tree of the files with all the fixes that were verified by then. */
   verified: objectId,
+  /** The same files byte for byte, in the snapshot store. Early releases did not write it. */
+  snapshot: objectId.optional(),
 });
 
 function journalPath(repoRoot: string): string {
@@ -31,6 +33,11 @@ export function beginWork(repoRoot: string, entry: Omit<z.infer<typeof journalSc
 /** Notes that nothing unverified is left. */
 export function endWork(repoRoot: string): void {
   removeTree(journalPath(repoRoot));
+}
+
+/** Whether work has begun and not ended. */
+export function hasUnfinishedWork(repoRoot: string): boolean {
+  return entryAt(journalPath(repoRoot)) !== undefined;
 }
 
 /**
@@ -62,24 +69,30 @@ export async function reviewUnfinishedWork({ project, workspace, records, say }:
     );
   }
 
-  if ((await workspace.uncommitted()).length === 0) {
-    endWork(project.repoRoot);
-    return say(`${found}; nothing of that is left in the work tree`);
-  }
-
   // Git prunes loose trees after some weeks.
-  const base = await git.ask(["cat-file", "-e", entry.verified]) === undefined ? commit : entry.verified;
+  const { store } = workspace;
+  const noted = entry.snapshot ?? entry.verified;
+  const base = await store.ask(["cat-file", "-e", noted]) === undefined ? commit : noted;
   const files = await workspace.snapshotOfFix();
-  const parts = [["verified fixes", `${commit}^{tree}`, base], ["unverified changes", base, files]];
+  const dirty = new Set((await workspace.uncommitted()).map((line) => line.slice(3)));
   const lines: string[] = [];
 
-  for (const [what, from, to] of parts) {
-    const paths = await git.changedPaths(from, to);
+  for (const [what, from, to] of [["verified fixes", commit, base], ["unverified changes", base, files]]) {
+    // A commit and a snapshot also differ wherever git converts a file, which is no change.
+    const isExact = from === entry.snapshot && to === files;
+    const changed = await store.changedPaths(from, to);
+    const paths = changed.filter((path) => isExact || dirty.has(path));
     if (paths.length === 0) continue;
 
     const patch = records.newPatch(records.newLogName(what));
-    await git.savePatch(from, to, patch);
+    await store.savePatch(from, to, patch, paths.length < changed.length ? paths : []);
     lines.push(`  ${what} in ${paths.join(", ")}; a copy is in ${records.show(patch)}`);
+  }
+
+  if (dirty.size === 0) {
+    endWork(project.repoRoot);
+    const left = lines.length > 0 ? "git sees no change, but there are" : "nothing of that is left in the work tree";
+    return say([`${found}; ${left}`, ...lines].join("\n"));
   }
 
   endWork(project.repoRoot);

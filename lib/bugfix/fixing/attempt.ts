@@ -61,9 +61,10 @@ async function fixAndJudge(
   const { project, workspace, records, say } = context;
   const { runner, target, before } = task;
   const isProtected = protectionFor(project, runner.testPath, before);
-  const foreign = new Set(await workspace.changesOutsideSnapshots());
+  const foreign = new Set(workspace.changesOutsideSnapshots());
   const objection = await runFixerAndTidy(context, target, start, logName);
-  const unreachable = (await workspace.changesOutsideSnapshots()).filter((path) => !foreign.has(path));
+  await workspace.look();
+  const unreachable = workspace.changesOutsideSnapshots().filter((path) => !foreign.has(path));
   if (unreachable.length > 0) {
     throw new BugFixError(
       `the fixer made changes that can be neither committed nor rolled back: ${someOf(unreachable)}`,
@@ -75,7 +76,7 @@ async function fixAndJudge(
 
   await workspace.restoreGit(start);
   const fix = await workspace.snapshotOfFix();
-  const paths = await workspace.git.changedPaths(start.files, fix);
+  const paths = await workspace.store.changedPaths(start.files, fix);
   const fromRoot = (path: string): string => relative(project.repoRoot, join(workspace.git.top, path));
   const files = paths.map(fromRoot);
   const touched = files.filter(isProtected);
@@ -86,11 +87,11 @@ async function fixAndJudge(
     return { objection: `the fixer touched files marked assume-unchanged or skip-worktree: ${someOf(masked)}` };
   }
 
-  const ignored = (await workspace.excludeIgnored()).map(fromRoot);
+  const ignored = workspace.excludeIgnored().map(fromRoot);
   if (ignored.length > 0) say(`  note: git ignores these new files, so no commit will hold them: ${someOf(ignored)}`);
   if (files.length === 0) return { objection: "the fixer changed nothing" };
 
-  await workspace.restoreFiles(fix, () => records.newPatch(`${logName}.caches`));
+  await workspace.undoSeenChanges(fix, () => records.newPatch(`${logName}.caches`));
   say(`  verifying the change to ${someOf(files)}`);
 
   try {
@@ -128,7 +129,12 @@ export async function attemptFix(context: RepoContext, task: FixTask): Promise<F
   const start = await workspace.checkpoint();
   records.log(logName, `test: ${name}\nerror: ${message}`);
   say(`  log: ${log}`);
-  beginWork(repoRoot, { activity: `fixing ${name}`, commit: start.head.commit, verified: start.files });
+  beginWork(repoRoot, {
+    activity: `fixing ${name}`,
+    commit: start.head.commit,
+    verified: start.files,
+    snapshot: start.files,
+  });
   let judgement: FixVerdict;
 
   try {

@@ -1,6 +1,7 @@
-import { join } from "node:path";
+import { Buffer } from "node:buffer";
+import { join, resolve } from "node:path";
 import { reasonOf } from "../../base/errors.ts";
-import { entryAt } from "../../base/files.ts";
+import { attempt, entryAt } from "../../base/files.ts";
 import { hostEnv } from "../../base/host_env.ts";
 import { BugFixError } from "../model/errors.ts";
 
@@ -30,14 +31,14 @@ export interface Head {
   commit: string;
 }
 
-/** Git in the top folder of one work tree, with its own index or a private one. */
+/** Git in the top folder of one work tree. `variables` can give it a private index or git folder. */
 export class Git {
-  constructor(readonly top: string, private readonly indexFile?: string) {}
-
   /** The environment in which git sees this work tree and this index. */
-  get env(): Record<string, string> {
+  readonly env: Record<string, string>;
+
+  constructor(readonly top: string, variables: Record<string, string> = {}) {
     const kept = Object.entries(hostEnv()).filter(([name]) => !MISLEADING.test(name));
-    return { ...Object.fromEntries(kept), ...this.indexFile && { GIT_INDEX_FILE: this.indexFile } };
+    this.env = { ...Object.fromEntries(kept), ...variables };
   }
 
   async #spawn(args: readonly string[], input: Input): Promise<Deno.CommandOutput> {
@@ -48,10 +49,11 @@ export class Git {
       clearEnv: true,
       // In its own process group, git does not get the terminal's Ctrl-C, which could cut a rollback in half.
       detached: true,
-      stdin: "piped",
+      stdin: input.length > 0 ? "piped" : "null",
       stdout: "piped",
       stderr: "piped",
     }).spawn();
+    if (input.length === 0) return await child.output();
 
     // If git does not read it all, its exit code says why.
     const parts = typeof input === "string" ? [input] : input.map((path) => `${path}\0`);
@@ -93,21 +95,52 @@ export class Git {
     return from === to ? Promise.resolve([]) : this.list("diff-tree", "-r", "--name-only", "--no-renames", from, to);
   }
 
-  /** Writes the difference of two trees as a patch for `git apply`. */
-  async savePatch(from: string, to: string, path: string): Promise<void> {
-    await this.run(["diff-tree", "-r", "-p", "--binary", "--no-renames", `--output=${path}`, from, to]);
+  /** Writes the difference of two trees as a patch for `git apply`; with `paths`, at those alone. */
+  async savePatch(from: string, to: string, file: string, paths: readonly string[] = []): Promise<void> {
+    await this.run(["diff-tree", "-r", "-p", "--binary", "--no-renames", `--output=${file}`, from, to, "--", ...paths]);
+  }
+}
+
+/** The user's own repository. Starting git is most of the loop's own cost, so what plain files tell is read there. */
+export class Repository extends Git {
+  #knownIndex?: { bytes: Uint8Array; tree: string };
+
+  /** `gitDir` belongs to this work tree, and `commonDir` to all of the repository's. */
+  private constructor(top: string, readonly gitDir: string, readonly commonDir: string) {
+    super(top);
+  }
+
+  static async open(top: string): Promise<Repository> {
+    const folders = await new Git(top).run(["rev-parse", "--git-dir", "--git-common-dir"]);
+    const [gitDir, commonDir] = folders.split("\n").map((folder) => resolve(top, folder));
+    return new Repository(top, gitDir, commonDir);
   }
 
   /** Whether a merge, rebase, revert or cherry-pick is under way. */
-  async isAmidOperation(): Promise<boolean> {
-    const gitDir = await this.run(["rev-parse", "--absolute-git-dir"]);
-    return OPERATIONS.some((name) => entryAt(join(gitDir, name)));
+  isAmidOperation(): boolean {
+    return OPERATIONS.some((name) => entryAt(join(this.gitDir, name)));
+  }
+
+  /** The index as a tree. Throws if it holds a conflict. */
+  async indexTree(): Promise<string> {
+    const read = (): Uint8Array => attempt(() => Deno.readFileSync(join(this.gitDir, "index"))) ?? new Uint8Array();
+    if (this.#knownIndex && Buffer.compare(this.#knownIndex.bytes, read()) === 0) return this.#knownIndex.tree;
+
+    const tree = await this.run(["write-tree"]);
+    this.#knownIndex = { bytes: read(), tree };
+    return tree;
   }
 
   /** Where HEAD is now. Its commit is empty on a branch that has none. */
   async head(): Promise<Head> {
-    const [commit = "", name] = (await this.ask(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]) ?? "")
-      .split("\n");
+    const lineOf = (path: string): string => attempt(() => Deno.readTextFileSync(path).trim()) ?? "";
+    const pointer = lineOf(join(this.gitDir, "HEAD"));
+    const ref = pointer.match(/^ref: (refs\/heads\/.+)$/)?.[1];
+    const loose = ref ? lineOf(join(this.commonDir, ref)) : pointer;
+    if (/^[0-9a-f]{40,64}$/.test(loose)) return { commit: loose, ref };
+
+    const answer = await this.ask(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]);
+    const [commit = "", name] = (answer ?? "").split("\n");
     return { commit, ref: name === "HEAD" ? undefined : name };
   }
 

@@ -1,5 +1,5 @@
 // What a fixer can do to git besides changing files: branches, stashes and half-done merges.
-import type { Git, Head } from "./git.ts";
+import type { Git, Head, Repository } from "./git.ts";
 
 /** The history as it was before the fixer ran. */
 export interface GitHistory {
@@ -20,13 +20,10 @@ async function stashesOf(git: Git): Promise<Map<string, string>> {
 
 /** The history as it is now. */
 export async function noteHistory(git: Git, head: Head): Promise<GitHistory> {
-  const branches = await pairs(git, [
-    "for-each-ref",
-    "--format=%(refname) %(objectname)",
-    "refs/heads",
-    "refs/remotes",
-  ]);
-  return { head, branches: new Map(branches), stashes: await stashesOf(git) };
+  const format = "--format=%(refname) %(objectname)";
+  const branches = new Map(await pairs(git, ["for-each-ref", format, "refs/heads", "refs/remotes", "refs/stash"]));
+  const hasStash = branches.delete("refs/stash");
+  return { head, branches, stashes: hasStash ? await stashesOf(git) : new Map() };
 }
 
 /** Whether `commit` is the old HEAD with nothing on top but commits that no branch had. */
@@ -41,8 +38,8 @@ async function onlyBuildsOn(git: Git, { head, branches }: GitHistory, commit: st
 }
 
 /** Left in place, an operation would make the next commit a merge, or give it another author. */
-async function quitOperations(git: Git): Promise<boolean> {
-  if (!await git.isAmidOperation()) return false;
+async function quitOperations(git: Repository): Promise<boolean> {
+  if (!git.isAmidOperation()) return false;
 
   for (const command of ["merge", "cherry-pick", "rebase", "am"]) await git.ask([command, "--quit"]);
   return true;
@@ -78,11 +75,15 @@ async function restoreStashes(git: Git, { stashes }: GitHistory): Promise<boolea
  * Returns why the files cannot be taken for a fix, if other work may have got into them.
  */
 export async function restoreHistory(
-  git: Git,
+  git: Repository,
   history: GitHistory,
   say: (text: string) => void,
 ): Promise<string | undefined> {
-  const wasUnfinished = await quitOperations(git) || (await git.list("ls-files", "--unmerged")).length > 0;
+  const hasConflict = await git.indexTree().then(
+    () => false,
+    async () => (await git.list("ls-files", "--unmerged")).length > 0,
+  );
+  const wasUnfinished = await quitOperations(git) || hasConflict;
   const moved = await git.restoreHead(history.head);
   if (moved) {
     const branch = await restoreBranch(git, history, moved);

@@ -1,16 +1,19 @@
-import { join, relative, resolve } from "node:path";
-import { entryAt } from "../../base/files.ts";
+import { join, relative } from "node:path";
+import { entriesOf, entryAt, removeTree } from "../../base/files.ts";
 import { stateDir } from "../../config/state_dir.ts";
 import { BugFixError } from "../model/errors.ts";
-import { Git, type Head } from "./git.ts";
+import type { Git, Head, Repository } from "./git.ts";
 import { watchForMoves } from "./moved_files.ts";
+import { type FileStatus, openSnapshotStore, statusOf } from "./snapshot_store.ts";
 
 /** Caches that tools leave behind even where nobody has told git to ignore them. */
-const CACHE = /(?:^|\/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis)\/|\.py[co]$|(?:^|\/)\.coverage$/;
+const CACHE =
+  /(?:^|\/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis|node_modules\/\.[\w-]+)\/|\.py[co]$|(?:^|\/)\.coverage$/;
 
 const MAX_RESTORE_ROUNDS = 10;
+const OWNER_MAY_RUN = 0o100;
 
-/** A state of the repository that can be gone back to. `index` and `files` are git trees. */
+/** A state of the repository that can be gone back to. `index` is a git tree, and `files` a snapshot. */
 export interface Checkpoint {
   head: Head;
   index: string;
@@ -18,49 +21,62 @@ export interface Checkpoint {
 }
 
 /**
- * Snapshots of the work tree, kept as git trees through a private index.
- * Going back changes only paths that a snapshot holds, and ignored files are never in one.
+ * Byte-exact snapshots of the work tree. Going back changes only paths that a snapshot holds, and ignored files are
+ * never in one.
+ *
+ * It remembers what it last saw. After an outside command, call `look` or `restoreFiles` before anything else.
  */
 export class Workspace {
   /** Paths kept out of snapshots (folders end in a slash). Remembered, since a fixer may rewrite the ignore rules. */
   readonly #excluded = new Set<string>();
   readonly #testOutput = new Set<string>();
   readonly #masked = new Set<string>();
+  /** The permissions that each file had at the start. A snapshot holds only whether it may be run. */
+  readonly #modes = new Map<string, number>();
+  /** The snapshot in the store's index, and how the files differ from it. */
+  #tree = "";
+  #status!: FileStatus;
 
-  private constructor(readonly git: Git, private readonly privateIndex: Git) {}
+  private constructor(readonly git: Repository, readonly store: Git) {}
 
   /** `tempDir` must last as long as the result is used. */
-  static async open(git: Git, repoRoot: string, tempDir: string): Promise<Workspace> {
-    const [own, copy] = [resolve(git.top, await git.run(["rev-parse", "--git-path", "index"])), join(tempDir, "index")];
-    const written = entryAt(own)?.mtime;
-    if (written) {
-      Deno.copyFileSync(own, copy);
+  static async open(git: Repository, repoRoot: string, tempDir: string): Promise<Workspace> {
+    // Inside .git, the store outlasts both a SIGKILL and a fixer's `git clean -x`.
+    const folder = join(git.gitDir, `badguys-snapshots${encodeURIComponent(repoRoot.slice(git.top.length))}`);
+    const workspace = new Workspace(git, await openSnapshotStore(git, folder, join(tempDir, "index")));
 
-      // Git rereads the files that are as new as the index, so the copy must be no newer.
-      Deno.utimeSync(copy, written, written);
-    }
-
-    const workspace = new Workspace(git, new Git(git.top, copy));
     workspace.#excluded.add(`${relative(git.top, stateDir(repoRoot))}/`);
-
-    for (const path of await workspace.#untracked()) if (CACHE.test(path)) workspace.#excluded.add(path);
-    await workspace.#unmask();
-    await workspace.excludeIgnored();
+    await workspace.#start();
     return workspace;
   }
 
-  /** Has snapshots see the files whose changes git was told to overlook. Those outside a sparse checkout stay unseen. */
-  async #unmask(): Promise<void> {
-    // `ls-files -v` tags assume-unchanged files with a lower-case letter, and skip-worktree files with "S".
-    const marked = (await this.privateIndex.list("ls-files", "-v")).filter((line) => /^[a-zS]/.test(line));
-    const paths = marked.map((line) => line.slice(2)).filter((path) => entryAt(join(this.git.top, path)));
-    if (paths.length === 0) return;
+  async #start(): Promise<void> {
+    for (const line of await this.git.list("ls-files", "-v")) {
+      const path = line.slice(2);
+      const entry = entryAt(join(this.git.top, path));
 
-    for (const path of paths) this.#masked.add(path);
-
-    for (const flag of ["--no-assume-unchanged", "--no-skip-worktree"]) {
-      await this.privateIndex.run(["update-index", flag, "-z", "--stdin"], paths);
+      // `ls-files -v` tags assume-unchanged files with a lower-case letter, and skip-worktree files with "S".
+      if (/^[a-zS]/.test(line)) this.#masked.add(path);
+      if (entry?.isFile) this.#modes.set(path, entry.mode! & 0o7777);
     }
+
+    // An index that is read from a tree has no sizes or times, so git reads every file anew.
+    this.#tree = await this.git.indexTree();
+    await this.store.run(["read-tree", this.#tree]);
+    await this.look();
+
+    for (const path of this.#status.untracked) if (CACHE.test(path)) this.#excluded.add(path);
+    this.excludeIgnored();
+  }
+
+  /** Deletes every snapshot. */
+  discardSnapshots(): void {
+    removeTree(this.store.env.GIT_DIR);
+  }
+
+  /** Takes in what has changed on disk. */
+  async look(): Promise<void> {
+    this.#status = await statusOf(this.store);
   }
 
   /** Whether a file is marked assume-unchanged or skip-worktree, and so may hold edits that are not for committing. */
@@ -68,16 +84,9 @@ export class Workspace {
     return this.#masked.has(path);
   }
 
-  async #status(git: Git, ...flags: string[]): Promise<string[]> {
-    return await git.list("status", "--porcelain", "--no-renames", "-uall", "--ignore-submodules=none", ...flags);
-  }
-
   /** Keeps all that is ignored now out of later snapshots. Returns what is new among that, less caches. */
-  async excludeIgnored(): Promise<string[]> {
-    const added = (await this.#status(this.privateIndex, "--ignored=matching")).filter((entry) =>
-      entry.startsWith("!! ")
-    )
-      .map((entry) => entry.slice(3)).filter((path) => !this.#isExcluded(path));
+  excludeIgnored(): string[] {
+    const added = this.#status.ignored.filter((path) => !this.#isExcluded(path));
     for (const path of added) this.#excluded.add(path);
     return added.filter((path) => !CACHE.test(path));
   }
@@ -87,46 +96,61 @@ export class Workspace {
     return [path, ...folders].some((entry) => this.#excluded.has(entry));
   }
 
-  async #untracked(): Promise<string[]> {
-    return (await this.privateIndex.list("ls-files", "--others", "--exclude-standard")).filter((path) =>
-      !this.#isExcluded(path)
-    );
+  get #untracked(): string[] {
+    return this.#status.untracked.filter((path) => !this.#isExcluded(path));
   }
 
   /** The lines of `git status --short`, less caches. */
   async uncommitted(): Promise<string[]> {
-    return (await this.#status(this.git)).filter((line) => !(line.startsWith("??") && this.#isExcluded(line.slice(3))));
+    const lines = await this.git.list("status", "--porcelain", "--no-renames", "-uall", "--ignore-submodules=none");
+    return lines.filter((line) => !(line.startsWith("??") && this.#isExcluded(line.slice(3))));
   }
 
   /** What has changed that a snapshot cannot hold: submodules, new repositories, and new names that are not UTF-8. */
-  async changesOutsideSnapshots(): Promise<string[]> {
-    const raw = await this.privateIndex.list("diff-files", "--raw", "--ignore-submodules=none");
-
-    // Records alternate between a header and a path. Mode 160000 marks a submodule.
-    const submodules = raw.filter((_, index) => index % 2 === 1 && raw[index - 1].startsWith(":160000 "));
+  changesOutsideSnapshots(): string[] {
     const isMangled = (path: string): boolean => path.includes("\uFFFD") && !entryAt(join(this.git.top, path));
-    return [...submodules, ...(await this.#untracked()).filter((path) => path.endsWith("/") || isMangled(path))];
+    return [...this.#status.submodules, ...this.#untracked.filter((path) => path.endsWith("/") || isMangled(path))];
   }
 
   /** Remembers the ignored files. The result moves back those that were renamed since, and names them. */
   watchIgnored(): () => Promise<string[]> {
     const moveBack = watchForMoves(this.git.top, [...this.#excluded].filter((path) => !CACHE.test(path)));
+
     return () =>
-      moveBack(async () =>
-        (await this.#status(this.privateIndex, "--ignored=matching")).map((entry) => entry.slice(3))
-      );
+      moveBack(async () => {
+        const { modified, untracked, ignored } = await statusOf(this.store);
+        return [...modified, ...untracked, ...ignored];
+      });
   }
 
-  /** The files as they are now. */
+  /** Whether an ignored file, such as a built program, was last written between these times. It reads every one. */
+  wasIgnoredFileWritten(from: Date, to: Date): boolean {
+    const wasWritten = (path: string): boolean => {
+      const entry = entryAt(path);
+      if (!entry || CACHE.test(path) || path.includes("/.badguys/")) return false;
+      if (entry.isDirectory) return entriesOf(path).some(({ name }) => wasWritten(join(path, name)));
+      return entry.mtime! >= from && entry.mtime! <= to;
+    };
+
+    return this.#status.ignored.some((path) => wasWritten(join(this.git.top, path)));
+  }
+
+  /** The files as they were last seen. */
   async snapshot(keeps: (newPath: string) => boolean = () => true): Promise<string> {
-    await this.privateIndex.run(["add", "--update"]);
-    await this.privateIndex.stage((await this.#untracked()).filter((path) => !path.endsWith("/") && keeps(path)));
-    return await this.privateIndex.run(["write-tree"]);
+    const { modified, submodules, untracked } = this.#status;
+    const added = new Set(this.#untracked.filter((path) => !path.endsWith("/") && keeps(path)));
+    const hasChanges = modified.length + submodules.length > 0;
+    if (!hasChanges && added.size === 0) return this.#tree;
+
+    if (hasChanges) await this.store.run(["add", "--update"]);
+    await this.store.stage([...added]);
+    this.#status = { ...this.#status, modified: [], untracked: untracked.filter((path) => !added.has(path)) };
+    return this.#tree = await this.store.run(["write-tree"]);
   }
 
   /** Remembers the new files as made by the tests. A fixer that runs those makes them too, and they are not its fix. */
-  async noteTestOutput(): Promise<void> {
-    for (const path of await this.#untracked()) this.#testOutput.add(path);
+  noteTestOutput(): void {
+    for (const path of this.#untracked) this.#testOutput.add(path);
   }
 
   /** A snapshot without new caches, and without the files that the tests make. */
@@ -134,23 +158,43 @@ export class Workspace {
     return this.snapshot((path) => !CACHE.test(path) && !this.#testOutput.has(path));
   }
 
-  /** The whole state as it is now. */
+  /** The whole state. */
   async checkpoint(): Promise<Checkpoint> {
-    await this.excludeIgnored();
-    return { head: await this.git.head(), index: await this.git.run(["write-tree"]), files: await this.snapshot() };
+    this.excludeIgnored();
+    return { head: await this.git.head(), index: await this.git.indexTree(), files: await this.snapshot() };
   }
 
   /** Undoes commits, a change of branch and staging, but keeps the files. Returns where HEAD was, if it had moved. */
   async restoreGit({ head, index }: Checkpoint): Promise<Head | undefined> {
     const moved = await this.git.restoreHead(head);
-    if (await this.git.ask(["write-tree"]) !== index) await this.git.run(["read-tree", "--reset", index]);
+    if (await this.git.indexTree().catch(() => "") !== index) await this.git.run(["read-tree", "--reset", index]);
     return moved;
+  }
+
+  /** Writes the files in which a snapshot differs from the last one. Nothing is saved, so that one must be known. */
+  async switchTo(tree: string): Promise<void> {
+    const paths = await this.store.changedPaths(this.#tree, tree);
+    await this.store.run(["read-tree", "--reset", "-u", tree]);
+    this.#tree = tree;
+
+    for (const path of paths) {
+      const [file, mode] = [join(this.git.top, path), this.#modes.get(path)];
+      const entry = entryAt(file);
+      if (mode && entry?.isFile && (entry.mode! & OWNER_MAY_RUN) === (mode & OWNER_MAY_RUN)) Deno.chmodSync(file, mode);
+    }
   }
 
   /** Makes the files those of a snapshot. What that undoes is first saved, at the paths that it returns. */
   async restoreFiles(tree: string, newPatchPath: () => string): Promise<string[]> {
+    await this.look();
+    return await this.undoSeenChanges(tree, newPatchPath);
+  }
+
+  /** The same, right after `look`. */
+  async undoSeenChanges(tree: string, newPatchPath: () => string): Promise<string[]> {
     const patches: string[] = [];
     let last: string | undefined;
+
     // One round may not do: restoring the ignore rules can uncover more new files.
     while (true) {
       const found = await this.snapshot();
@@ -158,14 +202,15 @@ export class Workspace {
 
       if (found === last || patches.length === MAX_RESTORE_ROUNDS) {
         throw new BugFixError(
-          `these changes cannot be rolled back: ${(await this.git.changedPaths(tree, found)).join(", ")}`,
+          `these changes cannot be rolled back: ${(await this.store.changedPaths(tree, found)).join(", ")}`,
           "undo them by hand; for a submodule, with `git submodule update`",
         );
       }
 
       patches.push(newPatchPath());
-      await this.git.savePatch(tree, found, patches.at(-1)!);
-      await this.privateIndex.run(["read-tree", "--reset", "-u", tree]);
+      await this.store.savePatch(tree, found, patches.at(-1)!);
+      await this.switchTo(tree);
+      await this.look();
       last = found;
     }
   }

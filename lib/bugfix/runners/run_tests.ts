@@ -32,10 +32,11 @@ export async function runTestsCleanly(context: RepoContext, runner: TestRunner, 
   try {
     return await runTests(context, runner, logName);
   } finally {
-    await workspace.noteTestOutput();
+    await workspace.look();
+    workspace.noteTestOutput();
     const moved = await workspace.restoreGit(before);
     if (moved) say(`  HEAD moved to ${moved.commit.slice(0, 10)} while the tests ran, and was put back`);
-    const [patch] = await workspace.restoreFiles(before.files, () => records.newPatch(`${logName}.leftovers`));
+    const [patch] = await workspace.undoSeenChanges(before.files, () => records.newPatch(`${logName}.leftovers`));
     if (patch) say(`  files that changed while the tests ran were put back; a copy is in ${records.show(patch)}`);
   }
 }

@@ -1,0 +1,55 @@
+import assert from "node:assert/strict";
+import { assertExit, assertHas } from "../support/assertions.ts";
+import { assertClean, commits, loop, ONCE, planted, repo } from "./support.ts";
+
+Deno.test("a rollback restores every byte, whatever git converts", async () => {
+  const exact = {
+    "notes.nb": "code\nOUTPUT 42\n",
+    "unix.sh": "echo a\necho b\n",
+    "mixed.txt": "a\r\nb\n",
+    "stamp.c": "$Id: mine $\n",
+    "private": "key\n",
+  };
+  using project = await repo(
+    { ...planted({ a: "bad", b: "bad" }), ...exact, ".gitattributes": "*.nb filter=strip\n*.c ident\n" },
+    `case $name in
+      a) echo code > notes.nb; for file in unix.sh mixed.txt private; do echo junk >> $file; done; rm stamp.c ;;
+      b) echo ok > src/b; printf 'new\\nOUTPUT 1\\n' > new.nb ;;
+    esac`,
+  );
+  await project.git("config", "filter.strip.clean", "sed /OUTPUT/d");
+  await project.git("config", "core.autocrlf", "true");
+  await project.git("add", "--renormalize", ".");
+  await project.commitAll();
+  Deno.chmodSync(project.path("private"), 0o600);
+
+  const result = await loop(project, ONCE);
+  assert.deepEqual(result.totals, [2, 1, 1, 0], result.output);
+  for (const [path, content] of Object.entries(exact)) assert.equal(project.read(path), content);
+  assert.equal(Deno.statSync(project.path("private")).mode! & 0o777, 0o600);
+  assertHas(project.read(result.bug("a").fix_result.patch!), "-OUTPUT 42");
+
+  // A commit is converted as any other would be.
+  assert.deepEqual((await commits(project)).at(-1), ["new.nb", "src/b"]);
+  assert.deepEqual([await project.git("show", "HEAD:new.nb"), project.read("new.nb")], ["new", "new\nOUTPUT 1\n"]);
+  assert.equal(await project.git("diff", "HEAD"), "");
+  assert.equal(project.has(".git/badguys-snapshots"), false);
+});
+
+Deno.test("a journal of the first release still opens", async () => {
+  using project = await repo(planted({ a: "bad", b: "bad" }), "");
+  project.write({ "src/a": "ok\n" });
+  await project.git("add", "src/a");
+  const [commit, verified] = [await project.git("rev-parse", "HEAD"), await project.git("write-tree")];
+  await project.git("reset", "-q");
+  project.write({
+    "src/b": "half\n",
+    ".badguys/bug-fix/unfinished.json":
+      `{"format_version":1,"activity":"fixing b","commit":"${commit}","verified":"${verified}"}`,
+  });
+
+  const result = await loop(project);
+  assertExit(result, 1, "killed while fixing b", "verified fixes in src/a;", "unverified changes in src/b;");
+  await project.git("apply", "--reverse", ...result.error!.match(/\S+\.patch/g)!);
+  await assertClean(project);
+});
