@@ -4,11 +4,17 @@ export interface TestCase {
   /** Relative to the repo root; empty if the report does not tell. */
   file: string;
   line?: number;
+  /** For a test that has steps but no traceback: the line of the step that failed. */
+  failedAt?: number;
   status: "passed" | "failed" | "skipped";
   message: string;
   traceback: string;
   /** It stands for a whole file that could not be loaded, and is gone from the report once that can. */
   isWholeFile?: boolean;
+  /** What loads or compiles as one, where that is more than a file. `*` is the whole project. */
+  unit?: string;
+  /** How its runner names it on the command line. */
+  selector?: string;
   /** It failed only because one of its steps did. */
   failsThroughStep?: boolean;
 }

@@ -2,7 +2,7 @@ import type { BugFixConfig } from "../../config/types.ts";
 
 /** One failing test. Paths are relative to the project root. */
 export interface BugInfo {
-  /** The innermost source file in the traceback; the test's own file if there is none. */
+  /** The source file that most likely holds the bug; the test's own file if none can be told. */
   filePath: string;
   errorMessage: string;
   testName: string;
@@ -11,6 +11,30 @@ export interface BugInfo {
   /** The line in `filePath`, from 1. */
   lineNumber: number | null;
   traceback: string | null;
+  /** The command that runs this test again, from the project root. */
+  rerunCmd?: string[];
+  /** The names of other failing tests that seem to have the same cause. */
+  relatedTests?: string[];
+  /** Source files that may hold the bug, likeliest first. */
+  suspects?: string[];
+}
+
+/** An earlier try at a bug, as the fixer is told of it. */
+export interface PreviousAttempt {
+  /** Why it was not accepted. */
+  error: string;
+  files: string[];
+  /** The file that holds its changes, if they were rolled back. */
+  patch?: string;
+  /** Whether its changes are still in the work tree, because they took the test further. */
+  kept: boolean;
+}
+
+/** A test that both passed and failed on the same files. */
+export interface FlakyTest {
+  testName: string;
+  testFile: string;
+  errorMessage: string;
 }
 
 /** What became of one bug. */
@@ -49,6 +73,7 @@ export interface ExecutionResult extends Counts {
   errorType?: string;
   iterations: number;
   results: IterationResult[];
+  flaky: FlakyTest[];
   summary: {
     totalBugsFound: number;
     totalBugsFixed: number;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { runOf, type TestCase } from "./test_case.ts";
-import { objectionTo } from "./verdict.ts";
+import { describeHarms, harmsIn, objectionTo } from "./verdict.ts";
 
 function run(statuses: Record<string, TestCase["status"]>) {
   const cases = Object.entries(statuses).map(([name, status]) => ({
@@ -16,7 +16,10 @@ function run(statuses: Record<string, TestCase["status"]>) {
 Deno.test("a fix counts only if its test passes and no other is harmed", () => {
   const before = run({ a: "failed", b: "passed", c: "failed" });
   const [target] = before.values();
-  const judge = (after: Record<string, TestCase["status"]>) => objectionTo(target, before, run(after));
+  const judge = (after: Record<string, TestCase["status"]>) => {
+    const harms = harmsIn(before, run(after));
+    return objectionTo(target, before, run(after)) ?? (harms.length > 0 ? describeHarms(harms) : undefined);
+  };
 
   assert.equal(judge({ a: "passed", b: "passed", c: "failed" }), undefined);
   assert.equal(judge({ "a > step": "passed", b: "passed", c: "passed" }), undefined);
@@ -25,4 +28,6 @@ Deno.test("a fix counts only if its test passes and no other is harmed", () => {
   assert.match(judge({ b: "passed", c: "failed" })!, /it is now missing/);
   assert.match(judge({ a: "passed", b: "failed", c: "failed" })!, /b \(passed before, now failed\)/);
   assert.match(judge({ a: "passed", b: "passed", c: "skipped" })!, /c \(failed before, now skipped\)/);
+  assert.match(judge({ a: "passed", b: "passed", c: "failed", d: "failed" })!, /d \(new, and fails\)/);
+  assert.equal(judge({ a: "passed", b: "passed", "c > 1": "passed", "c > 2": "failed" }), undefined);
 });

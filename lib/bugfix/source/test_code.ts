@@ -1,0 +1,72 @@
+// Which of a project's code is there for its tests, though neither its name nor its folder says so.
+import { basename } from "node:path";
+import { isTestFile, subjectOf } from "../model/test_files.ts";
+import { inlineTestLines } from "./inline_tests.ts";
+import { languageOf, rustModule } from "./languages.ts";
+import type { Place, SourceTree } from "./source_tree.ts";
+
+const SUPPORT_PATH =
+  /(?:^|\/)_*(?:testing|test[_-]?(?:util|helper|support|lib|kit)s?|fixtures|mocks|fakes|e2e)_*(?:\/|\.\w+$)|^spec\//i;
+const HELPER_PATH = /helper|support|assert|matcher/i;
+const CHECKING_FUNCTION = /\b(?:def|function|const|func|fn) (?:assert|check|expect|verify)/i;
+const ASSERTION = /\bassert|\bexpect\(|AssertionError/;
+
+/** Tells test code from source, for the bugs of one test file. */
+export class TestCode {
+  readonly #isHelper = new Map<string, boolean>();
+  readonly #inlineLines = new Map<string, [number, number][]>();
+  #rustTestModules?: Set<string>;
+
+  constructor(private readonly tree: SourceTree, private readonly testFile: string) {}
+
+  /** Only tests import a project's main module too, so that alone makes no helper. */
+  #looksLikeHelper(file: string): boolean {
+    const text = this.tree.text(file);
+    if (SUPPORT_PATH.test(file) || languageOf(file)!.testFramework.test(text)) return true;
+    return ASSERTION.test(text) && (HELPER_PATH.test(file) || CHECKING_FUNCTION.test(text));
+  }
+
+  /** The Rust files that a `#[cfg(test)] mod NAME;` declares. */
+  #findRustTestModules(): Set<string> {
+    const { tree } = this;
+
+    return new Set(
+      tree.files.filter((file) => file.endsWith(".rs")).flatMap((parent) =>
+        [...tree.text(parent).matchAll(/#\[cfg\(test\)\]\s*(?:pub\S* )?mod (\w+);/g)]
+          .flatMap(([, name]) => tree.resolve(rustModule(name, parent), languageOf(parent)!))
+      ),
+    );
+  }
+
+  #judge(file: string): boolean {
+    if (!languageOf(file)) return false;
+    if (file.endsWith(".rs")) return (this.#rustTestModules ??= this.#findRustTestModules()).has(file);
+
+    // test_helpers.py tests helpers.py.
+    if (subjectOf(file) === subjectOf(this.testFile) || !this.#looksLikeHelper(file)) return false;
+    return this.tree.importersOf(file).every((importer) => this.isFile(importer));
+  }
+
+  /** Whether a whole file is a test, or a helper that only tests use. */
+  isFile(file: string): boolean {
+    if (isTestFile(file) || basename(file) === "conftest.py") return true;
+
+    if (!this.#isHelper.has(file)) {
+      // The provisional answer ends a cycle of imports.
+      this.#isHelper.set(file, true);
+      this.#isHelper.set(file, this.#judge(file));
+    }
+
+    return this.#isHelper.get(file)!;
+  }
+
+  /** Whether a line is test code. In Rust, a file can hold both kinds. */
+  isAt({ file, line }: Place): boolean {
+    if (this.isFile(file)) return true;
+    if (!file.endsWith(".rs")) return file === this.testFile;
+
+    if (!this.#inlineLines.has(file)) this.#inlineLines.set(file, inlineTestLines(file, this.tree.text(file)));
+    const isDoctest = /^\s*\/\/[/!]/.test(this.tree.lines(file)[line - 1] ?? "");
+    return isDoctest || this.#inlineLines.get(file)!.some(([first, last]) => line >= first && line <= last);
+  }
+}
