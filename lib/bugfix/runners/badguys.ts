@@ -1,10 +1,12 @@
 import { join } from "node:path";
-import { attempt, removeTree } from "../../base/files.ts";
+import { attempt, isWithin, removeTree } from "../../base/files.ts";
 import { hostEnv } from "../../base/host_env.ts";
 import { cliCommand } from "../../base/locate.ts";
 import * as z from "../../deps/zod.ts";
 import type { TestCase } from "../model/test_case.ts";
-import type { RunnerKind, RunTests } from "./runner.ts";
+import { filesAt } from "../model/test_files.ts";
+import type { TestInvocation } from "./invocation.ts";
+import type { ProjectFiles, RunnerKind, TestTool } from "./runner.ts";
 
 const reportSchema = z.object({
   schema_version: z.literal(1),
@@ -14,6 +16,7 @@ const reportSchema = z.object({
   tests: z.array(z.object({
     name: z.string(),
     file: z.string(),
+    line: z.number().optional(),
     status: z.enum(["passed", "failed", "skipped"]),
     problems: z.array(z.object({ kind: z.string(), message: z.string() })),
   })),
@@ -22,23 +25,25 @@ const reportSchema = z.object({
 /** A supervised command's stdout is cut to its end, and the report is needed whole. */
 const STDOUT_TO_FILE = ["/bin/sh", "-c", 'exec "$@" >"$0"'];
 
-function create(testPath: string, testCmd: readonly string[]): RunTests {
-  return async (invocation) => {
-    const { project: { configPath, testsDir }, tempDir, unguarded } = invocation.context;
+function create(testCmd: readonly string[], { project: { configPath, testsDir } }: ProjectFiles): TestTool {
+  const configFlags = configPath ? ["--config", configPath] : [];
+  const command = testCmd.length > 0 ? testCmd : [...cliCommand(), "run", ...configFlags];
+  const select = (tests: readonly TestCase[]): string[] => [...new Set(tests.map(({ file }) => `./${file}`))];
+
+  const run = async (invocation: TestInvocation, paths: readonly string[]): Promise<TestCase[]> => {
+    const { tempDir, unguarded } = invocation.context;
     const path = join(tempDir, "report.json");
     removeTree(path);
 
-    const configFlags = configPath ? ["--config", configPath] : [];
-    const command = testCmd.length > 0 ? testCmd : [...cliCommand(), "run", ...configFlags];
-    const paths = testPath === testsDir ? [] : [testPath];
     const argv = [...STDOUT_TO_FILE, path, ...command, "--format", "json", "--no-commit-tests", ...paths];
     const result = await invocation.execute(unguarded, argv, { ...hostEnv() });
 
     const report = reportSchema.safeParse(attempt(() => JSON.parse(Deno.readTextFileSync(path)))).data;
-    const cases = report?.tests.map(({ name, file, status, problems }): TestCase => ({
+    const cases = report?.tests.map(({ name, file, line, status, problems }): TestCase => ({
       name,
       file,
       status,
+      failedAt: line,
       message: problems.map(({ message }) => message.split("\n")[0]).join("; "),
       traceback: problems.map(({ kind, message }) => `${kind}: ${message}`).join("\n\n"),
     }));
@@ -51,11 +56,24 @@ function create(testPath: string, testCmd: readonly string[]): RunTests {
 
     return invocation.accept(result, cases);
   };
+
+  return {
+    run: (invocation) => run(invocation, invocation.path === testsDir ? [] : [invocation.path]),
+    runOnly: (invocation, tests) => run(invocation, select(tests)),
+    rerunCommand: (test) => [...command, "--no-commit-tests", ...select([test])],
+  };
 }
+
+const SUITE_TEST = /\/test_[^/]*\.(?:toml|[jt]s|md)$/;
 
 /** Runs the project's own suite. That takes the suite's lock and raises the guards by itself. */
 export const badguysRunner: RunnerKind = {
   program: "badguys",
+  isTest: (file, { project }) => SUITE_TEST.test(file) && isWithin(join(project.repoRoot, file), project.testsDir),
+  isUsed: ({ project }) =>
+    Boolean(project.configPath) && filesAt(project.testsDir).some((file) => SUITE_TEST.test(file)),
+  // It is taken first when the test path is its own, and never for a wider one.
+  rank: -3,
   takesSuiteLock: true,
   defaultPath: (project) => project.testsDir,
   create,

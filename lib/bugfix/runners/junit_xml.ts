@@ -44,20 +44,31 @@ function textOf(nodes: readonly XmlNode[]): string {
   }).join("").trim();
 }
 
+function messageOf(fault: XmlNode, traceback: string): string {
+  // gotestsum gives every failure the message "Failed", and starts its text with go's own headings.
+  const stated = attribute(fault, "message").replace(/^Failed$/, "");
+  const firstLine = traceback.split("\n").find((line) => /\S/.test(line) && !/^\s*(?:=== [A-Z]|--- FAIL)/.test(line));
+  return stated || firstLine?.trim() || "the test failed";
+}
+
 function readCase(node: XmlNode, suites: string[]): JunitCase {
   const children = node.testcase as XmlNode[];
   const faults = children.filter((child) => "failure" in child || "error" in child);
   const traceback = faults.map((fault) => textOf((fault.failure ?? fault.error) as XmlNode[])).join("\n\n");
-  const isSkipped = children.some((child) => "skipped" in child) ||
-    /^(?:notrun|skipped|disabled)$/.test(attribute(node, "status"));
+  const skips = children.filter((child) => "skipped" in child);
+  const isSkipped = skips.length > 0 || /^(?:notrun|skipped|disabled)$/.test(attribute(node, "status"));
+
+  // Node reports a `todo` test that fails as both.
+  const isFailed = faults.length > 0 && !skips.some((skip) => attribute(skip, "type") === "todo");
+
   return {
     name: attribute(node, "name"),
     classname: attribute(node, "classname"),
     suites,
     file: attribute(node, "file"),
     line: /^\d+$/.test(attribute(node, "line")) ? Number(attribute(node, "line")) : undefined,
-    status: faults.length > 0 ? "failed" : isSkipped ? "skipped" : "passed",
-    message: faults.length > 0 ? attribute(faults[0], "message") || traceback.split("\n")[0] || "the test failed" : "",
+    status: isFailed ? "failed" : isSkipped ? "skipped" : "passed",
+    message: isFailed ? messageOf(faults[0], traceback) : "",
     traceback,
   };
 }

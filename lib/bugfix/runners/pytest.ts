@@ -1,12 +1,15 @@
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { displayPath } from "../../base/files.ts";
 import { findProgram, isExecutable } from "../../process/find_program.ts";
 import { envWithoutGit } from "../../process/git.ts";
 import { idOf, type TestCase } from "../model/test_case.ts";
+import { PYTHON_TEST } from "../model/test_files.ts";
 import { endOfOutput } from "./command_result.ts";
-import { REPORT, type TestInvocation } from "./invocation.ts";
+import { placesReport, REPORT, type TestInvocation } from "./invocation.ts";
+import { byHand, testsFolderOrRoot } from "./junit.ts";
 import type { JunitCase } from "./junit_xml.ts";
-import type { RunnerKind, RunTests } from "./runner.ts";
+import { installPlugin, warnOfForeignModules } from "./pytest_plugin.ts";
+import type { ProjectFiles, RunnerKind, TestTool } from "./runner.ts";
 
 const HAS_PYTEST = "import importlib.util, sys; sys.exit(not importlib.util.find_spec('pytest'))";
 const NO_TESTS = 5;
@@ -45,7 +48,8 @@ function fromPytest(test: JunitCase, repoRoot: string): TestCase {
     ? test.classname.slice(module.length + 1)
     : test.classname;
   const name = [owner, test.name].filter(Boolean).join("::");
-  return { ...test, file, name, line: test.line === undefined ? undefined : test.line + 1 };
+  const selector = `${file}::${owner && `${owner.replaceAll(".", "::")}::`}${test.name}`;
+  return { ...test, file, name, selector, line: test.line === undefined ? undefined : test.line + 1 };
 }
 
 /** A test whose teardown fails as well is in the report twice. */
@@ -56,21 +60,30 @@ function merged(cases: readonly TestCase[]): TestCase[] {
   }));
 }
 
-function create(testPath: string, testCmd: readonly string[]): RunTests {
+function select(tests: readonly TestCase[]): string[] {
+  return tests.map(({ selector, file }) => selector ?? file);
+}
+
+function create(testCmd: readonly string[], { tree }: ProjectFiles): TestTool {
+  const isVerbatim = placesReport(testCmd);
   let command = testCmd;
 
-  return async (invocation) => {
-    const { repoRoot } = invocation.context.project;
+  const run = async (invocation: TestInvocation, selection: readonly string[]): Promise<TestCase[]> => {
+    const { tempDir } = invocation.context;
     if (command.length === 0) command = await findPytest(invocation);
+
+    // A wrapper such as `env` or `tox` may not pass PYTHONPATH on, and pytest would then miss the plugin.
+    const isDirect = /^(?:python[\d.]*|pytest|uv|poetry)$/.test(basename(command[0])) && !command.includes("-I");
+    const plugin = isDirect && !isVerbatim ? installPlugin(tempDir, envWithoutGit().PYTHONPATH) : undefined;
     const flags = [
       `--junitxml=${REPORT}`,
-      `--rootdir=${repoRoot}`,
-      ...["-o", "junit_family=xunit1", "-o", `cache_dir=${join(invocation.context.tempDir, "pytest")}`],
-      ...["--tb=short", "--continue-on-collection-errors", "--maxfail=0", testPath],
+      `--rootdir=${tree.root}`,
+      ...["-o", "junit_family=xunit1", "-o", `cache_dir=${join(tempDir, "pytest")}`, ...plugin?.flags ?? []],
+      ...["--tb=short", "--color=no", "--continue-on-collection-errors", "--maxfail=0", ...selection],
     ];
-    const result = await invocation.report(
-      command.some((word) => word.includes(REPORT)) ? command : [...command, ...flags],
-    );
+
+    const result = await invocation.report(isVerbatim ? command : [...command, ...flags], plugin?.env);
+    warnOfForeignModules(invocation, tree);
     if (result.code === NO_TESTS) return [];
     if (result.code! > 1) {
       throw invocation.error(
@@ -79,12 +92,24 @@ function create(testPath: string, testCmd: readonly string[]): RunTests {
       );
     }
 
-    return merged(invocation.accept(result, result.cases).map((test) => fromPytest(test, repoRoot)));
+    return merged(invocation.accept(result, result.cases).map((test) => fromPytest(test, tree.root)));
+  };
+
+  return {
+    // Without a path, pytest goes by the project's own `testpaths`.
+    run: (invocation) => run(invocation, invocation.relativePath ? [invocation.path] : []),
+    runOnly: isVerbatim ? undefined : (invocation, tests) => run(invocation, select(tests)),
+    rerunCommand: (test) => isVerbatim ? byHand(command, test.file) : [...command, ...select([test])],
   };
 }
 
 /** Runs pytest. A test command that places `{{report}}` itself is run as it stands. */
 export const pytestRunner: RunnerKind = {
   program: "pytest",
+  isTest: (file) => PYTHON_TEST.test(file),
+  isUsed: () => true,
+  manifests: ["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "conftest.py"],
+  readsJunit: true,
+  defaultPath: testsFolderOrRoot,
   create,
 };

@@ -1,9 +1,14 @@
 import type { Project } from "../../config/types.ts";
 import { badguysRunner } from "./badguys.ts";
+import { cargoRunner } from "./cargo.ts";
 import { denoRunner } from "./deno.ts";
+import { goRunner } from "./go.ts";
+import { jestRunner } from "./jest.ts";
 import { junitRunner } from "./junit.ts";
+import { nodeRunner } from "./node.ts";
 import { pytestRunner } from "./pytest.ts";
 import type { RunnerKind } from "./runner.ts";
+import { vitestRunner } from "./vitest.ts";
 
 /** The values of `continuous_bug_fix.runner` that name a tool. */
 export type RunnerName = Exclude<Project["config"]["continuousBugFix"]["runner"], "auto">;
@@ -15,11 +20,11 @@ export type RunnerName = Exclude<Project["config"]["continuousBugFix"]["runner"]
 export const RUNNERS: Record<RunnerName, RunnerKind> = {
   pytest: pytestRunner,
   badguys: badguysRunner,
+  vitest: vitestRunner,
+  jest: jestRunner,
   deno: denoRunner,
-  vitest: junitRunner,
-  jest: junitRunner,
-  node: junitRunner,
-  go: junitRunner,
-  cargo: junitRunner,
+  go: goRunner,
+  cargo: cargoRunner,
+  node: nodeRunner,
   junit: junitRunner,
 };
