@@ -8,13 +8,16 @@ import { projectWith } from "./context/settings.ts";
 import { attemptFix } from "./fixing/attempt.ts";
 import { fixerCommand } from "./fixing/fixer.ts";
 import { runLoop } from "./loop/loop.ts";
-import { bugOf } from "./model/bug.ts";
 import { CommitError, ConfigurationError, refusingAs } from "./model/errors.ts";
 import { failuresOf, type TestCase, type TestRun } from "./model/test_case.ts";
 import type { AttemptResult, BugInfo, CommitResult, ExecuteOptions, ExecutionResult, Settings } from "./model/types.ts";
 import { statusAfter } from "./model/verdict.ts";
 import { chooseRunner } from "./runners/choice.ts";
-import { runTests, runTestsCleanly } from "./runners/run_tests.ts";
+import { runTests } from "./runners/run_tests.ts";
+import type { TestRunner } from "./runners/runner.ts";
+import { Tester } from "./runners/tester.ts";
+import { BugReport } from "./source/bug.ts";
+import { SourceTree } from "./source/source_tree.ts";
 
 /** What a class was constructed with. */
 export interface ApiOptions {
@@ -35,12 +38,11 @@ function load(scope: ApiOptions, more?: Settings): Promise<Project> {
   return refusingAs(ConfigurationError, () => projectOf(scope, more));
 }
 
-function testOnce(project: Project): Promise<TestRun> {
-  return withTestContext(
-    project,
-    SILENT,
-    (context) => runTests(context, chooseRunner(project), context.records.newLogName("tests")),
-  );
+function testOnce(project: Project): Promise<{ run: TestRun; runner: TestRunner }> {
+  return withTestContext(project, SILENT, async (context) => {
+    const runner = chooseRunner(project);
+    return { runner, run: await runTests(context, runner, context.records.newLogName("tests"), runner.testPath) };
+  });
 }
 
 function passes({ testName: name, testFile }: BugInfo, run: TestRun): boolean {
@@ -52,12 +54,14 @@ function passes({ testName: name, testFile }: BugInfo, run: TestRun): boolean {
 /** See `BugFinder.findBugs`. */
 export async function findBugs(scope: ApiOptions, testPath?: string): Promise<BugInfo[]> {
   const project = await load(scope, { testPath });
-  return failuresOf(await testOnce(project)).map((test) => bugOf(test, project.repoRoot));
+  const { run, runner } = await testOnce(project);
+  const report = new BugReport(run, new SourceTree(project.repoRoot), runner.tool.rerunCommand);
+  return failuresOf(run).map((test) => report.bugOf(test));
 }
 
 /** See `BugFixCoordinator.verifyFix`. */
 export async function verifyFix(scope: ApiOptions, bug: BugInfo, testPath?: string): Promise<boolean> {
-  return passes(bug, await testOnce(await load(scope, { testPath })));
+  return passes(bug, (await testOnce(await load(scope, { testPath }))).run);
 }
 
 /** See `BugFixCoordinator.fixBug`. */
@@ -65,14 +69,21 @@ export async function fixBug(scope: ApiOptions, bug: BugInfo): Promise<AttemptRe
   const project = await load(scope);
   const fixerCmd = fixerCommand(project);
   const result = await withRepoContext<AttemptResult["result"]>(project, SILENT, async (context) => {
-    const runner = chooseRunner(project);
-    const before = await runTestsCleanly(context, runner, context.records.newLogName("tests"));
+    const tester = new Tester(context, chooseRunner(project));
+    const logName = context.records.newLogName("tests");
+    const before = await tester.runAll(logName);
+
     const target = failuresOf(before).find(({ name, file }) =>
       name === bug.testName && [bug.testFile, ""].includes(file)
     );
-    if (target) return (await attemptFix(context, { runner, target, before })).result;
-    if (passes(bug, before)) return { success: true, status: "cured" };
-    return { success: false, status: "failed", error: `the test ${bug.testName} did not run` };
+    if (!target && passes(bug, before)) return { success: true, status: "cured" };
+    if (!target) return { success: false, status: "failed", error: `the test ${bug.testName} did not run` };
+    if ((await tester.confirm([target], before, logName)).length === 0) {
+      return { success: false, status: "skipped", error: `the test ${bug.testName} is flaky` };
+    }
+
+    const report = new BugReport(before, new SourceTree(project.repoRoot), tester.runner.tool.rerunCommand);
+    return (await attemptFix(context, { tester, target, before, report, attempts: [] })).result;
   });
   fixes.set(bug, { files: result.files ?? [], fixerCmd });
   return { success: result.success, result, error: result.error ?? null };

@@ -28,8 +28,13 @@ Deno.test("the parts find, fix, verify and commit, beside the user's own changes
   project.write({ "mine": "staged", "untracked": "mine" });
   await project.git("add", "mine");
   const [a, b, c, d] = await new BugFinder(project.root).findBugs();
-  const expected = { filePath: "tests/a.sh", errorMessage: "got bad", testName: "a", testFile: "tests/a.sh" };
-  assert.deepEqual(a, { ...expected, lineNumber: null, traceback: null });
+  const expected = { filePath: "src/a", errorMessage: "got bad", testName: "a", testFile: "tests/a.sh" };
+  const hints = {
+    rerunCmd: ["sh", "run_tests.sh", ".badguys/bug-fix/rerun.xml"],
+    relatedTests: [],
+    suspects: ["src/a"],
+  };
+  assert.deepEqual(a, { ...expected, ...hints, lineNumber: null, traceback: null });
   const [coordinator, manager] = [new BugFixCoordinator(project.root), new CommitManager(project.root)];
   assert.equal(await coordinator.verifyFix(a), false);
   const successes = [];

@@ -137,6 +137,10 @@ Deno.test("a test's name and message reach the fixer and the commit as text", as
     "test_file",
     "line_number",
     "traceback",
+    "rerun_cmd",
+    "related_tests",
+    "suspects",
+    "previous_attempts",
   ]);
   assert.equal(bug.test_name, text);
   const message = await project.git("log", "-1", "--format=%B");

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { dirname, join, relative } from "node:path";
 import { ROOT } from "../support/project.ts";
 
-const ORDER = ["model", "repo", "context", "runners", "fixing", "committing", "loop"];
+const ORDER = ["model", "source", "repo", "context", "runners", "fixing", "committing", "loop"];
 const TOP = join(ROOT, "lib/bugfix");
 
 Deno.test("a folder of the fix loop imports only those before it", () => {

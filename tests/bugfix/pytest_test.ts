@@ -70,7 +70,7 @@ Deno.test("pytest: of three bugs two are committed, and the third attempt is sav
   assertHas(project.read("neg.py"), "# no idea");
   const { file_path, line_number, test_file } = result.bug("test_div");
   assert.deepEqual([file_path, line_number, test_file], ["div.py", 2, "tests/test_calc.py"]);
-  assert.deepEqual([result.bug("test_add").file_path, result.bug("test_add").line_number], ["tests/test_calc.py", 4]);
+  assert.deepEqual([result.bug("test_add").file_path, result.bug("test_add").line_number], ["add.py", 1]);
 });
 
 Deno.test("pytest: a collection error is a bug, and so is each failure, once", { ignore }, async () => {

@@ -16,6 +16,7 @@ export interface Bug {
   test_name: string;
   test_file: string;
   line_number: number | null;
+  rerun_cmd: string[];
   fix_result: { success: boolean; status: string; error?: string; patch?: string; log?: string; commit_hash?: string };
 }
 
@@ -25,6 +26,7 @@ export interface Result extends Ran {
   error_type?: string;
   iterations: number;
   results: { bugs: Bug[] }[];
+  flaky: { test_name: string }[];
   summary: Record<string, number>;
   /** Found, fixed, failed and skipped. */
   totals: number[];
@@ -33,9 +35,11 @@ export interface Result extends Ran {
 }
 
 /** A test runner that costs next to nothing: each tests/NAME.sh is a test, and what it prints is its message. */
-const RUN_TESTS = `{
+const RUN_TESTS = `[ -z "$2" ] || echo "$2" >> ../runs
+{
   echo '<testsuite>'
-  for file in tests/*.sh; do
+  for file in tests/*.sh tests/*/*.sh; do
+    case $PWD/$file in "$2"*) ;; *) continue ;; esac
     [ -f "$file" ] || continue
     name=\${file#tests/}
     message=$(sh "$file" 2>&1)

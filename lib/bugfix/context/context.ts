@@ -23,6 +23,8 @@ export interface LoopObserver {
 /** What is needed to run a project's tests. */
 export interface TestContext extends LoopObserver {
   project: Project;
+  /** Says something once, however often it is found. */
+  warn(text: string): void;
   records: Records;
   tempDir: string;
   /** For outside test runners. */
@@ -79,8 +81,15 @@ export async function withTestContext<T>(
     await using unguarded = new Supervisor(project, false, observer.signal);
     const tempDir = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "badguys-fix-" }));
 
+    const records = new Records(project.repoRoot);
+    const warnings = new Set<string>();
+    const warn = (text: string): void => {
+      if (!warnings.has(text)) observer.say(`warning: ${text}`);
+      warnings.add(text);
+    };
+
     try {
-      return await work({ ...observer, project, records: new Records(project.repoRoot), tempDir, guarded, unguarded });
+      return await work({ ...observer, project, warn, records, tempDir, guarded, unguarded });
     } finally {
       removeTree(tempDir);
     }

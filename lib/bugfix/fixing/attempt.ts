@@ -1,47 +1,54 @@
-import { join, relative } from "node:path";
 import type { RepoContext } from "../context/context.ts";
 import { beginWork, endWork } from "../context/journal.ts";
-import { bugOf } from "../model/bug.ts";
-import { BugFixError, TestExecutionError } from "../model/errors.ts";
-import type { TestCase, TestRun } from "../model/test_case.ts";
-import type { FixResult } from "../model/types.ts";
-import { objectionTo, someOf } from "../model/verdict.ts";
+import { BugFixError } from "../model/errors.ts";
+import { idOf, type TestCase, type TestRun } from "../model/test_case.ts";
+import type { FixResult, PreviousAttempt } from "../model/types.ts";
+import { someOf } from "../model/verdict.ts";
 import { noteHistory, restoreHistory } from "../repo/history.ts";
 import type { Checkpoint } from "../repo/workspace.ts";
-import { runTestsCleanly } from "../runners/run_tests.ts";
-import type { TestRunner } from "../runners/runner.ts";
-import { runFixer } from "./fixer.ts";
-import { protectionFor } from "./protection.ts";
+import type { Tester } from "../runners/tester.ts";
+import { BugReport, diagnose, failsLater } from "../source/bug.ts";
+import { SourceTree } from "../source/source_tree.ts";
+import { inspectChange } from "./change.ts";
+import { type FixerInput, runFixer } from "./fixer.ts";
+import { type Protection, protectionFor } from "./protection.ts";
+import { type Verdict, verifyChange } from "./verification.ts";
 
-/** What came of an attempt. A verified fix is in the work tree, and has the run that showed it. */
-export interface FixOutcome {
-  result: FixResult;
-  verifiedBy?: TestRun;
-}
+/** How often in a row an attempt that takes a test further is built upon. */
+const MOST_STEPS = 5;
 
 /** The test to mend, and how all of them stood before. */
 export interface FixTask {
-  runner: TestRunner;
+  tester: Tester;
   target: TestCase;
   before: TestRun;
+  /** The failures of `before`, as bugs. */
+  report: BugReport;
+  /** The tries at this bug so far. New ones are added. */
+  attempts: PreviousAttempt[];
 }
 
-type FixVerdict = { files: string[]; after: TestRun } | { objection: string };
+/** What came of a task. A verified fix is in the work tree, and has the run that showed it. */
+export interface FixOutcome {
+  result: FixResult;
+  verified?: { run: TestRun; protection: Protection };
+}
 
 /** Runs the fixer, then restores ignored files and git's history. Returns the reason to reject its work, if any. */
 async function runFixerAndTidy(
   context: RepoContext,
-  target: TestCase,
+  input: FixerInput,
   start: Checkpoint,
   logName: string,
 ): Promise<string | undefined> {
-  const { project, workspace, say } = context;
+  const { workspace, say } = context;
   const history = await noteHistory(workspace.git, start.head);
+  const foreign = new Set(workspace.changesOutsideSnapshots());
   const moveIgnoredBack = workspace.watchIgnored();
   let objection: string | undefined;
 
   try {
-    objection = await runFixer(context, bugOf(target, project.repoRoot), logName);
+    objection = await runFixer(context, input, logName);
   } finally {
     const moved = await moveIgnoredBack();
     if (moved.length > 0) objection ??= `the fixer moved ignored files, which have been put back: ${someOf(moved)}`;
@@ -49,109 +56,155 @@ async function runFixerAndTidy(
     objection ??= historyObjection;
   }
 
-  return objection;
-}
-
-async function fixAndJudge(
-  context: RepoContext,
-  task: FixTask,
-  start: Checkpoint,
-  logName: string,
-): Promise<FixVerdict> {
-  const { project, workspace, records, say } = context;
-  const { runner, target, before } = task;
-  const isProtected = protectionFor(project, runner.testPath, before);
-  const foreign = new Set(workspace.changesOutsideSnapshots());
-  const objection = await runFixerAndTidy(context, target, start, logName);
   await workspace.look();
   const unreachable = workspace.changesOutsideSnapshots().filter((path) => !foreign.has(path));
-  if (unreachable.length > 0) {
-    throw new BugFixError(
-      `the fixer made changes that can be neither committed nor rolled back: ${someOf(unreachable)}`,
-      "review and clean them by hand: they are in other repositories, or have names that are not UTF-8",
-    );
-  }
+  if (unreachable.length === 0) return objection;
 
-  if (objection) return { objection: objection };
-
-  await workspace.restoreGit(start);
-  const fix = await workspace.snapshotOfFix();
-  const paths = await workspace.store.changedPaths(start.files, fix);
-  const fromRoot = (path: string): string => relative(project.repoRoot, join(workspace.git.top, path));
-  const files = paths.map(fromRoot);
-  const touched = files.filter(isProtected);
-  if (touched.length > 0) return { objection: `the fixer touched protected files: ${someOf(touched)}` };
-
-  const masked = paths.filter((path) => workspace.isMasked(path)).map(fromRoot);
-  if (masked.length > 0) {
-    return { objection: `the fixer touched files marked assume-unchanged or skip-worktree: ${someOf(masked)}` };
-  }
-
-  const ignored = workspace.excludeIgnored().map(fromRoot);
-  if (ignored.length > 0) say(`  note: git ignores these new files, so no commit will hold them: ${someOf(ignored)}`);
-  if (files.length === 0) return { objection: "the fixer changed nothing" };
-
-  await workspace.undoSeenChanges(fix, () => records.newPatch(`${logName}.caches`));
-  say(`  verifying the change to ${someOf(files)}`);
-
-  try {
-    const after = await runTestsCleanly(context, runner, logName);
-    const objection = objectionTo(target, before, after);
-    return objection ? { objection } : { files, after };
-  } catch (error) {
-    if (!(error instanceof TestExecutionError)) throw error;
-    return { objection: `after the fix, ${error.message}` };
-  }
+  throw new BugFixError(
+    `the fixer made changes that can be neither committed nor rolled back: ${someOf(unreachable)}`,
+    "review and clean them by hand: they are in other repositories, or have names that are not UTF-8",
+  );
 }
 
-/** Returns the patch that holds the attempt, if it changed anything. */
-async function rollBack(context: RepoContext, start: Checkpoint, logName: string): Promise<string | undefined> {
-  const { project, workspace, records } = context;
-  await workspace.git.restoreHead(start.head);
-  const [patch] = await workspace.restoreFiles(start.files, () => records.newPatch(logName));
+/** The attempts at one bug, from the state `start`. */
+class Attempts {
+  /** The files that the next attempt begins with, and how the test fails on them. */
+  #base: { files: string; test: TestCase; report: BugReport };
+  #logName = "";
+  /** What the last attempt changed, with those that it built upon. */
+  #files: string[] = [];
+  readonly #protection: Protection;
+  readonly #began = new Date();
 
-  // The index comes last: a fixer that was killed may have left it locked.
-  const shown = patch && records.show(patch);
-  await workspace.restoreGit(start).catch((error) => {
-    if (shown) context.say(`  the files are rolled back, but not the index; the attempt is saved in ${shown}`);
-    throw error;
-  });
-  endWork(project.repoRoot);
-  return shown;
+  constructor(
+    private readonly context: RepoContext,
+    private readonly task: FixTask,
+    private readonly start: Checkpoint,
+  ) {
+    const { tester: { runner }, target, report, before } = task;
+    const testPaths = [runner.testPath, ...runner.verifyPaths];
+    const { testFile } = report.diagnosisOf(target);
+
+    this.#base = { files: start.files, test: target, report };
+    this.#protection = protectionFor(context.project, report.tree, { testPaths, testFile, run: before });
+  }
+
+  get #log(): string {
+    const { records } = this.context;
+    return records.show(records.path(`${this.#logName}.log`));
+  }
+
+  async #attempt(): Promise<Verdict> {
+    const { context, start, task: { tester, target, before, attempts } } = this;
+    const { project, workspace, records, say } = context;
+    const { test, report, files: baseFiles } = this.#base;
+    const logName = this.#logName = records.newLogName(test.name);
+
+    this.#files = [];
+    records.log(logName, `test: ${test.name}\nerror: ${test.message}`);
+    say(`  log: ${this.#log}`);
+
+    const objection = await runFixerAndTidy(
+      context,
+      { ...report.bugOf(test), previousAttempts: attempts },
+      start,
+      logName,
+    );
+    if (objection) return { kind: "rejected", objection };
+
+    const fixerTimes: [Date, Date] = [this.#began, new Date()];
+    await workspace.restoreGit(start);
+    const change = await inspectChange(context, this.#protection, start.files, await workspace.snapshotOfFix());
+    this.#files = change.files;
+    if (change.objection) return { kind: "rejected", objection: change.objection };
+    if (change.to === baseFiles) return { kind: "rejected", objection: "the fixer changed nothing more" };
+
+    const ignored = workspace.excludeIgnored();
+    if (ignored.length > 0) say(`  note: git ignores these new files, so no commit will hold them: ${someOf(ignored)}`);
+    await workspace.undoSeenChanges(change.to, () => records.newPatch(`${logName}.caches`));
+
+    say(`  verifying the change to ${someOf(change.files)}`);
+    const isFurther = (now: TestCase): boolean =>
+      failsLater([test, report.diagnosisOf(test)], [now, diagnose(now, new SourceTree(project.repoRoot))]);
+    return await verifyChange(context, tester, { target, before, isFurther, fixerTimes, logName }, change);
+  }
+
+  /** Goes back to a snapshot. Returns the patch that holds what was undone, if anything was. */
+  async rollBack(files: string): Promise<string | undefined> {
+    const { workspace, records, say } = this.context;
+    await workspace.git.restoreHead(this.start.head);
+    const [patch] = await workspace.restoreFiles(files, () => records.newPatch(this.#logName));
+
+    // The index comes last: a fixer that was killed may have left it locked.
+    const shown = patch && records.show(patch);
+    await workspace.restoreGit(this.start).catch((error) => {
+      if (shown) say(`  the files are rolled back, but not the index; the attempt is saved in ${shown}`);
+      throw error;
+    });
+    return shown;
+  }
+
+  async #buildUpon(run: TestRun): Promise<void> {
+    const { project, workspace } = this.context;
+    const { tester, target } = this.task;
+    const report = new BugReport(run, new SourceTree(project.repoRoot), tester.runner.tool.rerunCommand);
+    this.#base = { files: await workspace.snapshot(), test: run.get(idOf(target))!, report };
+  }
+
+  async run(): Promise<FixOutcome> {
+    const { project, records, say } = this.context;
+    const { tester, target, attempts } = this.task;
+    let [triesLeft, stepsLeft] = [project.config.continuousBugFix.attemptsPerBug, MOST_STEPS];
+
+    while (true) {
+      const verdict = await this.#attempt();
+      const [files, log] = [this.#files, this.#log];
+
+      if (verdict.kind === "verified") {
+        records.log(this.#logName, `verified: ${files.join(", ")}`);
+        const verified = { run: verdict.run, protection: this.#protection };
+        return { result: { success: true, status: "fixed", files, log }, verified };
+      }
+
+      const error = verdict.objection;
+      if (verdict.kind === "further" && stepsLeft-- > 0) {
+        say("  the test now fails at a later point; going on from there");
+        attempts.push({ error, files, kept: true });
+        await this.#buildUpon(verdict.run);
+        continue;
+      }
+
+      const isLast = --triesLeft === 0 || tester.isFlaky(target);
+      const patch = await this.rollBack(isLast ? this.start.files : this.#base.files);
+      records.log(this.#logName, `not fixed: ${error}`);
+      attempts.push({ error, files, patch, kept: false });
+
+      if (isLast) {
+        for (const attempt of attempts) attempt.kept = false;
+        return { result: { success: false, status: "failed", error, patch, log } };
+      }
+
+      say(`  rejected: ${error.split("\n")[0]}; trying again`);
+    }
+  }
 }
 
 /** Has the fixer try one bug. Unless its fix is verified, the repository is as before when this returns or throws. */
 export async function attemptFix(context: RepoContext, task: FixTask): Promise<FixOutcome> {
-  const { project: { repoRoot }, workspace, records, say } = context;
-  const { name, message } = task.target;
-  const logName = records.newLogName(name);
-  const log = records.show(records.path(`${logName}.log`));
+  const { project: { repoRoot }, workspace, say } = context;
   const start = await workspace.checkpoint();
-  records.log(logName, `test: ${name}\nerror: ${message}`);
-  say(`  log: ${log}`);
-  beginWork(repoRoot, {
-    activity: `fixing ${name}`,
-    commit: start.head.commit,
-    verified: start.files,
-    snapshot: start.files,
-  });
-  let judgement: FixVerdict;
+  const attempts = new Attempts(context, task, start);
+  const activity = `fixing ${task.target.name}`;
+  beginWork(repoRoot, { activity, commit: start.head.commit, verified: start.files, snapshot: start.files });
 
   try {
-    judgement = await fixAndJudge(context, task, start, logName);
+    const outcome = await attempts.run();
+    endWork(repoRoot);
+    return outcome;
   } catch (error) {
-    const patch = await rollBack(context, start, logName);
+    const patch = await attempts.rollBack(start.files);
     if (patch) say(`  rolled back; the attempt is saved in ${patch}`);
+    endWork(repoRoot);
     throw error;
   }
-
-  if ("objection" in judgement) {
-    const patch = await rollBack(context, start, logName);
-    records.log(logName, `not fixed: ${judgement.objection}`);
-    return { result: { success: false, status: "failed", error: judgement.objection, patch, log } };
-  }
-
-  endWork(repoRoot);
-  records.log(logName, `verified: ${judgement.files.join(", ")}`);
-  return { result: { success: true, status: "fixed", files: judgement.files, log }, verifiedBy: judgement.after };
 }

@@ -4,11 +4,16 @@ import { findProgram, isExecutable } from "../../process/find_program.ts";
 import type { RepoContext } from "../context/context.ts";
 import { BugFixError, ConfigurationError } from "../model/errors.ts";
 import { snakeCased } from "../model/snake_case.ts";
-import type { BugInfo } from "../model/types.ts";
+import type { BugInfo, PreviousAttempt } from "../model/types.ts";
 import { endingOf } from "../runners/command_result.ts";
 import { promptFor } from "./prompt.ts";
 
 const PROMPT = "{{prompt}}";
+
+/** What the fixer is told. */
+export interface FixerInput extends BugInfo {
+  previousAttempts: readonly PreviousAttempt[];
+}
 
 /** The fixer's command. Throws unless there is one that can start. */
 export function fixerCommand({ repoRoot, config }: Project): string[] {
@@ -38,7 +43,7 @@ export function fixerCommand({ repoRoot, config }: Project): string[] {
 }
 
 /** Runs the fixer on a bug until nothing of it is left. Returns why its work does not count, if it does not. */
-export async function runFixer(context: RepoContext, bug: BugInfo, logName: string): Promise<string | undefined> {
+export async function runFixer(context: RepoContext, bug: FixerInput, logName: string): Promise<string | undefined> {
   const { project: { repoRoot, config }, unguarded, records, signal, say } = context;
   const { fixerCmd, fixerTimeoutSeconds, protect } = config.continuousBugFix;
   const prompt = promptFor(bug, protect);

@@ -1,14 +1,18 @@
-import { steadyMessage } from "../model/bug.ts";
+import { steadyMessage } from "../model/message.ts";
 import { idOf, type TestCase } from "../model/test_case.ts";
-import type { BugInfo, Counts, ExecutionResult, FixResult, IterationResult } from "../model/types.ts";
+import type { BugInfo, Counts, ExecutionResult, FixResult, IterationResult, PreviousAttempt } from "../model/types.ts";
 
 /** A bug in one iteration. Its result is replaced as more becomes known. */
 export interface TrackedBug {
   test: TestCase;
   bug: BugInfo;
   result: FixResult;
-  /** Whether the fixer has tried it, with this message, and failed. */
-  isGivenUp?: boolean;
+  /** The fixer's tries at it, in this iteration and before. */
+  attempts: PreviousAttempt[];
+  /** Whether a second run has shown it failing. */
+  isConfirmed?: boolean;
+  /** Set once the fixer has failed at it: the files of which one must change before it is tried again. */
+  givenUpOn?: string[];
 }
 
 function countsOf(entries: readonly TrackedBug[]): Counts {
@@ -39,17 +43,32 @@ export class BugTracker {
   /** Enters a failure. It counts as failed until it is shown otherwise. */
   add(test: TestCase, bug: BugInfo, error: string): TrackedBug {
     const earlier = this.#latest.get(idOf(test));
-    const isGivenUp = earlier?.isGivenUp && earlier.result.status === "failed" &&
+    const isAsBefore = earlier?.result.status === "failed" &&
       steadyMessage(earlier.test.message) === steadyMessage(test.message);
-    const result: FixResult = isGivenUp ? earlier.result : { success: false, status: "failed", error };
-    const entry = { test, bug, result, isGivenUp };
+    const givenUpOn = isAsBefore ? earlier.givenUpOn : undefined;
+    const result: FixResult = givenUpOn ? earlier!.result : { success: false, status: "failed", error };
+    const entry = { test, bug, result, givenUpOn, attempts: earlier?.attempts ?? [] };
+
     this.#iterations.at(-1)!.push(entry);
     this.#latest.set(idOf(test), entry);
     return entry;
   }
 
+  /** Whether a test is already known to fail every time. */
+  isConfirmed(test: TestCase): boolean {
+    const earlier = this.#latest.get(idOf(test));
+    return Boolean(earlier?.isConfirmed && !earlier.result.success);
+  }
+
+  /** Gives another chance to the bugs that have to do with the files of a verified fix. */
+  noteFixOf(files: readonly string[]): void {
+    for (const entry of this.#latest.values()) {
+      if (entry.givenUpOn?.some((file) => files.includes(file))) entry.givenUpOn = undefined;
+    }
+  }
+
   /** The result so far. */
-  result(success: boolean): ExecutionResult {
+  result(success: boolean, flakyTests: readonly TestCase[] = []): ExecutionResult {
     const totals = countsOf([...this.#latest.values()]);
     const results = this.#iterations.map((entries, index): IterationResult => ({
       iteration: index + 1,
@@ -63,6 +82,11 @@ export class BugTracker {
       fixRate: totals.bugsFound === 0 ? 0 : totals.bugsFixed / totals.bugsFound,
       iterationsRun: results.length,
     };
-    return { success, iterations: results.length, ...totals, results, summary };
+    const flaky = flakyTests.map(({ name, file, message }) => ({
+      testName: name,
+      testFile: file,
+      errorMessage: message,
+    }));
+    return { success, iterations: results.length, ...totals, results, flaky, summary };
   }
 }

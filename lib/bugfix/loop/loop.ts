@@ -6,11 +6,11 @@ import { requireIdentity } from "../committing/commit.ts";
 import { type LoopObserver, type RepoContext, withRepoContext } from "../context/context.ts";
 import { fixerCommand } from "../fixing/fixer.ts";
 import { ConfigurationError, refusingAs } from "../model/errors.ts";
-import { failuresOf } from "../model/test_case.ts";
 import type { ExecutionResult } from "../model/types.ts";
+import { someOf } from "../model/verdict.ts";
 import { chooseRunner } from "../runners/choice.ts";
 import { REPORT, TEST_PATH } from "../runners/invocation.ts";
-import { runTestsCleanly } from "../runners/run_tests.ts";
+import { Tester } from "../runners/tester.ts";
 import { BugTracker } from "./bug_tracker.ts";
 import { Iteration } from "./iteration.ts";
 
@@ -25,24 +25,39 @@ async function requireCleanTree({ workspace }: RepoContext): Promise<void> {
   );
 }
 
-/** Tells whether the tests pass in the end. */
-async function iterate(context: RepoContext, tracker: BugTracker): Promise<boolean> {
-  const { project, workspace, records, guarded, say } = context;
-  const { maxIterations, autoCommit, testCmd, testPath } = project.config.continuousBugFix;
+/** Checks that the loop can work here, and says what it will not check. */
+async function prepare(context: RepoContext): Promise<Tester> {
+  const { project, workspace, say } = context;
+  const { autoCommit, testCmd, testPath } = project.config.continuousBugFix;
   await requireCleanTree(context);
   if (autoCommit) await requireIdentity(workspace.git);
+
   const runner = chooseRunner(project);
   if (testPath !== undefined && testCmd.join().includes(REPORT) && !testCmd.join().includes(TEST_PATH)) {
     say(`note: test_cmd has no ${TEST_PATH}, so the test path does not narrow what it runs`);
   }
 
+  if (runner.unchecked.length > 0) {
+    say(`note: these tests are not checked, so a fix may break them: ${someOf(runner.unchecked)}`);
+    say("  to have them checked, set continuous_bug_fix.verify_path to a folder that holds them too");
+  }
+
+  return new Tester(context, runner);
+}
+
+/** Tells whether the tests pass in the end. */
+async function iterate(context: RepoContext, tester: Tester, tracker: BugTracker): Promise<boolean> {
+  const { project, guarded, say } = context;
+  const { maxIterations } = project.config.continuousBugFix;
+  const { name, testPath } = tester.runner;
+
   for (let number = 1;; number++) {
-    say(`iteration ${number}: running ${runner.name} on ${displayPath(runner.testPath, project.repoRoot)}`);
-    const run = await runTestsCleanly(context, runner, records.newLogName("tests"));
+    say(`iteration ${number}: running ${name} on ${displayPath(testPath, project.repoRoot)}`);
+    const iteration = new Iteration(context, tester, tracker);
+    await iteration.findBugs();
     if (number === 1 && guarded.noKernelGuard) say(`  the guard is in portable mode: ${guarded.noKernelGuard}`);
-    say(`  ${count(run.size, "test")}, ${failuresOf(run).length} failing`);
-    const iteration = new Iteration(context, runner, tracker, run);
-    if (!await iteration.work()) return iteration.isGreen;
+
+    if (!await iteration.fixBugs()) return iteration.isGreen;
     if (number < maxIterations) continue;
     if (!iteration.isGreen) say(`stopping at the limit of ${count(maxIterations, "iteration")}`);
     return iteration.isGreen;
@@ -53,13 +68,19 @@ async function iterate(context: RepoContext, tracker: BugTracker): Promise<boole
 export async function runLoop(load: () => Project, observer: LoopObserver): Promise<ExecutionResult> {
   const tracker = new BugTracker();
   const { signal } = observer;
+  let tester: Tester | undefined;
 
   try {
     const project = await refusingAs(ConfigurationError, load);
     fixerCommand(project);
-    return tracker.result(await withRepoContext(project, observer, (context) => iterate(context, tracker)));
+
+    const isGreen = await withRepoContext(project, observer, async (context) => {
+      tester = await prepare(context);
+      return await iterate(context, tester, tracker);
+    });
+    return tracker.result(isGreen, tester?.flaky);
   } catch (error) {
-    const result = tracker.result(false);
+    const result = tracker.result(false, tester?.flaky);
     if (error instanceof Refusal) {
       return { ...result, error: `${error.message}\nfix: ${error.fix}`, errorType: error.name };
     }

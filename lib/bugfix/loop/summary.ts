@@ -23,12 +23,15 @@ function outcomeLines({ results }: ExecutionResult): string[] {
 /** The result for people. */
 export function describeExecution(result: ExecutionResult): string {
   const outcomes = outcomeLines(result);
+  const flaky = result.flaky.map(({ testName, testFile }) => `  ${testName}${testFile && ` (${testFile})`}`);
+
   return printable([
     "Continuous Bug Fixer",
     "====================",
     "",
     ...result.results.map(iterationLine),
     ...outcomes.length > 0 ? ["", "Bugs:", ...outcomes] : [],
+    ...flaky.length > 0 ? ["", "Flaky, and so left out of every verdict:", ...flaky] : [],
     "",
     "Summary:",
     `  Total Bugs Found: ${result.bugsFound}`,

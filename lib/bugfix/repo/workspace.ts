@@ -148,9 +148,14 @@ export class Workspace {
     return this.#tree = await this.store.run(["write-tree"]);
   }
 
-  /** Remembers the new files as made by the tests. A fixer that runs those makes them too, and they are not its fix. */
-  noteTestOutput(): void {
+  /**
+   * Remembers the new files as made by the tests. A fixer that runs those makes them too, and they are not its fix.
+   * Returns whether the tests changed anything else than the files that they made before.
+   */
+  noteTestOutput(): boolean {
+    const known = this.#testOutput.size;
     for (const path of this.#untracked) this.#testOutput.add(path);
+    return this.#testOutput.size > known || this.#status.modified.length > 0;
   }
 
   /** A snapshot without new caches, and without the files that the tests make. */

@@ -1,0 +1,78 @@
+// What can be said against a fix before any test runs.
+import { join, relative } from "node:path";
+import { attempt } from "../../base/files.ts";
+import type { RepoContext } from "../context/context.ts";
+import { someOf } from "../model/verdict.ts";
+import { keepsInlineTests } from "../source/inline_tests.ts";
+import type { Protection } from "./protection.ts";
+
+/** The difference between two snapshots. Paths are relative to the repo root. */
+export interface Change {
+  from: string;
+  to: string;
+  files: string[];
+  /** Those among them that are new, and belong to the tests. */
+  newTests: string[];
+  /** Why it cannot count as a fix. */
+  objection?: string;
+}
+
+/** A changed line that is blank, or starts as a comment does. */
+const REMARK = /^[+-]\s*(?:$|#(?![[!])|\/\/|\/\*|\* |\*\/|-- )/;
+
+/** Looks over what has changed since the snapshot `from`. The files must be those of `to`. */
+export async function inspectChange(
+  context: RepoContext,
+  protection: Protection,
+  from: string,
+  to: string,
+): Promise<Change> {
+  const { project: { repoRoot }, workspace } = context;
+  const { store } = workspace;
+
+  // The records alternate between a letter, such as A for added, and a path.
+  const records = from === to ? [] : await store.list("diff-tree", "-r", "--name-status", "--no-renames", from, to);
+  const entries = records.flatMap((path, index) =>
+    index % 2 === 0 ? [] : { path, file: relative(repoRoot, join(store.top, path)), isNew: records[index - 1] === "A" }
+  );
+
+  const filesWhere = (fits: (entry: typeof entries[number]) => boolean): string[] =>
+    entries.filter(fits).map(({ file }) => file);
+  const change = {
+    from,
+    to,
+    files: filesWhere(() => true),
+    newTests: filesWhere(({ file, isNew }) => isNew && protection.isTest(file)),
+  };
+  const rejected = (objection: string): Change => ({ ...change, objection });
+
+  const touched = filesWhere(({ file, isNew }) =>
+    protection.isConfiguration(file) || (!isNew && protection.isTest(file))
+  );
+  if (touched.length > 0) return rejected(`the fixer touched protected files: ${someOf(touched)}`);
+
+  const masked = filesWhere(({ path }) => workspace.isMasked(path));
+  if (masked.length > 0) {
+    return rejected(`the fixer touched files marked assume-unchanged or skip-worktree: ${someOf(masked)}`);
+  }
+
+  for (
+    const { path, file, isNew } of entries.filter(({ file }) =>
+      protection.mayHoldTests(file) && !protection.isTest(file)
+    )
+  ) {
+    const before = isNew ? "" : await store.run(["cat-file", "blob", `${from}:${path}`]);
+    const after = attempt(() => Deno.readTextFileSync(join(repoRoot, file))) ?? "";
+    if (!keepsInlineTests(file, before, after)) return rejected(`the fixer changed the test code inside ${file}`);
+  }
+
+  if (change.files.length === 0) return rejected("the fixer changed nothing");
+  return change.files.length === change.newTests.length ? rejected("the fixer only added tests") : change;
+}
+
+/** Whether two snapshots differ in nothing but comments and blank lines. */
+export async function isOnlyComments({ workspace }: RepoContext, from: string, to: string): Promise<boolean> {
+  const patch = await workspace.store.run(["diff-tree", "-r", "-p", "-U0", "--no-renames", from, to]);
+  const lines = patch.split("\n").filter((line) => /^[+-]/.test(line) && !/^(?:\+\+\+|---) /.test(line));
+  return lines.length > 0 && lines.every((line) => REMARK.test(line));
+}

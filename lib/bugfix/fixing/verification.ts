@@ -1,0 +1,196 @@
+// Whether the tests bear a fix out. Its own test runs first and alone, so that a miss is cheap.
+import { join } from "node:path";
+import { isWithin, removeTree } from "../../base/files.ts";
+import type { RepoContext } from "../context/context.ts";
+import { TestExecutionError } from "../model/errors.ts";
+import { idOf, type TestCase, type TestRun } from "../model/test_case.ts";
+import { hasTestName } from "../model/test_files.ts";
+import { describeHarms, harmsIn, objectionTo, someOf } from "../model/verdict.ts";
+import type { Tester } from "../runners/tester.ts";
+import { type Change, inspectChange, isOnlyComments } from "./change.ts";
+import type { Protection } from "./protection.ts";
+
+/** A comment can mend a test, such as one that runs a linter. More often the test is flaky, so it is tried more. */
+const ROUNDS_FOR_COMMENTS = 5;
+
+/** A fix holds; or takes its test further, breaking nothing; or is rejected. */
+export type Verdict =
+  | { kind: "verified"; run: TestRun }
+  | { kind: "further"; run: TestRun; objection: string }
+  | { kind: "rejected"; objection: string };
+
+/** What a fix is judged against. */
+export interface Claim {
+  target: TestCase;
+  /** How the tests stood without the fix. */
+  before: TestRun;
+  /** Whether the test, which still fails, has got further. */
+  isFurther(test: TestCase): boolean;
+  /** When the fixer first started and last ended. */
+  fixerTimes: [Date, Date];
+  logName: string;
+}
+
+const rejected = (objection: string): Verdict => ({ kind: "rejected", objection });
+
+/** The reason to reject a fix because of the other tests, if a second run bears it out. */
+async function confirmedHarm(
+  tester: Tester,
+  before: TestRun,
+  after: TestRun,
+  logName: string,
+): Promise<string | undefined> {
+  const harms = harmsIn(before, after);
+  const confirmed = new Set(await tester.confirm(harms.map(({ test }) => test), before, logName));
+  return confirmed.size > 0 ? describeHarms(harms.filter(({ test }) => confirmed.has(test))) : undefined;
+}
+
+/** Does some work with the files of another snapshot, and then brings back those of now. */
+async function withFiles<T>({ workspace }: RepoContext, snapshot: string, work: () => Promise<T>): Promise<T> {
+  const current = await workspace.snapshot();
+  if (current === snapshot) return await work();
+
+  await workspace.switchTo(snapshot);
+  try {
+    return await work();
+  } finally {
+    await workspace.switchTo(current);
+  }
+}
+
+/** The reason to think that the test passes by chance: it does so without the fix too, or not always with it. */
+async function signOfChance(
+  context: RepoContext,
+  tester: Tester,
+  claim: Claim,
+  from: string,
+): Promise<string | undefined> {
+  const { target, before, logName, fixerTimes } = claim;
+  const isRemark = await isOnlyComments(context, from, await context.workspace.snapshot());
+
+  for (let round = 1; round <= (isRemark ? ROUNDS_FOR_COMMENTS : 1); round++) {
+    const again = round > 1 && (await tester.runAlone([target], before, logName) ?? await tester.runAll(logName));
+    const failsWithFix = again && objectionTo(target, before, again);
+    const passesWithout = !failsWithFix &&
+      (await withFiles(context, from, () => tester.passingAmong([target], before, logName))).length > 0;
+    if (!failsWithFix && !passesWithout) continue;
+
+    // The tests may run a program that the fixer has built, and that taking the fix out does not undo.
+    if (!isRemark && context.workspace.wasIgnoredFileWritten(...fixerTimes)) return undefined;
+
+    tester.noteFlaky(target);
+    return `the test is flaky: it ${failsWithFix ? "passes only at times with" : "passes without"} the fix`;
+  }
+}
+
+async function verifySource(context: RepoContext, tester: Tester, claim: Claim, from: string): Promise<Verdict> {
+  const { target, before, logName } = claim;
+  const alone = await tester.runAlone([target], before, logName);
+  const first = alone ?? await tester.runAll(logName);
+
+  const objection = objectionTo(target, before, first);
+  if (objection) {
+    const isFurther = (run: TestRun): boolean =>
+      run.get(idOf(target))?.status === "failed" && claim.isFurther(run.get(idOf(target))!);
+    const run = alone && isFurther(alone) ? await tester.runAll(logName) : first;
+    if (!isFurther(run)) return rejected(objection);
+
+    const harm = await confirmedHarm(tester, before, run, logName);
+    return harm ? rejected(harm) : { kind: "further", run, objection };
+  }
+
+  // It has to pass twice, and to fail again without the fix.
+  const run = await tester.runAll(logName);
+  const relapse = objectionTo(target, before, run);
+  if (relapse) {
+    // If it passed alone, it may instead fail whenever the others run too.
+    if (!alone || !objectionTo(target, before, await tester.runAll(logName))) tester.noteFlaky(target);
+    return rejected(`after it had passed once, ${relapse}`);
+  }
+
+  const reason = await confirmedHarm(tester, before, run, logName) ?? await signOfChance(context, tester, claim, from);
+  return reason ? rejected(reason) : { kind: "verified", run };
+}
+
+/** Runs the tests that came with a verified fix. `before` is the run without them. */
+async function verifyNewTests(
+  context: RepoContext,
+  tester: Tester,
+  change: Change,
+  before: TestRun,
+  logName: string,
+): Promise<Verdict> {
+  const run = await tester.runAll(logName);
+  const all = new Map(run);
+
+  const paths = change.newTests.filter(hasTestName).map((file) => join(context.project.repoRoot, file));
+  for (const path of paths.filter((path) => !tester.runner.verifyPaths.some((folder) => isWithin(path, folder)))) {
+    for (const [id, test] of await tester.run(path, logName)) all.set(id, test);
+  }
+
+  // A new test gets no second chance: a flaky one is not worth committing.
+  const added = [...all].filter(([id]) => !before.has(id)).map(([, test]) => test);
+  const failed = added.filter(({ status }) => status === "failed");
+  if (failed.length > 0) return rejected(describeHarms(failed.map((test) => ({ test, now: "failed" }))));
+
+  if (!added.some(({ status }) => status === "passed")) {
+    return rejected(`the fixer added files among the tests, but no new test passed: ${someOf(change.newTests)}`);
+  }
+
+  const harm = await confirmedHarm(tester, before, run, logName);
+  return harm ? rejected(harm) : { kind: "verified", run };
+}
+
+/** The snapshot of a change without its new tests. */
+async function withoutNewTests({ project, workspace }: RepoContext, { to, newTests }: Change): Promise<string> {
+  if (newTests.length === 0) return to;
+
+  for (const file of newTests) removeTree(join(project.repoRoot, file));
+  await workspace.look();
+  const snapshot = await workspace.snapshot();
+  await workspace.switchTo(to);
+  return snapshot;
+}
+
+/** Judges a change that is in the work tree, and leaves it there. */
+export async function verifyChange(
+  context: RepoContext,
+  tester: Tester,
+  claim: Claim,
+  change: Change,
+): Promise<Verdict> {
+  try {
+    // A new test file could patch what the old tests rely on, so the fix must hold without it.
+    const source = await withoutNewTests(context, change);
+    const verdict = await withFiles(context, source, () => verifySource(context, tester, claim, change.from));
+    if (verdict.kind !== "verified" || source === change.to) return verdict;
+
+    return await verifyNewTests(context, tester, change, verdict.run, claim.logName);
+  } catch (error) {
+    if (!(error instanceof TestExecutionError)) throw error;
+    return rejected(`after the fix, ${error.message}`);
+  }
+}
+
+/**
+ * The reason to reject what a commit hook made of verified fixes, if there is one. `from` is the snapshot from before
+ * them, and `verified` the run that bore them out.
+ */
+export async function verifyRewrite(
+  context: RepoContext,
+  tester: Tester,
+  protection: Protection,
+  from: string,
+  verified: TestRun,
+): Promise<string | undefined> {
+  const { objection } = await inspectChange(context, protection, from, await context.workspace.snapshot());
+  if (objection) return objection;
+
+  try {
+    const logName = context.records.newLogName("rewritten");
+    return await confirmedHarm(tester, verified, await tester.runAll(logName), logName);
+  } catch (error) {
+    if (!(error instanceof TestExecutionError)) throw error;
+    return error.message;
+  }
+}

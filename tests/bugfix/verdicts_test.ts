@@ -1,0 +1,127 @@
+import assert from "node:assert/strict";
+import { assertExit, assertHas } from "../support/assertions.ts";
+import { assertClean, calls, commits, loop, ONCE, planted, repo, SHELL_RUNNER } from "./support.ts";
+
+const MEND = "echo ok > src/$name";
+
+/** A test that fails on the runs whose number, from 1, fits a pattern of `case`. */
+function failingOn(name: string, runs: string): Record<string, string> {
+  return { [`tests/${name}.sh`]: `echo >> ../${name}; case $(($(wc -l < ../${name}))) in ${runs}) exit 1 ;; esac` };
+}
+
+/** Given a path, the shell runner keeps to the tests there, and notes it in ../runs. */
+const BY_PATH = `test_cmd = ["sh", "run_tests.sh", "{{report}}", "{{test_path}}"]`;
+
+Deno.test("a flaky test neither earns a commit nor blocks one", async () => {
+  using project = await repo(
+    { ...planted({ real: "bad" }), ...failingOn("at_first", "1"), ...failingOn("a_twice", "1|2"), "notes.sh": "" },
+    `case $name in real) ${MEND}; : > ../armed ;; *) echo '# fixed' >> notes.sh ;; esac`,
+  );
+  project.write({ "tests/bystander.sh": "[ -f ../armed ] || exit 0; echo >> ../armed; [ $(wc -l < ../armed) != 2 ]" });
+  await project.git("add", ".");
+  await project.git("commit", "-q", "--amend", "--no-edit");
+
+  const result = await loop(project);
+  assertExit(result, 0);
+  assert.deepEqual([calls(project), await commits(project)], [["a_twice", "real"], [["src/real"]]]);
+  assertHas(result.bug("a_twice").fix_result.error!, "passes without the fix");
+  assert.deepEqual(result.flaky.map(({ test_name }) => test_name), ["at_first", "a_twice", "bystander"]);
+  await assertClean(project);
+});
+
+Deno.test("a fix holds though its test runs an ignored file that the fixer built", async () => {
+  using project = await repo(
+    { ...planted({}), "tests/a.sh": "grep ok built", "source": "bad", ".gitignore": "built" },
+    "echo ok | tee source > built",
+  );
+  assertExit(await loop(project, ONCE), 0);
+  assert.deepEqual(await commits(project), [["source"]]);
+});
+
+Deno.test("a new test is kept if it passes, and the fix holds without it", async () => {
+  using project = await repo(
+    {
+      ...planted({ adds_data: "bad", adds_failing: "bad", adds_passing: "bad" }),
+      "tests/leans.sh": "[ -f tests/leans_more.sh ]",
+    },
+    `${MEND}
+    case $name in
+      adds_data) echo > tests/data.txt ;;
+      adds_failing) echo false > tests/new.sh ;;
+      adds_passing) echo true > tests/new.sh ;;
+      leans) echo true > tests/leans_more.sh ;;
+    esac`,
+  );
+
+  const result = await loop(project, ONCE);
+  assert.deepEqual(await commits(project), [["src/adds_passing", "tests/new.sh"]], result.output);
+  assertHas(result.bug("adds_data").fix_result.error!, "no new test passed: tests/data.txt");
+  assertHas(result.bug("adds_failing").fix_result.error!, "new (new, and fails)");
+  assertHas(result.bug("leans").fix_result.error!, "still fails");
+  assertHas(project.read(result.bug("leans").fix_result.patch!), "tests/leans_more.sh");
+  await assertClean(project);
+});
+
+Deno.test("verify_path must still pass, however narrow the search; and a miss runs its own test alone", async () => {
+  using project = await repo(
+    {
+      ...planted({ far: "ok", far_bug: "bad" }),
+      "tests/near/breaks.sh": "[ -f src/breaks ]",
+      "tests/near/misses.sh": "false",
+      "outside/test_x.sh": "true",
+    },
+    `: > ../runs; echo > src/\${name#near/}; [ $name = near/misses ] || echo bad > src/far`,
+    `${BY_PATH}\nverify_path = "tests"`,
+  );
+
+  const result = await loop(project, ["--test-path", "tests/near"]);
+  assertExit(result, 1, "not checked, so a fix may break them: outside/test_x.sh", "verify_path");
+  assert.deepEqual([calls(project), await commits(project)], [["near/breaks", "near/misses"], []]);
+  assertHas(result.bug("near/breaks").fix_result.error!, "far (passed before, now failed)");
+
+  // The fixer empties this list, so it is that of the last attempt.
+  assert.equal(project.read("../runs"), `${project.path("tests/near/misses.sh")}\n`);
+});
+
+Deno.test("a cause reaches a failing fixer once, and again after a fix to one of its files", async () => {
+  const alike = Array.from({ length: 12 }, (_, n) => [`tests/a${n}.sh`, "grep -q ok src/shared"]);
+  using project = await repo(
+    {
+      ...planted({}),
+      ...Object.fromEntries(alike),
+      "src/shared": "bad\n",
+      "tests/b.sh": "echo no base; grep -q base src/shared",
+    },
+    `case $name in
+      b) echo base >> src/shared ;;
+      *) printf %s "$bug" > ../bug; if grep -q base src/shared; then echo ok >> src/shared; fi ;;
+    esac`,
+  );
+
+  const result = await loop(project);
+  assertExit(result, 0, "not trying 11 other failures of the same cause");
+  assert.deepEqual([calls(project), result.totals], [["a0", "b", "a0"], [13, 13, 0, 0]]);
+  assertHas(await project.git("log", "-1", "--format=%B"), /^Fix: the test failed in shared\n/, "Also fixes: a9");
+
+  const { related_tests, previous_attempts } = JSON.parse(project.read("../bug"));
+  assert.equal(related_tests.length, 11);
+  assert.deepEqual(previous_attempts, [{ error: "the fixer changed nothing", files: [], kept: false }]);
+});
+
+Deno.test("what a hook makes of a fix is verified, and then committed", async () => {
+  using project = await repo(planted({ index: "bad", refuses: "bad", stages: "bad" }), MEND, SHELL_RUNNER);
+  project.write({
+    ".git/hooks/pre-commit": `#!/bin/sh
+file=$(git diff --cached --name-only)
+case $file in
+  *index) git update-index --cacheinfo 100644,$(printf 'ok\\ntidy\\n' | git hash-object -w --stdin),$file ;;
+  *refuses) grep -q tidy $file || { echo tidy >> $file; exit 1; } ;;
+  *stages) echo tidy >> $file; git add $file ;;
+esac`,
+  });
+
+  assertExit(await loop(project, ONCE), 0, "a hook rewrote src/stages");
+  assert.deepEqual(await commits(project), [["src/index"], ["src/refuses"], ["src/stages"]]);
+  for (const name of calls(project)) assert.equal(await project.git("show", `HEAD:src/${name}`), "ok\ntidy");
+  await assertClean(project);
+});
