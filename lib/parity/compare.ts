@@ -2,7 +2,6 @@
 import { resolve } from "node:path";
 import { combineRefusals, Refusal } from "../base/errors.ts";
 import { isFile } from "../base/files.ts";
-import type { Problem } from "../base/problem.ts";
 import { count } from "../base/text.ts";
 import type { Project } from "../config/types.ts";
 import type { Variant } from "../formats/variants.ts";
@@ -30,14 +29,17 @@ function referenceAmong(observed: readonly Finished[]): Finished {
   return passed.find(({ variant }) => knownDifferencesOf(variant).length === 0) ?? passed[0] ?? observed[0];
 }
 
-/** The cases of a corpus are many, so those that end alike are shown as one. */
-function groupOf(one: Finished, added: readonly Problem[], leftOut: readonly Divergence[]): string | undefined {
-  const { variant, outcome } = one;
+/** The cases of a corpus are many, so those that end alike are shown as one. The addition's group is its cause. */
+function groupOf(
+  { variant, outcome }: Finished,
+  addition: Addition,
+  leftOut: readonly Divergence[],
+): string | undefined {
   if (!variant.input) return undefined;
 
-  const problems = [...outcome.problems, ...added].map(({ kind, step, summary }) => [kind, step, summary]);
+  const problems = [...outcome.problems, ...addition.problems].map(({ kind, step, summary }) => [kind, step, summary]);
   const noted = leftOut.map(({ difference }) => difference!.root);
-  return JSON.stringify([variant.stem, variant.target?.name, outcome.skipReason, problems, noted]);
+  return JSON.stringify([variant.stem, variant.target?.name, outcome.skipReason, problems, addition.group, noted]);
 }
 
 /** Compares the targets of the tests of one run. */
@@ -93,8 +95,8 @@ export class Comparer {
         : { problems: ran.includes(one) && !hasFailed(one) ? [flawOf(one)!] : [] };
       if (standing && observed.length === 1) addition.notes = ["not compared: no other target gave a result"];
 
-      const group = groupOf(one, addition.problems, standing?.leftOut ?? []);
-      additions.push({ group, ...addition, rerunArgs: addition.rerunArgs ?? one.variant.input?.rerunArgs });
+      const group = groupOf(one, addition, standing?.leftOut ?? []);
+      additions.push({ ...addition, group, rerunArgs: addition.rerunArgs ?? one.variant.input?.rerunArgs });
     }
     return additions;
   }

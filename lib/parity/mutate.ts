@@ -52,11 +52,22 @@ const ANY = /[^]/;
 const edgeNumber = replacing(tokensOf, /^-?\d/, (_, roll) => pick(NUMBERS, roll));
 const oddWord = replacing(tokensOf, /^[A-Za-z]/, insertOddText);
 
-/** Those that tend to keep the syntax stand twice: an input that every target rejects tells little. */
+/** Puts a character that needs no escape into a quoted string. */
+const oddString = replacing(
+  (text) => text.split(/("(?:[^"\\\n]|\\.){0,10000}")/),
+  /^".*"$/,
+  (quoted, roll) => `"${pick(ODD_TEXT.filter((odd) => !/^[\0-\x1f"]|^\\$/.test(odd)), roll)}${quoted.slice(1)}`,
+);
+
+/** Those that tend to keep the syntax stand more than once: an input that every target rejects tells little. */
 const MUTATIONS: readonly Mutation[] = [
   edgeNumber,
   edgeNumber,
-  oddWord,
+  edgeNumber,
+  edgeNumber,
+  oddString,
+  oddString,
+  oddString,
   oddWord,
   replacing(tokensOf, /^\w/, (_, roll, all) => pick(all, roll)),
   replacing(tokensOf, ANY, () => ""),

@@ -2,7 +2,7 @@ import { displayPath } from "../base/files.ts";
 import { count, printable } from "../base/text.ts";
 import { isAtLeast, type Verbosity } from "../config/types.ts";
 import type { Reporter, TestResult } from "../suite/events.ts";
-import { groupLeaders } from "./groups.ts";
+import { groupLeaders, isGrouped } from "./groups.ts";
 import { printSoon, stderr, stdout } from "./output.ts";
 import { describeRefusal, describeResult, type Invocation, summaryLine, targetTable } from "./wording.ts";
 
@@ -32,7 +32,7 @@ export function textReporter(verbosity: Verbosity, invocation: Invocation): Repo
       hasStarted = true;
       if (isVerbose) stdout.line(`run ${event.runId}: ${count(event.tests, "test")}, up to ${event.jobs} at a time`);
     } else if (event.type === "test_finished") {
-      if (isVerbose || event.result.group === undefined) show(event.result);
+      if (isVerbose || !isGrouped(event.result)) show(event.result);
     } else if (event.type === "run_finished" && hasStarted && !event.isSuperseded) {
       const { results, success } = event.summary;
       if (!isVerbose) groupLeaders(results).forEach(show);

@@ -1,10 +1,14 @@
 // Results that belong together, such as the inputs that fail for one cause, are shown once with a count.
 import type { TestResult } from "../suite/events.ts";
 
+/** Whether a result is shown through its group. One that failed at first has a story of its own. */
+export function isGrouped({ group, firstFailure }: TestResult): boolean {
+  return group !== undefined && !firstFailure;
+}
+
 /** The first result of each group, with the size of the group in its name. Passes come before failures. */
 export function groupLeaders(results: readonly TestResult[]): TestResult[] {
-  const grouped = results.filter(({ group }) => group !== undefined);
-  const groups = Map.groupBy(grouped, ({ group, status }) => `${status} ${group}`);
+  const groups = Map.groupBy(results.filter(isGrouped), ({ group, status }) => `${status} ${group}`);
 
   const leaders = [...groups.values()].map((members) => {
     const [first] = members;
