@@ -10,11 +10,11 @@ import type { Reporter } from "../suite/events.ts";
 import type { Addition, Finished, TrialRunner } from "../suite/unit_runner.ts";
 import { idleIgnore, refusalOf } from "./checks.ts";
 import { describe, describeLeftOut } from "./describe.ts";
+import { Shrinker, type ShrinkTerms } from "./differing_inputs.ts";
 import { flawOf } from "./flaws.ts";
 import { withInputs } from "./inputs.ts";
 import { knownDifferencesOf, KnownLedger } from "./known.ts";
 import { type Divergence, hasFailed, PairJudge } from "./pair.ts";
-import { Shrinker, type ShrinkTerms } from "./shrinking.ts";
 
 /** What the other targets have to say about one. */
 interface Standing {
@@ -96,7 +96,7 @@ export class Comparer {
       if (standing && observed.length === 1) addition.notes = ["not compared: no other target gave a result"];
 
       const group = groupOf(one, addition, standing?.leftOut ?? []);
-      additions.push({ ...addition, group, rerunArgs: addition.rerunArgs ?? one.variant.input?.rerunArgs });
+      additions.push({ ...addition, group });
     }
     return additions;
   }

@@ -126,6 +126,8 @@ export class UnitRunner {
     const { name, file, meta, target, caseName, stem } = variant;
     const problems = [...own.problems, ...compared?.problems ?? []];
     const notes = [...own.notes, ...compared?.notes ?? []];
+    // The group was chosen without knowing of these, and must not hide them.
+    const hasOwnNews = own.problems.length > outcome.problems.length || own.notes.length > 0;
     const status = problems.length > 0 ? "failed" : outcome.skipReason === undefined ? "passed" : "skipped";
     return {
       name,
@@ -139,8 +141,8 @@ export class UnitRunner {
       target: target?.name,
       // A comparison can only be repeated with all of its targets.
       selector: meta.compare ? caseName && `][${caseName}]` : name === stem ? undefined : name,
-      rerunArgs: compared?.rerunArgs,
-      group: own.problems.length > outcome.problems.length ? undefined : compared?.group,
+      rerunArgs: compared?.rerunArgs ?? variant.input?.rerunArgs,
+      group: hasOwnNews ? undefined : compared?.group,
       notes: notes.length > 0 ? notes : undefined,
       trace: outcome.trace,
       snapshots: outcome.snapshotsUsed,

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
+import { Shrinker } from "./differing_inputs.ts";
 import { PairJudge } from "./pair.ts";
-import { Shrinker } from "./shrinking.ts";
 
 Deno.test("shrinking stops when its time is up, and says so", async () => {
   const repoRoot = Deno.makeTempDirSync();
