@@ -15,10 +15,25 @@ export function gastownRig(name: string): AgentProbe {
   }
   return {
     status: ["gt", "polecat", "list", name, "--json"],
-    // `gt rig park` leaves polecats running.
-    stop: ["gt", "rig", "stop", name],
     where: { session_running: true },
+    // The daemon also starts these two for each working rig.
+    singleAgents: ["witness", "refinery"].map((role) => ({
+      status: ["gt", role, "status", name, "--json"],
+      where: { running: true },
+    })),
+    // `gt rig park` leaves polecats running. A plain stop refuses while one has uncommitted work, and `--force` needs
+    // a terminal. `--nuclear` discards that work, which is the test's own.
+    stop: ["gt", "rig", "stop", name, "--nuclear"],
     // Polecats live in the operator's tmux server, which the test's private folders would hide.
-    hostEnv: ["HOME", "TMPDIR", "TMUX_TMPDIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"],
+    hostEnv: [
+      "HOME",
+      "TMPDIR",
+      "TMUX_TMPDIR",
+      "GT_TMUX_SOCKET",
+      "XDG_CONFIG_HOME",
+      "XDG_DATA_HOME",
+      "XDG_STATE_HOME",
+      "XDG_RUNTIME_DIR",
+    ],
   };
 }

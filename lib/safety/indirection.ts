@@ -1,88 +1,17 @@
 import { DEFAULT_PATH } from "../process/find_program.ts";
-import { PROGRAM_OF_PACKAGE } from "./presets.ts";
+import { type Grammar, GRAMMARS, PYTHON, SHELL } from "./launchers.ts";
+import { agentOwning, programOfPackage } from "./packages.ts";
 import { programName } from "./rules.ts";
 
 /** What an interpreter or a wrapper was asked to run. */
 export interface InnerCommand {
-  /** A `script` is a file. A `command` is looked for on PATH. A `package` is fetched, so no stub stands in for it. */
-  kind: "script" | "command" | "package";
+  kind: Grammar["kind"];
   argv: readonly string[];
   /** The PATH for the lookup, when the wrapper changes it. */
   searchPath?: string;
+  /** What it runs instead, if the word that was taken for the target is the value of an unknown flag. */
+  otherwise?(): InnerCommand | undefined;
 }
-
-/** How an interpreter's or a wrapper's arguments lead up to what it runs. */
-interface Grammar {
-  kind: InnerCommand["kind"];
-  /** Flags whose value is the next argument. */
-  flagsWithValue?: string;
-  /** Flags after which nothing is run by name: inline code, a syntax check, a lookup. */
-  runsNothing?: RegExp;
-  /** Words that may, or with `needsVerb` must, come before the target. */
-  verbs?: string;
-  needsVerb?: boolean;
-  /** How many other arguments come before it. */
-  operands?: number;
-}
-
-const SHELL: Grammar = {
-  kind: "script",
-  flagsWithValue: "-o +o -O +O --rcfile --init-file",
-  runsNothing: /^-[a-z]*[ns]/,
-};
-const NODE: Grammar = {
-  kind: "script",
-  flagsWithValue: "-r --require --import --loader --experimental-loader -C --conditions --env-file --title",
-  runsNothing: /^(?:-[epc]|-pe|--eval|--print|--check|--test)(?:=|$)/,
-};
-const PLAIN: Grammar = { kind: "command" };
-const FETCHER: Grammar = { kind: "package", flagsWithValue: "-p --package --from --with --python --spec" };
-
-const GRAMMARS: Readonly<Record<string, Grammar>> = {
-  sh: SHELL,
-  bash: SHELL,
-  dash: SHELL,
-  ash: SHELL,
-  ksh: SHELL,
-  zsh: SHELL,
-  node: NODE,
-  nodejs: NODE,
-  tsx: NODE,
-  bun: { ...NODE, verbs: "run x" },
-  deno: {
-    kind: "script",
-    flagsWithValue: "-c --config --import-map --cert --seed -L --log-level --ext",
-    verbs: "run x",
-  },
-  python: { kind: "script", flagsWithValue: "-W -X", runsNothing: /^-[A-Za-z]*c$/ },
-  ruby: { kind: "script", flagsWithValue: "-I -r -C", runsNothing: /^-[a-z]*[ec]$/ },
-  perl: { kind: "script", flagsWithValue: "-I", runsNothing: /^-[a-z]*[eEc]$/ },
-  php: { kind: "script", flagsWithValue: "-d -c", runsNothing: /^-[rl]$/ },
-  "ld-linux": {
-    kind: "script",
-    flagsWithValue: "--library-path --preload --argv0",
-    runsNothing: /^--(?:list|verify)$/,
-  },
-  env: { kind: "command", flagsWithValue: "-u --unset -C --chdir" },
-  exec: { kind: "command", flagsWithValue: "-a" },
-  command: { kind: "command", runsNothing: /^-[vV]$/ },
-  nohup: PLAIN,
-  setsid: PLAIN,
-  busybox: PLAIN,
-  time: { kind: "command", flagsWithValue: "-f -o" },
-  nice: { kind: "command", flagsWithValue: "-n" },
-  stdbuf: { kind: "command", flagsWithValue: "-i -o -e" },
-  timeout: { kind: "command", flagsWithValue: "-s --signal -k --kill-after", operands: 1 },
-  xargs: { kind: "command", flagsWithValue: "-a -d -E -I -L -n -P -s", runsNothing: /^(?:-r|--no-run-if-empty)$/ },
-  sudo: { kind: "package", flagsWithValue: "-u -g -C -D -h -p -R -T -U" },
-  npx: FETCHER,
-  bunx: FETCHER,
-  uvx: FETCHER,
-  npm: { ...FETCHER, verbs: "exec x", needsVerb: true },
-  pnpm: { ...FETCHER, verbs: "dlx exec", needsVerb: true },
-  yarn: { ...FETCHER, verbs: "dlx exec", needsVerb: true },
-  pipx: { ...FETCHER, verbs: "run", needsVerb: true },
-};
 
 function grammarOf(name: string): Grammar | undefined {
   const family = name.startsWith("ld-linux") ? "ld-linux" : name.replace(/[\d.]+$/, "");
@@ -92,12 +21,6 @@ function grammarOf(name: string): Grammar | undefined {
 /** Whether a program runs something else that its arguments name. */
 export function runsOthers(name: string): boolean {
   return grammarOf(name) !== undefined;
-}
-
-/** `claude` for `npm:@anthropic-ai/claude-code@2`. */
-function programOfPackage(specifier: string): string {
-  const name = specifier.replace(/^npm:/, "").replace(/(?<=.)(?:@|==)[^/]*$/, "").split("/").at(-1)!;
-  return Object.hasOwn(PROGRAM_OF_PACKAGE, name) ? PROGRAM_OF_PACKAGE[name] : name;
 }
 
 /** The first command of a shell line, if it is all plain words. Later ones may never run, so they are no evidence. */
@@ -121,16 +44,31 @@ export function innerCommand(name: string, args: readonly string[]): InnerComman
   let operands = grammar.operands ?? 0;
   let searchPath: string | undefined;
   let isShellLine = false;
+  let isFetched = grammar.kind === "package";
+  let unknownFlagAt = -2;
 
   for (let index = 0; index < args.length; index++) {
     const word = args[index];
     const rest = args.slice(index + 1);
     if (grammar.runsNothing?.test(word)) return undefined;
-    if (grammar === GRAMMARS.python && /^-[A-Za-z]*m$/.test(word) && rest.length > 0) {
-      return { kind: "package", argv: [rest[0].split(".")[0], ...rest.slice(1)] };
+
+    const module = grammar === PYTHON ? word.match(/^-[bBdEiIOPqsSuvx]*m(.*)$/)?.[1] : undefined;
+    const [moduleName, ...moduleArgs] = module ? [module, ...rest] : rest;
+    if (module !== undefined && moduleName) {
+      return { kind: "package", argv: [moduleName.split(".")[0], ...moduleArgs] };
     }
+
+    const [flag, attached] = word.split(/=(.*)/s);
+    if (grammar.flagsWithLine?.split(" ").includes(flag)) {
+      const line = firstCommand(attached ?? rest[0] ?? "");
+      if (!line || grammar.kind !== "package") return line;
+      return { kind: "package", argv: [programOfPackage(line.argv[0]), ...line.argv.slice(1)] };
+    }
+
+    const mayBeValue = unknownFlagAt === index - 1;
     if (word.startsWith("-") || (grammar === SHELL && word.startsWith("+"))) {
       if (flagsWithValue.includes(word) || (grammar === SHELL && /^[-+][a-z]+o$/.test(word))) index++;
+      else if (attached === undefined && grammar.switches?.test(word) === false) unknownFlagAt = index;
       if (grammar === SHELL && /^-[a-z]*c/.test(word)) isShellLine = true;
       if (name === "env" && ["-", "-i", "--ignore-environment"].includes(word)) searchPath = DEFAULT_PATH;
     } else if (isShellLine) {
@@ -139,12 +77,14 @@ export function innerCommand(name: string, args: readonly string[]): InnerComman
       if (word.startsWith("PATH=")) searchPath = word.slice("PATH=".length);
     } else if (verbs.includes(word)) {
       verbs = [];
+      isFetched ||= word === "x";
     } else if (grammar.needsVerb && verbs.length > 0) {
-      return undefined;
+      if (!mayBeValue && !grammar.groups?.split(" ").includes(word)) return undefined;
     } else if (operands > 0) {
       operands--;
-    } else if (grammar.kind === "package" || word.startsWith("npm:")) {
-      return { kind: "package", argv: [programOfPackage(word), ...rest] };
+    } else if (isFetched || word.startsWith("npm:")) {
+      const otherwise = mayBeValue ? () => innerCommand(name, args.toSpliced(index - 1, 2)) : undefined;
+      return { kind: "package", argv: [agentOwning(word) ?? programOfPackage(word), ...rest], otherwise };
     } else {
       return { kind: grammar.kind, argv: [word, ...rest], searchPath };
     }

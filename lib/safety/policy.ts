@@ -1,7 +1,8 @@
 import { basename, dirname } from "node:path";
 import { attempt, isFile } from "../base/files.ts";
 import { findProgram, isExecutable } from "../process/find_program.ts";
-import { innerCommand, runsOthers } from "./indirection.ts";
+import { type InnerCommand, innerCommand, runsOthers } from "./indirection.ts";
+import { agentOwning } from "./packages.ts";
 import { type PresetName, PRESETS } from "./presets.ts";
 import { matchRules, meaningsOf, parseException, programName, type Rule } from "./rules.ts";
 
@@ -133,6 +134,8 @@ export class Policy {
     const links = path === undefined ? [] : followLinks(path, view);
     const file = links.at(-1);
     const names = new Set([name, ...links].map(programName));
+    const agent = file === undefined ? undefined : agentOwning(file);
+    if (agent) names.add(agent);
     const installedAs = this.#hasInstalled && file && this.spec.installed[identityOf(file) ?? ""];
     if (installedAs) names.add(installedAs);
 
@@ -151,8 +154,15 @@ export class Policy {
   }
 
   #judgeInner(program: string, args: readonly string[], view: Viewpoint, depth: number): Verdict | undefined {
-    const inner = depth < DEEPEST_WRAPPING ? innerCommand(program, args) : undefined;
-    if (!inner) return undefined;
+    if (depth >= DEEPEST_WRAPPING) return undefined;
+    for (let inner = innerCommand(program, args); inner; inner = inner.otherwise?.()) {
+      const verdict = this.#judgeReading(inner, view, depth);
+      if (verdict) return verdict;
+    }
+    return undefined;
+  }
+
+  #judgeReading(inner: InnerCommand, view: Viewpoint, depth: number): Verdict | undefined {
     if (inner.kind === "command") return this.judgeCommand(inner.argv, view, inner.searchPath, depth + 1);
     const [name, ...rest] = inner.argv;
     const path = inner.kind === "script" ? view.absolute(name) : undefined;

@@ -14,8 +14,10 @@ export const PRESETS: Readonly<Record<PresetName, readonly string[]>> = {
   "gastown": [
     ...gt(["sling", "start", "up", "handoff", "mountain", "close", "dashboard", "upgrade", "convoy"]),
     "gt seance --talk",
+    "gt seance -t",
+    "gt install --supervisor",
     "gt doctor --fix",
-    ...gt(["rig"], ["start", "boot", "reboot", "restart"]),
+    ...gt(["rig"], ["start", "boot", "reboot", "restart", "unpark", "undock"]),
     ...gt(["crew"], ["run", "start", "spawn", "at", "attach", "restart", "rs", "refresh"]),
     ...gt(["session", "sess"], ["start", "restart"]),
     ...gt(["mayor", "may"], ["start", "restart", "attach", "at", "acp"]),
@@ -24,7 +26,7 @@ export const PRESETS: Readonly<Record<PresetName, readonly string[]>> = {
     ...gt(["boot"], ["spawn", "triage"]),
     ...gt(["dog", "dogs"], ["dispatch"]),
     ...gt(["quota"], ["rotate", "watch"]),
-    ...gt(["daemon"], ["start", "run"]),
+    ...gt(["daemon"], ["start", "run", "enable-supervisor"]),
     "gt scheduler run",
     ...gt(["formula", "formulas"], ["run"]),
     ...gt(["synthesis", "synth"], ["start"]),
@@ -46,19 +48,13 @@ export const PRESETS: Readonly<Record<PresetName, readonly string[]>> = {
     "kiro-cli",
     "openhands",
     "qwen",
+    // By package alone: ordinary programs are called `pi`, `omp` and `vibe` too.
+    "pi-coding-agent",
+    "mistral-vibe",
     // `goose` alone is also a database migration tool.
     "goose run",
     "goose session",
   ],
-};
-
-/** Packages that `npx` or `uvx` run under another name than their program's. */
-export const PROGRAM_OF_PACKAGE: Readonly<Record<string, string>> = {
-  "claude-code": "claude",
-  "gemini-cli": "gemini",
-  "aider-chat": "aider",
-  "opencode-ai": "opencode",
-  "qwen-code": "qwen",
 };
 
 /** Programs that take any prefix of a subcommand for the whole: `gt sli` is `gt sling`. */

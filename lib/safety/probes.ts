@@ -17,9 +17,11 @@ export interface AgentProbe {
   stop: readonly string[];
   /** Only the JSON entries with these fields are agents. */
   where?: Readonly<Record<string, unknown>>;
-  /** Where the two commands run. */
+  /** Further commands that each print one JSON object, which is an agent if it has the fields of `where`. */
+  singleAgents?: readonly { status: readonly string[]; where: Readonly<Record<string, unknown>> }[];
+  /** Where the commands run. */
   cwd?: string;
-  /** Variables that the two commands get from the host. */
+  /** Variables that the commands get from the host. */
   hostEnv?: readonly string[];
   /** How long the agents get to go; 10 by default. */
   waitSeconds?: number;
@@ -34,9 +36,10 @@ export function checkProbe(probe: unknown): AgentProbe {
   return validate(probeSchema(TYPESCRIPT), probe, { label: "agent probe" });
 }
 
-/** The longest that `assertNoAgent` can take: two status commands and a stop, around the wait. */
+/** The longest that `assertNoAgent` can take: two rounds of status commands and a stop, around the wait. */
 export function probeDeadline(probe: AgentProbe): number {
-  return (probe.waitSeconds ?? DEFAULT_WAIT_SECONDS) + 4 * COMMAND_TIMEOUT_SECONDS;
+  return (probe.waitSeconds ?? DEFAULT_WAIT_SECONDS) +
+    (4 + 2 * (probe.singleAgents?.length ?? 0)) * COMMAND_TIMEOUT_SECONDS;
 }
 
 /** Whether an entry has this field, with a value of the wanted shape at every depth. */
@@ -75,11 +78,18 @@ function runProbeCommand(runner: Runner, probe: AgentProbe, argv: readonly strin
 }
 
 async function listAgents(runner: Runner, probe: AgentProbe): Promise<string[]> {
+  const agents = await askStatus(runner, probe);
+  for (const single of probe.singleAgents ?? []) agents.push(...await askStatus(runner, { ...probe, ...single }, true));
+  return agents;
+}
+
+async function askStatus(runner: Runner, probe: AgentProbe, isSingle = false): Promise<string[]> {
   let result: RunResult | undefined;
   let agents: string[] | string;
   try {
     result = await runProbeCommand(runner, probe, probe.status);
-    agents = readAgents(result, probe.where);
+    const isObject = isSingle && result.stdout.trimStart().startsWith("{");
+    agents = readAgents(isObject ? { ...result, stdout: `[${result.stdout}]` } : result, probe.where);
   } catch (error) {
     agents = error instanceof TestFailure ? error.problem.summary : messageOf(error);
   }

@@ -60,6 +60,7 @@ export function probeSchema(dialect: Dialect): z.ZodType<AgentProbe, unknown> {
     status: argv,
     stop: argv,
     where: z.record(z.string(), json).optional(),
+    singleAgents: z.array(z.strictObject({ status: argv, where: z.record(z.string(), json) })).optional(),
     cwd: word.optional(),
     hostEnv: z.array(envName).optional(),
     waitSeconds: z.number().nonnegative().optional(),

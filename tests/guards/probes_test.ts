@@ -20,9 +20,11 @@ testInBothModes("agent probes run at teardown, however the test ends", async (mo
   const inScratch = `[[agent_probes]]\nstatus = ["cat", "agents"]\nstop = ["cp", "/dev/null", "agents"]`;
   using project = new TempProject({
     "bin/gt": FAKE_GT,
+    "home/watching.witness": "",
     ...Object.fromEntries([...Object.keys(live), "operators"].map((rig) => [`home/${rig}`, "furiosa\n"])),
     ...suite(configFor(mode), {
       ...Object.assign({}, ...tests),
+      ...tsTest("test_witness", `run(ctx) { ${watch("watching")} return []; }`, IMPORT),
       ...tsTest("test_quiet", `run(ctx) { ${watch("quiet")} return []; }`, IMPORT),
       ...tsTest("test_broken", `run(ctx) { ${watch("broken")} return []; }`, IMPORT),
       ...tsTest("test_operators", `run(ctx) { ${watch("operators")} return []; }`, IMPORT),
@@ -41,6 +43,7 @@ testInBothModes("agent probes run at teardown, however the test ends", async (mo
       assert.ok(project.has(`home/${rig}.stopped`));
     });
   }
+  assertFailed(report.test("test_witness"), "leak", "1 agent running", "they are gone now");
   assertPassed(report.test("test_quiet"));
   assertFailed(report.test("test_broken"), "error", "cannot tell", "cannot list polecats");
   assertFailed(report.test("test_operators"), "error", "the operator's own rig");

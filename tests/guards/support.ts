@@ -95,7 +95,8 @@ case "$1 $2 $3" in
   printf '[{"name":"idle","session_running":false}'
   for name in $(cat "$HOME/$3" 2>/dev/null); do printf ',{"name":"%s","session_running":true}' "$name"; done
   echo "]" ;;
-"rig stop "*) : >"$HOME/$3.stopped"; rm "$HOME/$3" ;;
+"witness status "*|"refinery status "*) [ -e "$HOME/$3.$1" ] && echo '{"running":true}' || echo '{"running":false}' ;;
+"rig stop "*) [ "$4" = --nuclear ] || exit 1; : >"$HOME/$3.stopped"; rm -f "$HOME/$3" "$HOME/$3.witness" ;;
 *) exit 64 ;;
 esac
 `;
