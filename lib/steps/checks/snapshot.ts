@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import { dirname, join } from "node:path";
 import { diffText } from "../../base/diff.ts";
 import { reasonOf, Refusal } from "../../base/errors.ts";
@@ -7,36 +6,9 @@ import { outsideFence } from "../../fence/own_work.ts";
 import { type Mismatch, tooLarge } from "../../model/matcher.ts";
 import type { Content } from "../../process/capture.ts";
 import type { StepContext } from "../context.ts";
+import { spellBytes } from "./spelling.ts";
 
-const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
-
-function escapeBytes(bytes: Iterable<number>): string {
-  return [...bytes].map((byte) => `\\x${byte.toString(16).padStart(2, "0")}`).join("");
-}
-
-function escapeText(text: string): string {
-  const risky = /[\x00-\x08\x0b-\x1f\x7f-\x9f\ufeff]|\\(?=x[0-9a-f]{2})/g;
-  return text.replace(risky, (char) => escapeBytes(new TextEncoder().encode(char)));
-}
-
-/**
- * Bytes as text that no editor or checkout changes the meaning of: control characters, CR, a BOM and whatever is not
- * UTF-8 are written `\xNN`. Different bytes always give different text.
- */
-export function spellBytes(bytes: Uint8Array): string {
-  if (isUtf8(bytes)) return escapeText(decoder.decode(bytes));
-  const parts: string[] = [];
-  let start = 0;
-  for (let at = 0; at < bytes.length;) {
-    const width = bytes[at] < 0x80 ? 1 : bytes[at] < 0xe0 ? 2 : bytes[at] < 0xf0 ? 3 : 4;
-    if (width === 1 || (at + width <= bytes.length && isUtf8(bytes.subarray(at, at + width)))) at += width;
-    else {
-      parts.push(escapeText(decoder.decode(bytes.subarray(start, at))), escapeBytes([bytes[at]]));
-      start = ++at;
-    }
-  }
-  return parts.join("") + escapeText(decoder.decode(bytes.subarray(start)));
-}
+export { spellBytes };
 
 function accessing<T>(verb: string, shown: string, operation: () => T): T {
   try {
