@@ -21,7 +21,8 @@ function failingClosed(decide: CallDecider, summary: string, journal: string): C
       kind: "error",
       summary: `${summary}, from ${commandOf(pid)[0]}`,
       details: [messageOf(error), ...parentsOf(pid).map((parent) => `started by ${parent}`)].join("\n"),
-      fix: `that program hides its memory; to test it, set safety.mode = "portable"`,
+      fix:
+        `that program hides its memory, as a setuid or an unreadable one does; to test it, set safety.mode = "portable"`,
     });
 
   return (call) => {

@@ -11,6 +11,7 @@ import { Policy, type Viewpoint } from "../../safety/policy.ts";
 import { violationProblem } from "../../safety/violations.ts";
 import type { CallGuard } from "./guard.ts";
 import { parentsOf } from "./parents.ts";
+import { skippedStub } from "./skipped_stub.ts";
 
 function viewpointOf(pid: number, stubDir: string | undefined): Viewpoint {
   return {
@@ -32,14 +33,19 @@ export const execGuard: CallGuard = {
     const journal = journalIn(setup.laneDir);
 
     return (call) => {
-      const { pid, path, argv } = readExecCall(call)!;
+      const exec = readExecCall(call)!;
+      const { pid, path, argv } = exec;
 
       // A child of the lane gets a process group of its own, so that its `kill 0` cannot reach the lane.
       if (linux.getpgid(pid) === Deno.pid) linux.setpgid(pid, pid);
 
       const args = (): string[] => argv().slice(1);
       const verdict = policy.judge({ path, name: path, args }, viewpointOf(pid, policy.spec.stubDir));
-      if (!verdict) return undefined;
+      if (!verdict) {
+        const problem = policy.spec.stubDir === undefined ? undefined : skippedStub(call, exec, policy.spec.stubDir);
+        if (problem) recordGuardProblem(journal, problem);
+        return problem && { error: ERRNO.EPERM };
+      }
 
       const command = [basename(path), ...args()];
       recordGuardProblem(journal, violationProblem({ ...verdict, argv: command, parents: parentsOf(pid) }));

@@ -3,10 +3,12 @@ import type { Watchlist } from "../../process/linux/filter.ts";
 import { execGuard } from "./exec.ts";
 import { fenceGuard } from "./fence.ts";
 import type { CallGuard } from "./guard.ts";
+import { openMemoryGuard } from "./open_memory.ts";
 
 /** Every guard, in the order in which they are asked. */
 export const CALL_GUARDS: readonly CallGuard[] = [
   execGuard,
+  openMemoryGuard,
   fenceGuard,
 ];
 
