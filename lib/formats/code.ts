@@ -5,7 +5,7 @@ import { runSideBySide } from "../base/scheduler.ts";
 import { headReader } from "../isolation/head.ts";
 import type { LoadOutcome } from "../model/job.ts";
 import type { TestMeta } from "../model/types.ts";
-import { BATCH_SIZE, type ModuleLoader } from "../pool/module_loader.ts";
+import { BATCH_SIZE, type ModuleLoader, withoutSlowness } from "../pool/module_loader.ts";
 import type { Format } from "./format.ts";
 import { variantsOf } from "./variants.ts";
 
@@ -59,7 +59,8 @@ async function loadCodeTests(
       tests.set(file, interpret(labelOf(file), single.declarations[0], single.problems));
     }
     const range = `one of ${labelOf(batch[0])} to ${labelOf(batch.at(-1)!)}, when first loaded: `;
-    if (!isExplained) tests.set(batch[0], refusalOf(problems[0], range));
+    const [unexplained] = isExplained ? [] : withoutSlowness(problems);
+    if (unexplained) tests.set(batch[0], refusalOf(unexplained, range));
   });
   const headAfter = readHead();
   if (headAfter !== headBefore) {

@@ -85,7 +85,7 @@ async function openLane(
   const env = sharedEnv(laneDir, setup.repoRoot);
   await briefed;
 
-  const wantsKernelGuard = isGuarded && config.safety.mode !== "portable";
+  const wantsKernelGuard = isGuarded && config.safety.mode !== "portable" && setup.noKernelGuard === undefined;
   const watchlist = [...guardedCalls(guardSetup), ...extension?.watchlist ?? []];
   const noKernelGuard = raiseKernelGuard(cells, wantsKernelGuard ? watchlist : undefined);
   const hasKernelGuard = noKernelGuard === undefined;

@@ -24,6 +24,8 @@ export function journalIn(laneDir: string): string {
 /** The first line that a lane reads. */
 export interface LaneSetup extends RunSetup {
   coordinatorPid: number;
+  /** Why an earlier lane had no kernel guard. This one then does not try. */
+  noKernelGuard?: string;
   laneDir: string;
   /** Whether it holds the calls that the fence needs. That cannot be undone, so it is fixed for the life of a lane. */
   isFenced: boolean;

@@ -9,9 +9,18 @@ export const BATCH_SIZE = 50;
 /** For the same reason, and because a module can never be unloaded, a lane that holds this many is replaced. */
 const MOST_MODULES = 2500;
 
+/** The problems of a batch, without those that only say that it took too long. Each file is then timed by itself. */
+export function withoutSlowness(problems: LoadOutcome["problems"]): LoadOutcome["problems"] {
+  if (!problems.some(({ kind }) => kind === "timeout")) return problems;
+  return problems.filter(({ kind }) => kind !== "timeout" && kind !== "leak");
+}
+
 /** Imports test files into lanes, and knows which lane holds which. */
 export class ModuleLoader {
   readonly #held = new WeakMap<Lane, Set<string>>();
+
+  /** Whether a batch has run out of time. Its files may each be within theirs. */
+  #isSlow = false;
 
   constructor(private readonly pool: LanePool, private readonly signal: AbortSignal) {}
 
@@ -22,13 +31,14 @@ export class ModuleLoader {
 
   /** Makes the lane that is next in line hold a file, by importing a batch of those that are to run next. */
   async preload(file: string, upcoming: () => readonly string[]): Promise<LoadOutcome["problems"]> {
+    if (this.#isSlow) return [];
     const outcome = await this.pool.use(async (lane) => {
       const held = this.#held.get(lane);
       return held?.has(file)
         ? { problems: [] }
         : await this.#loadInto(lane, upcoming().filter((one) => !held?.has(one)));
     });
-    return outcome?.problems ?? await this.preload(file, upcoming);
+    return outcome ? withoutSlowness(outcome.problems) : await this.preload(file, upcoming);
   }
 
   /** Resolves to undefined, and has the lane retired, if it is full. */
@@ -51,7 +61,10 @@ export class ModuleLoader {
       timeoutSeconds,
     );
     signal.throwIfAborted();
-    if (!isLoss(outcome)) return outcome;
-    return { declarations: [], problems: [lossProblem(outcome, timeoutSeconds), ...outcome.violations] };
+    const result = isLoss(outcome)
+      ? { declarations: [], problems: [lossProblem(outcome, timeoutSeconds), ...outcome.violations] }
+      : outcome;
+    this.#isSlow ||= result.problems.some(({ kind }) => kind === "timeout");
+    return result;
   }
 }

@@ -1,5 +1,6 @@
 import { Refusal } from "../base/errors.ts";
 import { attempt, isFile, removeTree } from "../base/files.ts";
+import { shortageIn } from "../base/shortage.ts";
 import { fenceOf, type Job, type RunSetup } from "../model/job.ts";
 import type { LaneRole } from "../model/protocol.ts";
 import { isLoss, Lane } from "./lane.ts";
@@ -62,14 +63,16 @@ export class LanePool implements AsyncDisposable {
   }
 
   async #configure(lane: Lane, isFenced: boolean): Promise<void> {
-    const ready = await lane.configure({ ...this.setup, laneDir: lane.laneDir, coordinatorPid: Deno.pid, isFenced });
+    const { noKernelGuard } = this;
+    const own = { laneDir: lane.laneDir, coordinatorPid: Deno.pid, isFenced, noKernelGuard };
+    const ready = await lane.configure({ ...this.setup, ...own });
     if (isLoss(ready)) {
-      throw new Refusal(
+      throw shortageIn(ready.stderr) ?? new Refusal(
         `a test process could not start (${ready.exit})${ready.stderr && `:\n${ready.stderr}`}`,
         "check that Deno 2.9 or later runs here, and that TMPDIR is writable",
       );
     }
-    const reason = ready.noKernelGuard;
+    const reason = noKernelGuard ?? ready.noKernelGuard;
     if (reason === undefined || this.role === "supervisor") return;
     if (this.setup.config.safety.mode === "kernel") {
       throw new Refusal(
@@ -79,6 +82,8 @@ export class LanePool implements AsyncDisposable {
     }
     if (this.noKernelGuard === undefined) this.onNoKernelGuard?.(reason);
     this.noKernelGuard = reason;
+    // A failed try at the filter leaves no_new_privs set for good, under which sudo cannot work.
+    if (noKernelGuard === undefined && reason.includes("seccomp")) lane.isUsable = false;
     if (isFenced) await this.#watchRepo(reason);
   }
 
@@ -104,7 +109,7 @@ export class LanePool implements AsyncDisposable {
     const lane = known ?? this.#unconfigured.shift() ?? this.#start();
     try {
       if (!known) await this.#configure(lane, isFenced);
-      return await work(lane);
+      return lane.isUsable ? await work(lane) : await this.use(work, job);
     } catch (error) {
       lane.isUsable = false;
       throw error;
