@@ -1,10 +1,12 @@
 import { format } from "node:util";
 import { attempt } from "../../base/files.ts";
-import { after } from "../../base/time.ts";
+import { TestFailure } from "../../base/problem.ts";
+import { after, now } from "../../base/time.ts";
+import { rememberBuiltIns, undoPatches, watchFile } from "./patches.ts";
+import { awaitPendingWork, PATIENCE_SECONDS } from "./pending_work.ts";
 import { watchTimers } from "./timer_watch.ts";
 
 const CONSOLE_METHODS = ["log", "info", "debug", "warn", "error"] as const;
-const SETTLE_SECONDS = 0.05;
 const { setTimeout, setInterval, clearTimeout } = globalThis;
 
 function replaceEnv(env: Readonly<Record<string, string>>): void {
@@ -13,27 +15,12 @@ function replaceEnv(env: Readonly<Record<string, string>>): void {
   for (const name in env) if (current[name] !== env[name]) Deno.env.set(name, env[name]);
 }
 
-/** Whether the event loop runs dry at once, which is when Deno announces an unload. */
-function becomesIdle(): Promise<boolean> {
-  return new Promise((resolve) => {
-    const onIdle = (event: Event): void => {
-      event.preventDefault();
-      clearTimeout(timer);
-      resolve(true);
-    };
-    const timer = setTimeout(() => {
-      removeEventListener("beforeunload", onIdle);
-      resolve(false);
-    }, SETTLE_SECONDS * 1000);
-    Deno.unrefTimer(timer);
-    addEventListener("beforeunload", onIdle, { once: true });
-  });
-}
-
 /** Where test code runs, and who hears from it. */
 export interface Surroundings {
   env: Readonly<Record<string, string>>;
   cwd: string;
+  /** The test files that are to run. */
+  files?: readonly string[];
   onPrint(text: string): void;
   /** An exception or a rejection that nothing caught. */
   onStrayError(error: unknown): void;
@@ -41,12 +28,19 @@ export interface Surroundings {
 
 /** Gives test code the lane's process for a while, and takes back what it changed. */
 export class Containment {
-  readonly #timers = new Set<ReturnType<typeof setTimeout>>();
+  /** When each timer is due. One that repeats never is. */
+  readonly #timers = new Map<ReturnType<typeof setTimeout>, number>();
+  readonly #usesMocks: boolean;
+  readonly #fail: (summary: string, fix: string) => void;
   readonly #hasLiveTimer = watchTimers();
   readonly #umask = Deno.umask();
   readonly #onError: (event: Event) => void;
 
-  constructor({ env, cwd, onPrint, onStrayError }: Surroundings) {
+  constructor({ env, cwd, files = [], onPrint, onStrayError }: Surroundings) {
+    rememberBuiltIns();
+    this.#usesMocks = files.map(watchFile).includes(true);
+    this.#fail = (summary, fix) => onStrayError(new TestFailure({ kind: "error", summary, fix }));
+
     // The process's own, so that a bare Deno.Command is as isolated as a step.
     replaceEnv(env);
     Deno.chdir(cwd);
@@ -68,22 +62,41 @@ export class Containment {
     return new Proxy(start, {
       apply: (target, self, args) => {
         const timer = Reflect.apply(target, self, args);
-        this.#timers.add(timer);
+        this.#timers.set(timer, start === setInterval ? Infinity : now() + (Number(args[1]) || 0) / 1000);
         return timer;
       },
     });
   }
 
-  /** Cancels the timers that test code has left. */
-  clearTimers(): void {
-    for (const timer of this.#timers) clearTimeout(timer);
-    this.#timers.clear();
+  /** Cancels the timers that test code has left, but for those that are due within some seconds. */
+  clearTimers(sparedSeconds = -Infinity): void {
+    for (const [timer, due] of this.#timers) {
+      if (due <= now() + sparedSeconds) continue;
+      clearTimeout(timer);
+      this.#timers.delete(timer);
+    }
   }
 
-  /** Lets pending work finish, and tells whether it has. If not, the lane must not be used again. */
-  async release(): Promise<boolean> {
-    this.clearTimers();
-    const isIdle = await becomesIdle();
+  /**
+   * Gives pending work some seconds to finish, and undoes what the code changed. Tells whether the lane is as good as
+   * new. If not, it must not be used again.
+   */
+  async release(seconds = 0): Promise<boolean> {
+    this.clearTimers(seconds > 0 ? PATIENCE_SECONDS : -Infinity);
+    const work = await awaitPendingWork(seconds);
+    const isIdle = work === "done";
+    const wasPatched = undoPatches();
+    if (work === "busy") {
+      this.#fail(
+        `work that the test's code did not await was still going after ${seconds}s`,
+        "await it, or stop it before the test ends; forEach does not await an async function",
+      );
+    }
+    if (Deno.exitCode !== 0) {
+      this.#fail(`the test's code set the exit code to ${Deno.exitCode}`, "see why it did; to fail a test, throw");
+      Deno.exitCode = 0;
+    }
+
     // A rejection is reported only on a later turn of the loop than the one that caused it.
     if (!isIdle) await new Promise<void>((resolve) => after(0, resolve));
     this.clearTimers();
@@ -91,6 +104,6 @@ export class Containment {
     removeEventListener("unhandledrejection", this.#onError);
     Deno.umask(this.#umask);
     Deno.chdir("/");
-    return !this.#hasLiveTimer() && isIdle;
+    return !this.#hasLiveTimer() && isIdle && !wasPatched && !this.#usesMocks;
   }
 }
