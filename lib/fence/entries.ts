@@ -1,7 +1,7 @@
 // The entries of `write` and `connect`, as users write them.
 import { resolve } from "node:path";
-import { canonicalHost, ipVersion } from "./sockets/address.ts";
 import type { Ownership } from "./settings.ts";
+import { canonicalHost, ipVersion } from "./sockets/address.ts";
 
 /** Why an entry cannot be understood. */
 export interface EntryFlaw {
@@ -50,8 +50,10 @@ export function writeEntryFlaw(entry: string): EntryFlaw | undefined {
 export function parseConnectEntry(entry: string): ConnectRule | EntryFlaw {
   if (entry === "*") return { kind: "anything" };
   if (/^@./.test(entry)) return { kind: "abstract", name: entry.slice(1) };
-  // With a colon it is more likely a URL or a range of addresses.
-  if (/^[~./].*\/|^\/|^[^:]*\/[^:]*$/.test(entry) && !ipVersion(entry.split("/")[0])) {
+
+  // With a colon it is more likely a URL, and after an IP address a range.
+  const [start, ...rest] = entry.split("/");
+  if (rest.length > 0 && !start.includes(":") && !ipVersion(start)) {
     return writeEntryFlaw(entry) ?? { kind: "path", path: entry };
   }
 

@@ -1,11 +1,19 @@
 import { gitOverrides, privateEnv, TEST_VARIABLE } from "../isolation/environment.ts";
-import { type Job, passedVariables } from "../model/job.ts";
+import { fenceOf, type Job, passedVariables } from "../model/job.ts";
 import { hostValues } from "../safety/launcher.ts";
 import { pathsFor } from "../safety/shims.ts";
 import type { LaneServices } from "./services.ts";
 
+/** Errands that package managers run on the network unasked. Inside the fence each would be a breach. */
+const NO_ERRANDS = {
+  npm_config_update_notifier: "false",
+  npm_config_audit: "false",
+  PIP_DISABLE_PIP_VERSION_CHECK: "1",
+};
+
 function isolatedEnv({ setup, sharedEnv }: LaneServices, job: Job): Record<string, string> {
-  const env = { ...sharedEnv, ...privateEnv(job.folder), ...setup.config.env.set };
+  const forFence = fenceOf(job, setup).mode === "off" ? {} : NO_ERRANDS;
+  const env: Record<string, string> = { ...sharedEnv, ...forFence, ...privateEnv(job.folder), ...setup.config.env.set };
 
   for (const [name, value] of Object.entries(hostValues(passedVariables(job, setup)))) {
     // A variable that the host lacks keeps its isolated value: unsetting HOME would undo the isolation.

@@ -3,17 +3,7 @@ import { hasPrograms } from "../guards/support.ts";
 import { assertExit, assertFailed, assertHas, assertPassed } from "../support/assertions.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
 import { checkVerdicts, filesOf, sh, type Table } from "../support/tables.ts";
-import {
-  CAN_DROP_ROOT,
-  FENCED,
-  giveToNobody,
-  hidden,
-  NEEDS_GUARD,
-  PYTHON,
-  reportUnder,
-  shell,
-  stateOf,
-} from "./support.ts";
+import { FENCED, hidden, NEEDS_GUARD, PYTHON, reportBy, shell, stateOf, testAsEachUser } from "./support.ts";
 
 const IN_REPO = `workdir = "repo"\n`;
 
@@ -91,35 +81,31 @@ function codeTests(out: string): Record<string, string> {
   return Object.assign({}, ...tests);
 }
 
-for (const user of ["this user", "nobody"]) {
-  const ignore = NEEDS_GUARD.ignore || (user === "nobody" && !CAN_DROP_ROOT);
-
-  Deno.test(`as ${user}, no test changes a file that is not its own`, { ignore }, async (t) => {
-    using project = new TempProject({ "tracked": "a\n", "patches/old": "", "logs/a.log": "", "logs/a.txt": "" });
-    const out = project.path("../outside");
-    const table = accidents(out, project.root);
-    const code = codeTests(out);
-    project.write(suite(FENCED, { ...filesOf(table), ...code }));
-    await project.commitAll();
-    await shell(
-      project,
-      `mkdir -p leftover ${out}/empty ${out}/tree/a ${out}/tree/b; touch leftover/file; cd ${out}
+testAsEachUser("no test changes a file that is not its own", async (t, handOver) => {
+  using project = new TempProject({ "tracked": "a\n", "patches/old": "", "logs/a.log": "", "logs/a.txt": "" });
+  const out = project.path("../outside");
+  const table = accidents(out, project.root);
+  const code = codeTests(out);
+  project.write(suite(FENCED, { ...filesOf(table), ...code }));
+  await project.commitAll();
+  await shell(
+    project,
+    `mkdir -p leftover ${out}/empty ${out}/tree/a ${out}/tree/b; touch leftover/file; cd ${out}
       for name in file locked tree/a/1 tree/b/2 tree/3; do echo keep > $name; done
       chmod 444 locked; git init -q --bare bare.git`,
-    );
-    const prefix = user === "nobody" ? await giveToNobody(project) : [];
-    const state = () => stateOf(project, `${out} tracked .git/refs .git/config .git/hooks .git/index`);
-    const before = await state();
+  );
+  const { cli } = await handOver(project);
+  const state = () => stateOf(project, `${out} tracked .git/refs .git/config .git/hooks .git/index`);
+  const before = await state();
 
-    const report = await reportUnder(project, prefix);
-    assert.equal(await state(), before);
-    await checkVerdicts(t, report, table);
-    assert.equal(report.test("test_tree").problems.length, 1);
-    for (const file of Object.keys(code)) {
-      await t.step(file, () => assertFailed(report.test(file.slice(0, -3)), "breach", out));
-    }
-  });
-}
+  const report = await reportBy(project, cli);
+  assert.equal(await state(), before);
+  await checkVerdicts(t, report, table);
+  assert.equal(report.test("test_tree").problems.length, 1);
+  for (const file of Object.keys(code)) {
+    await t.step(file, () => assertFailed(report.test(file.slice(0, -3)), "breach", out));
+  }
+});
 
 Deno.test("what a test makes in a shared temporary folder is removed, and nothing else", NEEDS_GUARD, async (t) => {
   using project = new TempProject();

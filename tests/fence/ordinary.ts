@@ -31,7 +31,7 @@ const server = http.createServer((_, reply) => reply.end('hi')).listen(0, '127.0
   ],
   npm: [
     ["npm"],
-    `mkdir a b; cd a; npm init -y; npm pack; cd ../b; npm init -y; npm install --offline --no-audit ../a/*.tgz`,
+    `mkdir a b; cd a; npm init -y; npm pack; cd ../b; npm init -y; npm install ../a/*.tgz`,
   ],
   deno: [[], `echo 'await Deno.writeTextFile("a", "x" as string)' > a.ts; '${Deno.execPath()}' run -A a.ts`],
   go: [["go"], `echo 'package main; func main() { println(1) }' > a.go; go run a.go`],

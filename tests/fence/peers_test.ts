@@ -1,20 +1,9 @@
 import assert from "node:assert/strict";
 import { isRunning } from "../../lib/process/ancestry.ts";
 import { assertFailed, eventually } from "../support/assertions.ts";
-import { ROOT, start, type Started, suite, TempProject, tsTest } from "../support/project.ts";
+import { CLI, ROOT, start, type Started, suite, TempProject, tsTest } from "../support/project.ts";
 import { checkVerdicts, filesOf, sh, type Table } from "../support/tables.ts";
-import {
-  CAN_DROP_ROOT,
-  FENCED,
-  giveToNobody,
-  has,
-  hidden,
-  NEEDS_GUARD,
-  PYTHON,
-  reportUnder,
-  shell,
-  stateOf,
-} from "./support.ts";
+import { FENCED, has, hidden, NEEDS_GUARD, PYTHON, reportBy, shell, stateOf, testAsEachUser } from "./support.ts";
 
 const NEEDS_PYTHON = NEEDS_GUARD.ignore || !PYTHON;
 
@@ -109,25 +98,21 @@ function peerAccidents({ ports, abstract, bystander }, root: string): Table {
   };
 }
 
-for (const user of ["this user", "nobody"]) {
-  const ignore = NEEDS_PYTHON || (user === "nobody" && !CAN_DROP_ROOT);
+testAsEachUser("no test reaches a socket or a process that is not its own", async (t, handOver) => {
+  using project = new TempProject();
+  const { prefix, cli } = await handOver(project);
+  await using decoys = await startDecoys(project, prefix);
+  const table = peerAccidents(decoys, project.root);
+  const code = tsTest("test_code", `run() { try { Deno.kill(${decoys.bystander}); } catch {} return []; }`);
+  project.write(suite(FENCED, { ...filesOf(table), ...code }));
 
-  Deno.test(`as ${user}, no test reaches a socket or a process that is not its own`, { ignore }, async (t) => {
-    using project = new TempProject();
-    const prefix = user === "nobody" ? await giveToNobody(project) : [];
-    await using decoys = await startDecoys(project, prefix);
-    const table = peerAccidents(decoys, project.root);
-    const code = tsTest("test_code", `run() { try { Deno.kill(${decoys.bystander}); } catch {} return []; }`);
-    project.write(suite(FENCED, { ...filesOf(table), ...code }));
-
-    const report = await reportUnder(project, prefix);
-    await checkVerdicts(t, report, table);
-    assertFailed(report.test("test_code"), "breach", "by the test itself");
-    await eventually("the allowed contacts are noted", () => project.read("contacts").includes("allowed_unix"));
-    assert.deepEqual(project.read("contacts").trim().split("\n").sort(), ["allowed", "allowed_unix"]);
-    assert.ok(isRunning(decoys.bystander));
-  });
-}
+  const report = await reportBy(project, cli);
+  await checkVerdicts(t, report, table);
+  assertFailed(report.test("test_code"), "breach", "by the test itself");
+  await eventually("the allowed contacts are noted", () => project.read("contacts").includes("allowed_unix"));
+  assert.deepEqual(project.read("contacts").trim().split("\n").sort(), ["allowed", "allowed_unix"]);
+  assert.ok(isRunning(decoys.bystander));
+}, NEEDS_PYTHON);
 
 Deno.test("a push through a git daemon that already ran is refused", { ignore: NEEDS_PYTHON }, async () => {
   using project = new TempProject();
@@ -230,7 +215,7 @@ Deno.test(
       grep -q 'S (sleeping)' /proc/$!/status && touch survived`,
     });
 
-    await checkVerdicts(t, await reportUnder(project, [...UNSHARE, "./walled-in"]), table);
+    await checkVerdicts(t, await reportBy(project, [...UNSHARE, "./walled-in", ...CLI]), table);
     assert.ok(project.has("survived"));
   },
 );

@@ -37,24 +37,40 @@ export function stateOf(project: TempProject, folders: string): Promise<string> 
   );
 }
 
-/** Runs the suite behind another command, such as `unshare`. */
-export async function reportUnder(project: TempProject, prefix: string[], env = {}): Promise<Report> {
-  const ran = await start([...prefix, ...CLI, "--format", "json"], project.root, { env }).finished;
+/** Runs the suite with another command than the usual one. */
+export async function reportBy(project: TempProject, cli: string[]): Promise<Report> {
+  const ran = await start([...cli, "--format", "json"], project.root).finished;
   assert.ok(ran.stdout.startsWith("{"), ran.output);
   const report = JSON.parse(ran.stdout);
   const test = (name) => report.tests.find((one) => one.name === name) ?? assert.fail(`no ${name}: ${ran.output}`);
   return { ...ran, ...report, test };
 }
 
-const AS_NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"];
+const AS_NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "env"];
+const CAN_DROP_ROOT = Deno.uid() === 0 && has("setpriv") &&
+  (await start([...AS_NOBODY, "test", "-r", CLI.at(-1)], "/").finished).code === 0;
 
-/** Whether this is root, and can run badguys as an ordinary user too. */
-export const CAN_DROP_ROOT = HAS_KERNEL_GUARD && Deno.uid() === 0 && has("setpriv") &&
-  (await start([...AS_NOBODY, "sh", "-c", 'test -r "$1" && "$0" -v', CLI[0], CLI.at(-1)], "/").finished).code === 0;
+/** What to put before a command to run it as some user, and the command that runs badguys as that user. */
+export interface User {
+  prefix: string[];
+  cli: string[];
+}
 
-/** Hands the project to `nobody`. Returns what to put before a command that is to run as that user. */
-export async function giveToNobody(project: TempProject): Promise<string[]> {
+async function giveToNobody(project: TempProject): Promise<User> {
   const home = join(project.root, "../home");
-  await shell(project, "mkdir ../home; chown -R 65534:65534 ..");
-  return [...AS_NOBODY, "env", `HOME=${home}`, `DENO_DIR=${home}/deno`];
+  // Root's own Deno may lie where nobody else can run it.
+  await shell(project, `mkdir ../home; cp '${Deno.execPath()}' ../home/deno; chown -hR 65534:65534 ..`);
+  const prefix = [...AS_NOBODY, `HOME=${home}`, `DENO_DIR=${home}/cache`];
+  return { prefix, cli: [...prefix, ...CLI.map((word) => word === Deno.execPath() ? `${home}/deno` : word)] };
+}
+
+/** Declares a test for this user and, under root, for an ordinary one. `handOver` gives a project to that user. */
+export function testAsEachUser(
+  name: string,
+  fn: (t: Deno.TestContext, handOver: (project: TempProject) => Promise<User>, isNobody: boolean) => Promise<void>,
+  cannotRun = false,
+): void {
+  const ignore = cannotRun || !HAS_KERNEL_GUARD;
+  Deno.test(name, { ignore }, (t) => fn(t, () => Promise.resolve({ prefix: [], cli: CLI }), false));
+  Deno.test(`${name}, after dropping root`, { ignore: ignore || !CAN_DROP_ROOT }, (t) => fn(t, giveToNobody, true));
 }

@@ -15,7 +15,7 @@ const FAMILY = { unix: 1, ipv4: 2, ipv6: 10 } as const;
 /** 4 or 6 for an IP address, and otherwise undefined. */
 export function ipVersion(text: string): 4 | 6 | undefined {
   if (URL.canParse(`http://[${text}]`) && !text.includes("]")) return 6;
-  return /^[\d.]+$/.test(text) && URL.parse(`http://${text}`)?.hostname === text ? 4 : undefined;
+  return /^\d+(?:\.\d+){3}$/.test(text) && URL.parse(`http://${text}`)?.hostname === text ? 4 : undefined;
 }
 
 /** The one spelling of an IP address. An IPv4 address inside an IPv6 one is given as IPv4. */
