@@ -40,6 +40,9 @@ function onlyRefreshesIndex([program, ...args]: readonly string[]): boolean {
 export const QUIET_REFUSALS: readonly QuietRefusal[] = [
   { name: "Python's bytecode cache", kind: "file", subject: /\/__pycache__(?:\/[^/]*\.pyc[^/]*)?$/ },
   { name: "The JVM's statistics", kind: "file", subject: /^\/tmp\/hsperfdata_[^/]*(?:\/\d+)?$/ },
+  { name: "The font cache", kind: "file", subject: /^\/var\/cache\/fontconfig(?:\/|$)/ },
+  { name: "Login records", kind: "file", subject: /^(?:(?:\/var)?\/run\/utmp|\/var\/log\/(?:wtmp|lastlog))$/ },
+  { name: "The console", kind: "file", subject: /^\/dev\/console$/ },
   { name: "git's index refresh", kind: "file", subject: /\/index\.lock$/, by: onlyRefreshesIndex },
   { name: "A hard link from outside", kind: "link", error: ERRNO.EXDEV },
   {

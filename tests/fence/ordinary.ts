@@ -51,7 +51,10 @@ const server = http.createServer((_, reply) => reply.end('hi')).listen(0, '127.0
     `gpg -q --batch --passphrase '' --quick-generate-key a@example.invalid ed25519
     echo x | gpg --clearsign; gpgconf --kill all`,
   ],
-  tmux: [["tmux"], "tmux new-session -d 'sleep 9'; tmux send-keys a; tmux capture-pane -p; tmux kill-server"],
+  tmux: [
+    ["tmux"],
+    "SHELL=/bin/sh tmux new-session -d 'sleep 9'; tmux send-keys a; tmux capture-pane -p; tmux kill-server",
+  ],
   shell: [
     [],
     `mkdir -p /tmp "$REPO" "$HOME/a"; ! echo x > /dev/full; touch /dev/null; mkfifo p; echo x > p & cat p
