@@ -58,8 +58,9 @@ export class Run {
   #answerCalls(): void {
     if (!this.listener) return sleepSync(TURN_SECONDS);
 
-    for (const end = now() + TURN_SECONDS; now() < end;) {
-      const call = this.listener.receive(Math.ceil((end - now()) * 1000));
+    const end = now() + TURN_SECONDS;
+    for (let left = TURN_SECONDS; left > 0; left = end - now()) {
+      const call = this.listener.receive(Math.ceil(left * 1000));
       if (call) this.listener.answer(this.guards.decide(call));
     }
   }
