@@ -1,56 +1,33 @@
-import { basename, resolve } from "node:path";
-import { Refusal, UsageError } from "../base/errors.ts";
-import { entryAt, isFolder } from "../base/files.ts";
-import { shellLine } from "../base/text.ts";
+import { basename, dirname, resolve } from "node:path";
+import { reasonOf, Refusal, UsageError } from "../base/errors.ts";
+import { entryAt } from "../base/files.ts";
+import { count, shellLine } from "../base/text.ts";
 import { now } from "../base/time.ts";
 import { loadProject } from "../config/load.ts";
 import { FENCE_MODES } from "../fence/settings.ts";
-import { FAULTS, FINDING_KINDS } from "../model/faults.ts";
+import { SEVERITIES } from "../model/faults.ts";
 import { refuseNesting } from "../pool/nesting.ts";
 import { LanePool } from "../pool/pool.ts";
 import { setupFor } from "../pool/setup.ts";
 import { showLive, stderr, stdout } from "../report/output.ts";
-import { sweepJson, sweepText } from "../sweep/coordinator/report.ts";
-import { DEFAULT_MAX_POINTS, sweep, type SweepPlan, type SweepResult } from "../sweep/coordinator/sweep.ts";
-import { parseCommandLine, type Parsed } from "./arguments.ts";
+import { type KnownFinding, mergeKnown, readBaseline, writeBaseline } from "../sweep/coordinator/baseline.ts";
+import type { SweepPlan, SweepResult } from "../sweep/coordinator/plan.ts";
+import { sweepJson } from "../sweep/coordinator/reports/json.ts";
+import { sweepJunit } from "../sweep/coordinator/reports/junit.ts";
+import { sweepPage } from "../sweep/coordinator/reports/page.ts";
+import { fails, type ReportTerms, sweepText } from "../sweep/coordinator/reports/text.ts";
+import { sweep } from "../sweep/coordinator/sweep.ts";
+import { parseCommandLine } from "./arguments.ts";
 import { oneOf, wholeNumber } from "./flag_values.ts";
 import type { CommandContext } from "./main.ts";
-import { CONFIG_FLAG, FENCE_FLAG, SWEEP_FLAGS } from "./run_flags.ts";
+import { COMMAND, folderOf, replayedFlags, type SweepFlags, termsOf } from "./sweep_flags.ts";
 
-const COMMAND = {
-  name: "sweep",
-  usage: "badguys sweep [OPTIONS] -- COMMAND...",
-  about: `Runs COMMAND cleanly in a scratch folder, then again for each point at which it can break, with one fault
-each time, and reports what it did wrong. It needs no config. The exit code is 1 on any finding.
-
-WARNING: the command runs many times. Whatever it does outside its scratch folder, such as pushing,
-sending mail or calling a service, happens every time, and often half way.
-
-Faults:   ${FAULTS.join(", ")}
-Findings: ${FINDING_KINDS.join(", ")}`,
-  flags: {
-    "fixture": { value: "DIR", help: "Copied into scratch before each run, and never changed" },
-    "faults": { value: "LIST", repeatable: true, help: "Which faults, separated by commas; by default all" },
-    "accept": { value: "KIND", repeatable: true, help: "Do not fail on this kind of finding (repeatable)" },
-    ...SWEEP_FLAGS,
-    "jobs": { short: "j", value: "N", help: "Runs side by side; by default one for each core" },
-    "format": { value: "FORMAT", help: "text or json" },
-    "fence": FENCE_FLAG,
-    "config": CONFIG_FLAG,
-  },
-} as const;
-
-type Arguments = Parsed<typeof COMMAND["flags"]>;
+export { COMMAND };
 
 const HEARTBEAT_SECONDS = 5;
 
-function listOf<const Choice extends string>(
-  flag: string,
-  given: readonly string[],
-  choices: readonly Choice[],
-): Choice[] {
-  return [...new Set(given.flatMap((list) => list.split(",")).map((word) => oneOf(flag, word.trim(), choices)!))];
-}
+/** The reports that go into files, by their flag. */
+const FILE_REPORTS = { junit: sweepJunit, html: sweepPage } as const;
 
 /** `./tool` is the fixture's copy if it has one, and else the user's. Arguments always mean files in scratch. */
 function anchorProgram([program, ...args]: readonly string[], cwd: string, fixture: string | undefined): string[] {
@@ -68,39 +45,46 @@ function progressLine(): SweepPlan["onProgress"] {
   };
 }
 
-async function sweepCommand({ cwd, signal }: CommandContext, { flags, operands }: Arguments): Promise<SweepResult> {
-  const faults = flags.faults.length > 0 ? listOf("--faults", flags.faults, FAULTS) : FAULTS;
-  const accept = listOf("--accept", flags.accept, FINDING_KINDS);
-  const maxPoints = wholeNumber("--max-points", flags["max-points"], 1) ?? DEFAULT_MAX_POINTS;
+async function sweepCommand(
+  { cwd, signal }: CommandContext,
+  flags: SweepFlags,
+  operands: readonly string[],
+): Promise<SweepResult> {
+  const terms = termsOf(flags);
   const typedJobs = wholeNumber("--jobs", flags.jobs, 1);
-  const fixture = flags.fixture === undefined ? undefined : resolve(cwd, flags.fixture);
+  const fenceMode = oneOf("--fence", flags.fence, FENCE_MODES);
   refuseNesting();
-  if (fixture !== undefined && !isFolder(fixture)) {
-    throw new Refusal(
-      `--fixture ${flags.fixture}: not a folder`,
-      "name the folder that holds the command's input files",
-    );
+
+  const fixture = folderOf("fixture", flags, cwd);
+  const home = folderOf("home", flags, cwd);
+  const baseline = flags.baseline && resolve(cwd, flags.baseline);
+  const known = baseline ? readBaseline(baseline) : undefined;
+  if (baseline && !known && !flags.update) {
+    throw new Refusal(`--baseline ${flags.baseline}: no such file`, "add --update to write it");
   }
+
   const project = loadProject({ cwd, configPath: flags.config, optional: true });
   const jobs = typedJobs ?? project.config.suite.jobs ?? navigator.hardwareConcurrency;
   const argv = anchorProgram(operands, cwd, fixture);
   await using pool = new LanePool("sweep");
-  pool.setup = { ...setupFor(project), fenceMode: oneOf("--fence", flags.fence, FENCE_MODES) };
+  pool.setup = { ...setupFor(project), fenceMode, keepScratch: flags["keep-scratch"] };
   pool.warmUp(Math.min(jobs, 2));
   signal.addEventListener("abort", () => pool.interrupt());
+
   try {
-    return await sweep({
+    const result = await sweep({
+      ...terms,
       pool,
       jobIn: (folder) => ({ kind: "command", name: "sweep", folder, argv, fixture }),
       program: basename(operands[0]),
-      faults,
-      accept,
-      maxPoints,
-      only: flags.only,
+      home,
+      known: flags.update ? "all" : known,
       jobs,
       signal,
       onProgress: progressLine(),
     });
+    if (baseline && flags.update) result.notes.push(updateBaseline(baseline, known ?? [], result));
+    return result;
   } catch (error) {
     throw signal.aborted ? new Refusal(`interrupted by ${signal.reason}`, "run again when ready") : error;
   } finally {
@@ -108,29 +92,51 @@ async function sweepCommand({ cwd, signal }: CommandContext, { flags, operands }
   }
 }
 
+/** Returns a note. A sweep that left points out cannot tell that a known finding is gone, and only adds. */
+function updateBaseline(path: string, known: readonly KnownFinding[], { isPartial, toKnow }: SweepResult): string {
+  const entries = isPartial ? mergeKnown([...known, ...toKnow]) : toKnow;
+  writeBaseline(path, entries);
+  return `wrote ${count(entries.length, "entry", "entries")} to ${path}`;
+}
+
+function writeReports(result: SweepResult | Refusal, terms: ReportTerms, flags: SweepFlags, cwd: string): void {
+  for (const flag of ["junit", "html"] as const) {
+    if (flags[flag] === undefined) continue;
+    const path = resolve(cwd, flags[flag]);
+    const text = FILE_REPORTS[flag](result, terms);
+    try {
+      Deno.mkdirSync(dirname(path), { recursive: true });
+      Deno.writeTextFileSync(path, text);
+    } catch (error) {
+      throw new Refusal(`cannot write the report ${path}: ${reasonOf(error)}`, `give --${flag} a writable file`);
+    }
+  }
+}
+
 /** `badguys sweep`. */
 export async function main(context: CommandContext): Promise<number> {
-  const parsed = parseCommandLine(COMMAND, context.args);
-  const { flags, operands } = parsed;
+  const { flags, operands } = parseCommandLine(COMMAND, context.args);
   const format = oneOf("--format", flags.format, ["text", "json"]);
   if (!operands[0]) {
     throw new UsageError("sweep needs a command", "write, say, badguys sweep --fixture data -- sort -o f f");
   }
-  const kept = (["config", "fence", "fixture"] as const).flatMap((name) =>
-    flags[name] ? [`--${name}`, flags[name]] : []
-  );
-  // Without the kernel guard, only a sweep that names its fault is allowed.
-  const faults = flags.faults.flatMap((list) => ["--faults", list]);
-  const replay = (id: string): string =>
-    shellLine([...context.command, "sweep", ...kept, ...faults, "--only", id, "--", ...operands]);
-  try {
-    const result = await sweepCommand(context, parsed);
-    stdout.line(format === "json" ? sweepJson(result, replay) : sweepText(result, replay, stdout.paint));
-    return result.findings.length > 0 ? 1 : 0;
-  } catch (error) {
-    if (format === "json" && error instanceof Refusal && !(error instanceof UsageError)) {
-      stdout.line(sweepJson(error, replay));
-    }
+
+  const terms: ReportTerms = {
+    command: shellLine(operands),
+    failOn: oneOf("--fail-on", flags["fail-on"], SEVERITIES) ?? "low",
+    replay: (id) => shellLine([...context.command, "sweep", ...replayedFlags(flags), "--only", id, "--", ...operands]),
+  };
+
+  const result = await sweepCommand(context, flags, operands).catch((error) => {
+    if (error instanceof Refusal && !(error instanceof UsageError)) return error;
     throw error;
-  }
+  });
+
+  if (format === "json") stdout.line(sweepJson(result, terms));
+  else if (!(result instanceof Error)) stdout.line(sweepText(result, terms, stdout.paint));
+  // Also after a refusal, so that no report of an earlier sweep passes for this one's.
+  writeReports(result, terms, flags, context.cwd);
+
+  if (result instanceof Error) throw result;
+  return result.findings.some((finding) => fails(finding, terms)) ? 1 : 0;
 }

@@ -21,11 +21,13 @@ export type FolderState = Map<string, EntryState>;
 /** The paths that differ between two states, each list sorted. A change of content, type or mode is `modified`. */
 export type FolderChanges = Record<"created" | "modified" | "deleted", string[]>;
 
-function digestOf(path: string, blanked: string | undefined): string {
+/** A hash of a file, or of its first `length` bytes, in which mentions of `blanked` do not count. */
+export function digestOf(path: string, blanked: string | undefined, length: number = Infinity): string {
   using content = new FileContent(path);
+  const end = Math.min(content.size, length);
   const hash = createHash("sha256");
-  for (let start = 0; start < content.size; start += WINDOW_BYTES) {
-    const window = content.slice(start, WINDOW_BYTES);
+  for (let start = 0; start < end; start += WINDOW_BYTES) {
+    const window = content.slice(start, Math.min(WINDOW_BYTES, end - start));
     const bytes = Buffer.from(window.buffer, window.byteOffset, window.length);
     for (let at = blanked ? bytes.indexOf(blanked) : -1; at >= 0; at = bytes.indexOf(blanked!, at + 1)) {
       bytes.fill(0, at, at + Buffer.byteLength(blanked!));

@@ -3,7 +3,7 @@ import type { Project, TargetConfig } from "../config/types.ts";
 import { type FenceMode, type FenceSettings, mergeFence, NO_FENCE } from "../fence/settings.ts";
 import type { PolicySpec } from "../safety/policy.ts";
 import type { AgentProbe } from "../safety/probes.ts";
-import type { Fault, FindingKind } from "./faults.ts";
+import type { Acceptance, Fault } from "./faults.ts";
 import type { ParsedPlan, ParsedSetup, StepSource } from "./plan.ts";
 import type { Rewrite } from "./transcript.ts";
 import type { Plan, TestMeta } from "./types.ts";
@@ -168,7 +168,7 @@ export interface SweepRequest {
   step: string;
   command: string;
   faults: readonly Fault[];
-  accept: readonly FindingKind[];
+  accept: readonly Acceptance[];
 }
 
 /** How an execution ended. It passed if it has neither problems nor a reason to skip. */

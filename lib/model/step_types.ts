@@ -1,6 +1,6 @@
 // The steps as their authors write them.
 import type { RunOptions } from "../safety/launcher.ts";
-import type { Fault, FindingKind } from "./faults.ts";
+import type { Acceptance, Fault } from "./faults.ts";
 import type { Context } from "./types.ts";
 
 /** Checks on some output. All that are given must hold. */
@@ -85,8 +85,12 @@ export interface CommandFields extends Named, Omit<RunOptions, "hostEnv">, Expec
   ready?: Matcher | ReadyTable;
   /** Sweep this command with these faults. */
   faults?: readonly Fault[];
-  /** Kinds of finding that do not fail the test. */
-  accept?: readonly FindingKind[];
+  /** Findings that do not fail the test: a kind, an id, or `KIND:GLOB`. */
+  accept?: readonly Acceptance[];
+  /** The shell command that follows a faulted run that left damage. By default that is this command again. */
+  recover?: string;
+  /** A shell command that must exit 0 after that. */
+  check?: string;
   /** Steps that must pass after each faulted run. */
   afterFault?: readonly Step[];
 }
@@ -175,6 +179,14 @@ export interface RequestStep extends Named {
   timeoutSeconds?: number;
 }
 
+/** Among `afterFault` steps: checks what the faulted run printed, if it ended in this way. */
+export interface FaultedStep extends Named {
+  faulted: "failed" | "succeeded" | "any";
+  stdout?: Matcher;
+  stderr?: Matcher;
+  output?: Matcher;
+}
+
 /** Every kind of step. The compiler demands a syntax and a runner for each. */
 export interface StepsByKind {
   command: CmdStep;
@@ -187,6 +199,7 @@ export interface StepsByKind {
   stop: StopStep;
   wait: WaitStep;
   request: RequestStep;
+  faulted: FaultedStep;
   function: FuncStep;
 }
 

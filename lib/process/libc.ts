@@ -32,6 +32,7 @@ export const ERRNO = {
   EINTR: 4,
   EIO: 5,
   EBADF: 9,
+  EAGAIN: 11,
   EACCES: 13,
   EFAULT: 14,
   EEXIST: 17,

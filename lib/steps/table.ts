@@ -2,6 +2,7 @@ import type { ParsedStep, RunnableKind } from "../model/plan.ts";
 import { runCalled } from "./called.ts";
 import { runCommand } from "./command.ts";
 import type { StepContext } from "./context.ts";
+import { runFaulted } from "./faulted.ts";
 import { runFile } from "./file.ts";
 import { runFunction } from "./function.ts";
 import { runPathAbsent } from "./path_absent.ts";
@@ -19,6 +20,7 @@ type StepRunner<Kind extends RunnableKind> = (test: StepContext, step: ParsedSte
 export const STEP_RUNNERS: { readonly [Kind in RunnableKind]: StepRunner<Kind> } = {
   called: runCalled,
   command: runCommand,
+  faulted: runFaulted,
   file: runFile,
   function: runFunction,
   pathAbsent: runPathAbsent,

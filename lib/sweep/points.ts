@@ -1,16 +1,43 @@
 import type { Fault } from "../model/faults.ts";
+import { varyingNameFor } from "./areas.ts";
 
 /** What a command does that can go wrong. */
-export type Operation = "create" | "write" | "sync" | "rename" | "spawn";
+export type Operation =
+  | "create"
+  | "write"
+  | "sync"
+  | "rename"
+  | "open"
+  | "read"
+  | "delete"
+  | "truncate"
+  | "chmod"
+  | "spawn"
+  | "connect";
 
-/** Stands for any name that changes from run to run, such as a temporary file's. */
-export const VARYING = "~";
+/** The operations that a full or broken disk refuses. */
+export const DISK_OPERATIONS: readonly Operation[] = ["create", "write", "sync", "rename"];
 
-/** How often a clean run did one thing to one file (relative to scratch) or program. */
-export interface Tally {
+/** Whether an operation's subject is a path, and not a program or an address. */
+export function isOnPath(operation: Operation): boolean {
+  return operation !== "spawn" && operation !== "connect";
+}
+
+/** One thing that a program did to one file, program or address. */
+export interface CallKind {
   operation: Operation;
   subject: string;
-  count: number;
+  /** The program that made the call, unless that is the swept command itself. */
+  caller?: string;
+  /** A write of more than one byte from memory. */
+  canBeCut?: boolean;
+}
+
+/** The calls of a clean run. */
+export interface Trace {
+  kinds: CallKind[];
+  /** Each call in turn, as an index into `kinds`. */
+  order: number[];
 }
 
 /** One call, found again in a later run by counting those like it. Other processes' timing cannot shift that count. */
@@ -19,12 +46,16 @@ export interface Place {
   /** Without one, calls on every subject count. */
   subject?: string;
   nth: number;
+  canBeCut?: boolean;
+  /** What the subject was called in a clean run, if that varies. */
+  example?: string;
 }
 
 /** A fault that strikes at one system call. */
 export interface CallPoint {
   fault: Fault;
   place: Place;
+  variant?: string;
 }
 
 /** A fault that is in force for a whole run, in one of its variants. */
@@ -39,43 +70,37 @@ export type Point = CallPoint | WholeRunPoint;
 
 /** Where a command can break. */
 export interface Survey {
+  /** In the order of a clean run. */
   places: Place[];
   /** The subjects that are the same in every run. */
   steadySubjects: string[];
 }
 
-function countByKind(tallies: readonly Tally[], steady: ReadonlySet<string>): Map<string, Tally> {
-  const merged = new Map<string, Tally>();
-  for (const { operation, subject: name, count } of tallies) {
-    const subject = steady.has(name) ? name : VARYING;
+/** A point for each place that has one of some operations. */
+export function pointsAt(fault: Fault, operations: readonly Operation[], places: readonly Place[]): CallPoint[] {
+  return places.filter(({ operation }) => operations.includes(operation)).map((place) => ({ fault, place }));
+}
+
+function placesOf({ kinds, order }: Trace, steady: ReadonlySet<string>): Map<string, Place> {
+  const counts = new Map<string, number>();
+  const places = new Map<string, Place>();
+
+  for (const index of order) {
+    const { operation, subject: name, canBeCut } = kinds[index];
+    const subject = steady.has(name) ? name : varyingNameFor(name);
     const key = `${operation}:${subject}`;
-    merged.set(key, { operation, subject, count: count + (merged.get(key)?.count ?? 0) });
+    const nth = (counts.get(key) ?? 0) + 1;
+    counts.set(key, nth);
+    places.set(`${key}:${nth}`, { operation, subject, nth, canBeCut, example: subject === name ? undefined : name });
   }
-  return merged;
+  return places;
 }
 
 /** The calls that two clean runs both made. */
-export function surveyRuns(first: readonly Tally[], second: readonly Tally[]): Survey {
-  const inSecond = new Set(second.map(({ subject }) => subject));
-  const steady = new Set(first.map(({ subject }) => subject).filter((subject) => inSecond.has(subject)));
-  const again = countByKind(second, steady);
-  const places = [...countByKind(first, steady)].flatMap(([key, { operation, subject, count }]) =>
-    Array.from({ length: Math.min(count, again.get(key)?.count ?? 0) }, (_, i) => ({ operation, subject, nth: i + 1 }))
-  );
+export function surveyRuns(first: Trace, second: Trace): Survey {
+  const subjectsOf = ({ kinds }: Trace): Set<string> => new Set(kinds.map(({ subject }) => subject));
+  const steady = subjectsOf(first).intersection(subjectsOf(second));
+  const again = placesOf(second, steady);
+  const places = [...placesOf(first, steady)].filter(([key]) => again.has(key)).map(([, place]) => place);
   return { places, steadySubjects: [...steady] };
-}
-
-/** At most `most` items, evenly spaced within each list. A short list is kept whole before a long one gets more. */
-export function sampleEvenly<T>(lists: readonly (readonly T[])[], most: number): T[] {
-  const quotas = new Map<readonly T[], number>();
-  let left = most;
-  lists.toSorted((a, b) => a.length - b.length).forEach((list, index) => {
-    const quota = Math.min(list.length, Math.ceil(left / (lists.length - index)));
-    quotas.set(list, quota);
-    left -= quota;
-  });
-  return lists.flatMap((list) => {
-    const quota = quotas.get(list)!;
-    return Array.from({ length: quota }, (_, i) => list[Math.round(i * (list.length - 1) / Math.max(1, quota - 1))]);
-  });
 }

@@ -1,28 +1,23 @@
 // What passes between the coordinator and a lane for one run of the swept command.
 import type { Problem } from "../base/problem.ts";
+import type { EntryState } from "../isolation/folder_state.ts";
 import type { Exit } from "../process/command.ts";
-import type { Point, Tally } from "./points.ts";
+import type { Point, Trace } from "./points.ts";
 
 /** The name of the list of steps that check invariants after a fault. */
 export const AFTER_FAULT = "after_fault";
 
-/** What is at a path. Two paths have the same content if their `content` is equal. */
-export interface PathState {
-  type: "file" | "folder" | "link" | "special";
-  content: string;
-  size: number;
-  mode: number;
-}
-
 /** A path before and after a command; a side is absent where nothing was there. */
 export interface Change {
-  before?: PathState;
-  after?: PathState;
+  before?: EntryState;
+  after?: EntryState;
   /** A file with data was deleted, and no other holds that data now. */
   isGone?: boolean;
+  /** Where the old content still is: in a copy that the run made, or at the start of the file itself. */
+  keptIn?: string;
 }
 
-/** The paths that a command changed, relative to scratch. */
+/** The paths that a command changed, by the names that `areas.ts` gives them. */
 export type Changes = ReadonlyMap<string, Change>;
 
 /** The call that got the fault. */
@@ -30,6 +25,15 @@ export interface Hit {
   subject: string;
   /** The error's name, or the signal's. */
   injected: string;
+  /** The program that made the call, unless that is the swept command itself. */
+  caller?: string;
+}
+
+/** The shell commands that follow a faulted run. */
+export interface RecoveryCommands {
+  /** By default the swept command itself. */
+  recover?: string;
+  check?: string;
 }
 
 /** What to do in one run. Without a point it is a clean run. */
@@ -38,23 +42,49 @@ export interface SweptRunInput {
   steadySubjects: readonly string[];
   /** After this long it counts as hung. */
   limitSeconds?: number;
+  /** A folder to copy into HOME first. */
+  home?: string;
+  /** For a command that is no step. A step has its own. */
+  commands?: RecoveryCommands;
+  /** Whether recovery follows the command, in place of the `after_fault` steps. */
+  recovers?: boolean;
 }
 
-/** What one run did. */
-export interface SweptRun {
+/** How a command ended, and what it printed, masked. */
+export interface Ending {
   /** Absent if it hung. */
   exit?: Exit;
   seconds: number;
-  /** Masked. */
   stdout: string;
   stderr: string;
+}
+
+/** One command of a recovery. */
+export interface RecoveryStep extends Ending {
+  role: "recover" | "check" | "rerun";
+  /** Since before the faulted run. */
+  changes: [path: string, change: Change][];
+}
+
+/** What one run did. */
+export interface SweptRun extends Ending {
+  argv: readonly string[];
   stackTrace?: string;
   changes: [path: string, change: Change][];
   /** The paths that a clean run left as they were. Empty for any other run. */
   untouched: string[];
   leak?: Problem;
-  tallies: Tally[];
+  /** Empty unless it is a clean run. */
+  trace: Trace;
+  /** The whole contents that a clean run saved on its way to the result. */
+  saves: [path: string, content: string][];
   /** Absent if the command never came to the point. */
   hit?: Hit;
+  /** Why the fault could not be brought about on this system. */
+  obstacle?: string;
   overflowed: boolean;
+  /** Whether the user gave a command to recover or to check with. */
+  hasOwnRecovery: boolean;
+  /** The commands that followed it. After a clean run that is the check alone. */
+  recovery: RecoveryStep[];
 }

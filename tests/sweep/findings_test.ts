@@ -13,21 +13,26 @@ echo sorted || exit 1
 
 Deno.test("a sloppy script fails silently and litters", ON_LINUX, async () => {
   using project = withScript(SLOPPY);
-  const { found, findings } = await sweepIn(project, [], "./tool");
-  for (const pair of ["spawn:silent_failure", "spawn:data_loss", "signal:litter"]) {
-    assert.ok(found.includes(pair), pair);
+  const { findings } = await sweepIn(project, [], "./tool");
+  assert.deepEqual([findings[0].kind, findings[0].severity, findings[0].paths], ["silent_failure", "high", ["f"]]);
+  assert.deepEqual([findings.at(-1)!.kind, findings.at(-1)!.severity], ["litter", "low"]);
+
+  const ids = findings.flatMap(({ id, alike }) => [id, ...alike]);
+  for (const id of ["silent_failure:spawn:sort:1", "data_loss:spawn:sort:1", "litter:signal:rename:f:1"]) {
+    assert.ok(ids.includes(id), id);
   }
-  assertHas(
-    findings.map(({ message }) => message).join("\n"),
-    'when start 1 of sort failed with "not found", tool exited 0',
-  );
-  assert.equal(new Set(findings.map(({ id }) => id)).size, findings.length);
+  assert.equal(new Set(ids).size, ids.length);
+
+  const replayed = await sweepIn(project, ["--only", "data_loss:spawn:sort:1"], "./tool");
+  assert.equal(replayed.findings[0].id, "data_loss:spawn:sort:1");
+  assertHas(replayed.findings[0].message, 'when start 1 of sort failed with "not found", tool exited 0');
 });
 
-Deno.test("its careful twin gives no finding in 20 sweeps of 20", ON_LINUX, async () => {
-  for (const { messages, points, notes } of await sweepScripts(Array(20).fill(["disk,spawn,signal,stdout", CAREFUL]))) {
+Deno.test("its careful twin gives no finding under any fault, sweep after sweep", ON_LINUX, async () => {
+  const faults = "disk,spawn,signal,stdout,full,short,read,denied,helper,kill,power";
+  for (const { messages, points, notes } of await sweepScripts(Array(3).fill([faults, CAREFUL]))) {
     assert.deepEqual([messages, notes], [[], []]);
-    assert.ok(points >= 12);
+    assert.ok(points >= 30);
   }
 });
 
@@ -50,24 +55,49 @@ const CASES: JudgingCases = {
   "dying of SIGPIPE, and saying that the device is full": ["stdout", "exec cat f", []],
   "recovering": ["spawn", "cat f || cat f", []],
   "a helper two levels down": ["spawn", `sh -c 'env cat f; true'`, ["spawn:silent_failure"], "start 1 of cat"],
+  "a helper that fails unheeded": ["helper", "cp f g; true", ["helper:silent_failure"], "left g missing"],
+  "a helper that is heeded, and one whose 1 is an answer": ["helper", "grep -q a f || exit 0; cp f g || exit 1", []],
+  "a fall-back that is reached only when the rename fails too": [
+    "full",
+    "sort f > t || { rm t; exit 1; }; mv t f || cat t > f || { rm -f t; exit 1; }",
+    ["full:data_loss"],
+    "full from rename 1 to f on",
+  ],
+  "a failed read that is taken for the end": ["read", 'while read -r l; do echo "$l"; done < f', [
+    "read:silent_failure",
+  ]],
+  "a delete that is denied": ["denied", "rm f; true", ["denied:silent_failure"], "left f in place"],
+  "a rewrite in place that is killed": ["kill", 'x=$(sort f); echo "$x" > f', ["kill:data_loss"], "left f empty"],
+  "a lock that outlives SIGKILL": [
+    "kill",
+    "mkdir lock || exit 1; cp f g; rmdir lock",
+    ["kill:stuck"],
+    "left lock behind",
+  ],
+  "a source deleted before its result is synced": [
+    "power",
+    "sort -r f f > g && rm f",
+    ["power:data_loss"],
+    "f deleted",
+  ],
+  "the same with a sync": ["power", "sort -r f f > t && sync t && mv t g && rm f", []],
+  "a first save": ["disk", "for n in 1 2; do echo $n > t && mv t f || { rm -f t; exit 1; }; done", []],
   "a timestamp": ["disk,signal", "trap 'rm -f t' EXIT; trap 'exit 1' TERM; date +%s > t && mv t stamp", []],
 };
 
 testJudging(CASES);
 
 Deno.test(
-  "content that varies is checked for being there and not empty, and the report says so",
+  "content that varies is checked for being there and not far shorter, and the report says so",
   ON_LINUX,
   async () => {
     using project = withScript("echo $$ > pid; echo $$ > log.$$; echo $$; true");
     const swept = await sweepIn(project, ["--faults", "disk"], "./tool");
-    assertHas(swept.notes.join("\n"), /not empty: stdout, pid/, "names in ./ differ");
-    assertHas(
-      swept.findings.map(({ message }) => message).join("\n"),
-      "pid missing",
-      "pid half made (empty",
-      "0 new files in ./",
-    );
+    assertHas(swept.notes.join("\n"), /not far shorter: stdout, pid/, "names in ./ differ");
+    const ids = swept.findings.flatMap(({ id, alike }) => [id, ...alike]);
+    for (const call of ["create:pid", "write:pid", "create:~"]) {
+      assert.ok(ids.includes(`silent_failure:disk:${call}:1`));
+    }
   },
 );
 

@@ -14,18 +14,33 @@ faults = ["disk"]
 ${extra}
 `;
 
+const locking = (extra: string) =>
+  `[[steps]]
+shell = "mkdir lock && : > $TMPDIR/t && rm $TMPDIR/t && rmdir lock"
+faults = ["signal"]
+accept = ["litter"]
+${extra}
+`;
+
 Deno.test("faults in tests", ON_LINUX, async (t) => {
   using project = new TempProject(suite('suite.workdir = "scratch"', {
     "test_finding.toml": sorting(""),
     "test_accepted.toml": sorting('accept = ["data_loss"]\n[[steps]]\nfile = "f"\ncontent.equals = "a\\nb\\n"'),
     "test_invariant.toml": sorting('accept = ["data_loss"]\n[[steps.after_fault]]\nfile = "f"\ncontent = "a"'),
     "test_wrong_invariant.toml": sorting('[[steps.after_fault]]\npath_exists = "never"'),
+    "test_faulted.toml": sorting(
+      'accept = ["data_loss:f"]\nafter_fault = [{ faulted = "succeeded", stderr = "never" }, ' +
+        '{ faulted = "failed", output = "sort: " }, { faulted = "any", stderr = "No space" }]',
+    ),
+    "test_lock_accepted.toml": locking(""),
+    "test_lock_stuck.toml": locking('recover = "true"'),
+    "test_lock_recovered.toml": locking('recover = "rmdir lock"\ncheck = "test ! -e lock"'),
     "test_in_repo.toml": 'workdir = "repo"\n[[steps]]\nargv = ["true"]\nfaults = ["stdout"]\n',
     "test_no_points.toml": '[[steps]]\nargv = ["true"]\nfaults = ["disk"]\n',
     ...tsTest(
       "test_code",
       `run: (ctx) => [
-        { argv: ["sh", "-c", "for n in $(seq 600); do echo $n > $TMPDIR/beat; sleep 0.05; done"], background: "noise" },
+        { argv: ["sh", "-c", "for n in $(seq 600); do echo $n > $TMPDIR/../beat; sleep 0.05; done"], background: "noise" },
         { argv: ["sh", "-c", "sleep 0.2 && echo a > g"], faults: ["disk", "spawn"], accept: ["litter"],
           afterFault: [{ name: "has text", fn() {
             for (const { name } of Deno.readDirSync(ctx.scratch)) {
@@ -53,6 +68,16 @@ Deno.test("faults in tests", ON_LINUX, async (t) => {
   await t.step("after_fault steps are checked after each fault, and after none", () => {
     assertFailed(report.test("test_invariant"), "fault", "after_fault: when write 1 to f", 'does not contain "a"');
     assertFailed(report.test("test_wrong_invariant"), "fault", "the clean run must pass", "never does not exist");
+  });
+  await t.step("faulted checks the faulted run, if it ended that way", () => {
+    assertFailed(report.test("test_faulted"), "fault", "when create 1 of f failed with EIO", "after_fault 3 of 3");
+    assert.equal(report.test("test_faulted").problems.length, 1);
+  });
+  await t.step("a step with basic faults is stuck only if it asks about recovery", () => {
+    assertPassed(report.test("test_lock_accepted"));
+    assertHas(report.test("test_lock_accepted").notes!.join("\n"), "not counted, with these faults: stuck");
+    assertFailed(report.test("test_lock_stuck"), "fault", "stuck: ", "the next run exited 1");
+    assertPassed(report.test("test_lock_recovered"));
   });
   await t.step("functions work there, and a background command is neither faulted nor a leak", () => {
     assertFailed(report.test("test_code"), "fault", "when write 1 to g", "has text", "g is empty");

@@ -67,10 +67,13 @@ Deno.test("git commit's timestamps and object names cause no false finding", ON_
   using project = new TempProject({ "fx/a": "one\n" });
   await project.git("-C", "fx", "init", "-q");
   await project.git("-C", "fx", "add", "a");
-  const swept = await sweepIn(project, ["--faults", "disk"], "git", "commit", "-qm", "first");
-  assert.ok(swept.points >= 10);
-  for (const { kind, message } of swept.findings) {
-    assertHas(`${kind} ${message}`, /^litter .*(tmp_obj|COMMIT_EDITMSG|logs\/|\.lock)/);
+  const swept = await sweepIn(project, ["--faults", "disk,signal"], "git", "commit", "-qm", "first");
+  assert.ok(swept.points >= 20);
+  for (const { severity, kind, message } of swept.findings) {
+    assertHas(
+      `${severity} ${kind} ${message}`,
+      /^low litter .*(tmp_obj|COMMIT_EDITMSG|logs\/|\.lock)|^medium stuck .*\.lock/,
+    );
   }
 });
 

@@ -24,12 +24,16 @@ Deno.test("bad usage of sweep", async () => {
   assertExit(await project.run(["sweep"]), 2, "needs a command");
   assertExit(await project.run(["sweep", "--faults", "dsik", "--", "true"]), 2, 'did you mean "disk"?');
   assertExit(await project.run(["sweep", "--fixture", "nope", "--", "true"]), 1, "--fixture nope: not a folder");
+  assertExit(await project.run(["sweep", "--update", "--", "true"]), 2, "--update needs a baseline");
   assertExit(await project.run(["sweep", "--help"]), 0, "runs many times", "outside");
 });
 
 Deno.test("without the kernel guard, the faults that need it are refused by name", ON_LINUX, async () => {
   using project = new TempProject({ "fx/f": "a\n", "badguys/config.toml": 'safety.mode = "portable"\n' });
-  assertHas((await sweepIn(project, [], "cat", "f")).error!, "the disk, spawn, signal faults need the kernel guard");
+  assertHas(
+    (await sweepIn(project, [], "cat", "f")).error!,
+    /the disk, spawn, signal, .* faults need the kernel guard/,
+  );
   assert.deepEqual((await sweepIn(project, ["--faults", "stdout"], "sh", "-c", "echo a; true")).found, [
     "stdout:silent_failure",
   ]);

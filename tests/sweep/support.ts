@@ -5,7 +5,20 @@ export interface Swept extends Ran {
   success: boolean;
   error?: string;
   points: number;
-  findings: { id: string; kind: string; fault: string; message: string; alike: string[] }[];
+  findings: {
+    id: string;
+    kind: string;
+    fault: string;
+    severity: string;
+    message: string;
+    paths: string[];
+    exit_code: number | null;
+    stdout: string;
+    stderr: string;
+    repeats: boolean;
+    kept?: string;
+    alike: string[];
+  }[];
   notes: string[];
   /** The distinct `fault:kind` pairs, sorted. */
   found: string[];

@@ -21,7 +21,7 @@ const CASES: JudgingCases = {
   "a half-made file whose name varies": [
     "disk",
     "echo one > out.$$ || { rm -f out.$$; exit 1; }; echo two >> out.$$; true",
-    ["disk:litter", "disk:silent_failure"],
+    ["disk:silent_failure"],
     "behind (4 bytes)",
   ],
   "a careful file whose name varies": [

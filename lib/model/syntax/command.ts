@@ -13,7 +13,7 @@ import {
   word,
 } from "../../input/schema.ts";
 import { dataSchema, envSchema } from "../../safety/schema.ts";
-import { FAULTS, FINDING_KINDS } from "../faults.ts";
+import { type Acceptance, FAULTS, FINDING_KINDS } from "../faults.ts";
 import { KEYS } from "../keys.ts";
 import type { CmdStep, CommandFields, DialogTurn, Matcher, ReadyTable, ShellStep } from "../step_types.ts";
 import {
@@ -27,6 +27,11 @@ import {
   type SyntaxContext,
   timeoutSeconds,
 } from "./fields.ts";
+
+const acceptance = z.string().regex(
+  new RegExp(`^(?:${FINDING_KINDS.join("|")})(?::.+)?$`),
+  complaint("is not a kind of finding, an id or KIND:GLOB", `start it with one of ${FINDING_KINDS.join(", ")}`),
+) as z.ZodType<Acceptance, unknown>;
 
 /** Whether `ready` asks only for what empty output has. */
 function holdsAtOnce(ready: unknown): boolean {
@@ -59,7 +64,7 @@ function backgroundConflict(step: CommandFields, checks: readonly string[], { ke
 
 function sweepConflict(step: CommandFields, { key }: Dialect): string | undefined {
   if (!step.faults) {
-    const stray = (["accept", "afterFault"] as const).find((name) => step[name] !== undefined);
+    const stray = (["accept", "recover", "check", "afterFault"] as const).find((name) => step[name] !== undefined);
     return stray && complaint(`has ${key(stray)}, but no faults`, `add faults, such as ["disk"]`);
   }
 
@@ -126,7 +131,9 @@ function commandFields(context: SyntaxContext): Fields<CommandFields> {
     background: label.optional(),
     ready: readySchema(context).optional(),
     faults: onlyIf(canBeSwept, z.array(z.enum(FAULTS)).min(1)),
-    accept: onlyIf(canBeSwept, z.array(z.enum(FINDING_KINDS))),
+    accept: onlyIf(canBeSwept, z.array(acceptance)),
+    recover: onlyIf(canBeSwept, word),
+    check: onlyIf(canBeSwept, word),
     afterFault: onlyIf(canBeSwept, z.array(z.lazy(context.stepAfterFault))),
   });
 }

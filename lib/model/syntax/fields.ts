@@ -31,6 +31,7 @@ export interface StepSyntax<Written> {
   key: keyof Written & string;
   schema(context: SyntaxContext): z.ZodType<Written, unknown>;
   isTypeScriptOnly?: boolean;
+  isOnlyAfterFault?: boolean;
   /** Keys that name a command or a path, which a missing value must never get into. */
   placeKeys?: readonly (keyof Written)[];
   /** Keys whose value is a number or a flag, so that a placeholder there keeps its variable's type. */

@@ -16,7 +16,8 @@ const SYNTAXES = [...Object.values(STEP_SYNTAX), shellSyntax];
 /** The schema of one step of any kind. */
 export function stepSchema(dialect: Dialect, isAfterFault = false): z.ZodType<Step, unknown> {
   const context: SyntaxContext = { dialect, isAfterFault, stepAfterFault: () => stepSchema(dialect, true) };
-  const usable = SYNTAXES.filter((syntax) => dialect === TYPESCRIPT || !syntax.isTypeScriptOnly);
+  const usable = SYNTAXES.filter((syntax) => dialect === TYPESCRIPT || !syntax.isTypeScriptOnly)
+    .filter((syntax) => isAfterFault || !syntax.isOnlyAfterFault);
   const schemas = usable.map((syntax) => [syntax.key, () => syntax.schema(context)]);
   return tableByKey<Step>(dialect, "step", Object.fromEntries(schemas));
 }

@@ -131,6 +131,24 @@ export const STEP_SYNTAX: { readonly [Kind in StepKind]: StepSyntax<StepsByKind[
       }),
   },
 
+  faulted: {
+    key: "faulted",
+    isOnlyAfterFault: true,
+    schema(context) {
+      const matcher = plainMatcher(context).optional();
+      return tableOf<StepsByKind["faulted"]>()(context.dialect, {
+        name,
+        faulted: z.enum(["failed", "succeeded", "any"]),
+        stdout: matcher,
+        stderr: matcher,
+        output: matcher,
+      }).refine(({ stdout, stderr, output }) => (stdout ?? stderr ?? output) !== undefined, {
+        message: complaint("checks nothing of the faulted run", "add stdout, stderr or output"),
+        when: ({ issues }) => issues.length === 0,
+      });
+    },
+  },
+
   function: {
     key: "fn",
     isTypeScriptOnly: true,

@@ -74,6 +74,16 @@ const TABLE = {
   copy_file_range: { numbers: on(326, 326, 377, 285, 391), descriptor: 2 },
   fsync: { numbers: on(74, 74, 118, 82, 118), descriptor: 0 },
   fdatasync: { numbers: on(75, 75, 148, 83, 148), descriptor: 0 },
+  sync: { numbers: on(162, 162, 36, 81, 36) },
+  syncfs: { numbers: on(306, 306, 344, 267, 373) },
+
+  read: { numbers: on(0, 0, 3, 63, 3) },
+  pread64: { numbers: on(17, 17, 180, 67, 180) },
+  readv: { numbers: on(19, 515, 145, 65, 145) },
+  preadv: { numbers: on(295, 534, 333, 69, 361) },
+  preadv2: { numbers: on(327, 546, 378, 286, 392) },
+  recvfrom: { numbers: on(45, 517, 371, 207, 292) },
+  recvmsg: { numbers: on(47, 519, 372, 212, 297) },
 
   creat: { numbers: on(85, 85, 8, NONE, 8), target: { path: 0 } },
   open: { numbers: on(2, 2, 5, NONE, 5), target: { path: 0 }, openFlags: 1 },

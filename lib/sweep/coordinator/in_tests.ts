@@ -5,16 +5,26 @@ import type { RunSetup } from "../../model/job.ts";
 import { INTERRUPTED } from "../../model/problems.ts";
 import { LanePool } from "../../pool/pool.ts";
 import type { Addition, Extensions } from "../../suite/unit_runner.ts";
-import { adviceFor, headlineOf } from "./advice.ts";
 import type { Finding } from "./judging/findings.ts";
-import { DEFAULT_MAX_POINTS, sweep, type SweepPlan } from "./sweep.ts";
+import { DEFAULT_MAX_POINTS, type SweepPlan } from "./plan.ts";
+import { adviceFor, headlineOf, tailOf } from "./reports/wording.ts";
+import { sweep } from "./sweep.ts";
 
 function problemOf(finding: Finding): Problem {
-  const { kind, id, stderr, problem } = finding;
+  const { kind, id, severity, paths, run, blocked, kept, problem } = finding;
+  const details = [
+    `severity: ${severity}`,
+    ...paths.length > 0 ? [`paths: ${paths.join(", ")}`] : [],
+    ...blocked ? [tailOf(blocked.stderr || blocked.stdout)] : [],
+    ...problem?.details ? [problem.details] : [],
+    ...kept === undefined ? [] : [`kept ${kept}`],
+  ];
   return {
-    stderr,
+    stdout: tailOf(run?.stdout),
+    stderr: tailOf(run?.stderr),
     ...problem,
-    kind: kind === "prohibited" ? kind : "fault",
+    details: details.join("\n"),
+    kind: kind === problem?.kind && kind !== "error" ? problem.kind : "fault",
     summary: `${kind}: ${headlineOf(finding)}`,
     fix: `${adviceFor(finding)}; to replay it, add --only ${shellWord(id)} to the rerun command`,
   };
@@ -29,7 +39,7 @@ export class TestSweeper implements AsyncDisposable {
     setup: RunSetup,
     private readonly terms: Pick<SweepPlan, "jobs" | "signal" | "only"> & { maxPoints?: number },
   ) {
-    this.#pool.setup = { ...setup, keepScratch: false, updateSnapshots: false, trace: false };
+    this.#pool.setup = { ...setup, updateSnapshots: false, trace: false };
     terms.signal.addEventListener("abort", () => this.#pool.interrupt());
   }
 

@@ -23,13 +23,11 @@ export const stdoutFault: FaultDefinition<WholeRunPoint<"full" | "closed">> = {
     throw new Refusal("the stdout fault needs /dev/full, which this system lacks", "sweep on Linux");
   },
   points: () => [{ fault: "stdout", variant: "full" }, { fault: "stdout", variant: "closed" }],
-  idParts: ({ variant }) => [variant],
 
   wrapCommand: ({ variant }, argv, folder) => ["/bin/sh", "-c", STDOUT_SCRIPTS[variant], `${folder}/pipe`, ...argv],
 
   describe: ({ variant }) => `when stdout was ${variant === "full" ? "a full device" : "a closed pipe"}`,
-  causeOf: ({ variant }, isAboutPath) => isAboutPath ? undefined : variant,
-  asksToStop: ({ variant }) => variant === "closed",
+  excusesSilence: ({ variant }) => variant === "closed",
   judgeLostOutput: ({ variant }, usuallyPrints) =>
     variant === "full" && usuallyPrints ? "its output was lost" : undefined,
 };

@@ -1,75 +1,78 @@
 // Runs in a sweep's lane: the step that has faults, once, with at most one fault.
-import { now } from "../../base/time.ts";
-import { endLeaks } from "../../isolation/leaks.ts";
+import { copyFixture } from "../../isolation/fixture.ts";
+import type { FolderState } from "../../isolation/folder_state.ts";
 import type { LaneExtension } from "../../lane/extension.ts";
 import type { RunningJob } from "../../lane/running_job.ts";
 import type { ParsedStep } from "../../model/plan.ts";
-import { type Family, withDescendants } from "../../process/family.ts";
 import { stackTraceIn } from "../../steps/checks/explanation.ts";
-import { maskedText } from "../../steps/checks/observe.ts";
+import { rememberFaultedRun } from "../../steps/faulted.ts";
 import { runSteps } from "../../steps/run.ts";
+import { AREAS } from "../areas.ts";
 import { FaultChannel } from "../channel.ts";
 import { FAULT_TABLE } from "../faults/table.ts";
 import type { Point } from "../points.ts";
-import { SWEEP_CALLS } from "../sentinel/disk_calls.ts";
+import { SWEEP_CALLS } from "../sentinel/held_calls.ts";
 import { AFTER_FAULT, type SweptRun, type SweptRunInput } from "../swept_run.ts";
-import { changesBetween, readFolderState } from "./folder_state.ts";
+import { recover, recoveryPlan } from "./recovery.ts";
+import { type Ended, runToItsEnd } from "./run_to_end.ts";
+import { changesSince, readWatchedState } from "./watched_state.ts";
 
-function commandFor({ job }: RunningJob, { argv }: ParsedStep<"command">, point: Point | undefined): readonly string[] {
-  if (!point) return argv;
-  return FAULT_TABLE[point.fault].wrapCommand?.(point, argv, job.folder) ?? argv;
-}
-
-/** A family without what earlier steps left running in the background. */
-function familyWithout(family: Family, groups: readonly number[]): Family {
-  return {
-    members() {
-      const members = family.members();
-      const earlier = new Set(withDescendants(members, ({ group }) => groups.includes(group)));
-      return members.filter((member) => !earlier.has(member));
-    },
-    commandOf: (pid) => family.commandOf(pid),
-    started: (pid) => family.started(pid),
-    exited: (pid) => family.exited(pid),
-    reap: () => family.reap(),
-  };
+/** Following reads slows a run, so that is done only in a clean run and for a fault in a read. */
+function oldFilesFor(point: Point | undefined, before: FolderState): string[] {
+  const operation = point?.place?.operation;
+  if (point && operation !== "open" && operation !== "read") return [];
+  return [...before].filter(([, { type }]) => type === "file").map(([name]) => name);
 }
 
 async function runSweptStep(channel: FaultChannel, running: RunningJob, step: ParsedStep<"command">): Promise<void> {
-  const { lane, job, scratch, record } = running;
-  const { suite, safety } = lane.setup.config;
-  const { point, steadySubjects, limitSeconds = step.timeoutSeconds } = job.extensionInput as SweptRunInput;
+  const { lane, job, record } = running;
+  const { folder } = job;
+  const input = job.extensionInput as SweptRunInput;
+  const { point, steadySubjects, limitSeconds = step.timeoutSeconds } = input;
+  const fault = point && FAULT_TABLE[point.fault];
+
+  if (input.home !== undefined) copyFixture(input.home, `${folder}/${AREAS["~"]}`);
+  const before = readWatchedState(folder);
   const otherGroups = lane.family.members().map(({ group }) => group);
-  const before = readFolderState(scratch, job.folder);
+  const limits = { limitSeconds, otherGroups };
 
-  channel.post({ scratch, point, steadySubjects, otherGroups });
+  channel.post({ folder, point, steadySubjects, oldFiles: oldFilesFor(point, before), otherGroups });
   let noted: ReturnType<FaultChannel["collect"]>;
-  let ending: Omit<SweptRun, keyof typeof noted | "changes" | "untouched">;
+  let ended: Ended;
   try {
-    const startedAt = now();
-    const command = running.launcher.start(commandFor(running, step, point), step);
-    const exit = await command.finish(limitSeconds);
-    const seconds = now() - startedAt;
-
-    // What the command left may still be writing, so the folder is read only after that has ended.
-    const [leak] = await endLeaks(familyWithout(lane.family, otherGroups), {
-      leakGraceSeconds: exit ? safety.leakGraceSeconds : 0,
-      killGraceSeconds: suite.killGraceSeconds,
-      expectedDaemons: [...safety.expectedDaemons, ...running.meta.expectedDaemons ?? []],
-    });
-    const [stdout, stderr] = [command.stdout, command.stderr].map((content) => maskedText(running, content));
-    ending = { exit, seconds, leak, stdout, stderr, stackTrace: stackTraceIn(command) };
+    ended = await runToItsEnd(running, step, fault?.wrapCommand?.(point!, step.argv, folder) ?? step.argv, limits);
   } finally {
     noted = channel.collect();
   }
 
-  const changes = changesBetween(before, readFolderState(scratch, job.folder));
-  const untouched = point ? [] : [...new Set(before.keys()).difference(new Map(changes))];
-  const run: SweptRun = { ...ending, ...noted, changes, untouched };
+  const { command, ...ending } = ended;
+  const { notes, trace, overflowed } = noted;
+  fault?.afterRun?.(notes, folder);
+  const changes = changesSince(before, folder);
+  const commands = input.commands ?? step;
+
+  const run: SweptRun = {
+    ...ending,
+    argv: step.argv,
+    stackTrace: stackTraceIn(command),
+    changes,
+    untouched: point ? [] : [...new Set(before.keys()).difference(new Map(changes))],
+    trace,
+    saves: notes.flatMap(({ save }) => save ? [save] : []),
+    hit: notes.find(({ hit }) => hit)?.hit,
+    obstacle: notes.find(({ obstacle }) => obstacle)?.obstacle,
+    overflowed,
+    hasOwnRecovery: commands.recover !== undefined || commands.check !== undefined,
+    recovery: [],
+  };
   record.extras.extensionOutput = run;
 
   running.collectViolations();
-  if (run.exit) await runSteps(running, step.afterFault ?? [], AFTER_FAULT);
+  if (!run.exit) return;
+
+  if (point) rememberFaultedRun(running, command);
+  if (!input.recovers) await runSteps(running, step.afterFault ?? [], AFTER_FAULT);
+  run.recovery = await recover(running, step, recoveryPlan(input, commands), before, limits);
 }
 
 /** What a lane needs to serve a sweep. */

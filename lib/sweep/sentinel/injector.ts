@@ -1,94 +1,152 @@
 // Runs in the sentinel thread, while the calling process waits.
 import { basename } from "node:path";
 import { attempt } from "../../base/files.ts";
-import { signal } from "../../process/family.ts";
+import { type ProcessInfo, withDescendants } from "../../process/family.ts";
 import { isExecutable } from "../../process/find_program.ts";
+import { ABIS } from "../../process/linux/call_table.ts";
 import { type ExecCall, readExecCall } from "../../process/linux/exec_call.ts";
 import type { CallAnswer, CallDecider, HeldCall } from "../../process/linux/held_call.ts";
-import { processInfo } from "../../process/linux/procfs.ts";
+import { allProcesses, processInfo, readProcFile } from "../../process/linux/procfs.ts";
 import { linux } from "../../process/linux/syscalls.ts";
+import { varyingNameFor } from "../areas.ts";
 import { FaultChannel, type SentinelTask } from "../channel.ts";
-import type { ReachedCall } from "../faults/definition.ts";
+import type { Injection, RunControls, SeenCall } from "../faults/definition.ts";
 import { FAULT_TABLE } from "../faults/table.ts";
-import { type Operation, type Place, VARYING } from "../points.ts";
-import { readDiskCall } from "./disk_calls.ts";
+import type { Operation } from "../points.ts";
+import { Obstacle, processOf } from "./caller.ts";
+import { readConnection } from "./connections.ts";
+import { type FileCall, readFileCalls } from "./file_calls.ts";
+import { OwnCode } from "./own_code.ts";
+import { Tracer } from "./tracer.ts";
+import { lengthOf, piecesOf } from "./writes.ts";
 
-/** Follows one run of the command. In a clean run it counts the calls; otherwise it injects the fault at one. */
+/** Something in a call at which a fault could strike. */
+interface Occasion {
+  operation: Operation;
+  subject: string;
+  file?: FileCall;
+}
+
+/** Follows one run of the command. In a clean run it notes the calls; otherwise it injects the fault at one. */
 class RunInjector {
   readonly #steady: ReadonlySet<string>;
-  readonly #tallies = new Map<string, () => void>();
+  readonly #oldFiles: ReadonlySet<string>;
+  readonly #ownCode: OwnCode;
+  readonly #tracer?: Tracer;
+  readonly #injection?: Injection;
   #topPid?: number;
   #seen = 0;
-  /** An exec that got the fault. Its process must get the same answer for each folder of its PATH. */
-  #faultedExec?: { pid: number; program: string; answer: CallAnswer };
 
   constructor(readonly number: number, private readonly channel: FaultChannel, private readonly task: SentinelTask) {
     this.#steady = new Set(task.steadySubjects);
+    this.#oldFiles = new Set(task.oldFiles);
+    this.#ownCode = new OwnCode(task.folder);
+
+    const { point } = task;
+    if (point) this.#injection = FAULT_TABLE[point.fault].prepare?.(point, this.#controls());
+    else this.#tracer = new Tracer(channel, task.folder);
+  }
+
+  #controls(): RunControls {
+    return {
+      // Its pid could be a stranger's once it has been collected.
+      commandPid: () => this.#topPid && processInfo(this.#topPid)?.parent === Deno.pid ? this.#topPid : undefined,
+      processes: () => this.#processes(),
+      note: (note) => this.channel.note(note),
+    };
+  }
+
+  #isOthers(group: number): boolean {
+    return group === Deno.pid || this.task.otherGroups.includes(group);
+  }
+
+  /** Orphans come to the lane, so every process of the command is below it. */
+  #processes(): ProcessInfo[] {
+    return withDescendants(allProcesses(), ({ parent, group }) => parent === Deno.pid && !this.#isOthers(group));
   }
 
   decide(call: HeldCall): CallAnswer | undefined {
-    const group = linux.getpgid(call.pid);
-    if (group === Deno.pid || this.task.otherGroups.includes(group)) return undefined;
-    const exec = readExecCall(call);
-    if (exec) return this.#decideExec(exec);
-    // A bad pointer, or a process that hides its memory: the call goes ahead as it is.
-    const disk = attempt(() => readDiskCall(call, this.task.scratch));
-    return disk && this.#reach(call.pid, disk.operation, disk.subject, disk.error);
+    if (this.#isOthers(linux.getpgid(call.pid))) return undefined;
+    try {
+      return this.#decideOwn(call);
+    } catch (error) {
+      if (!(error instanceof Obstacle)) throw error;
+      this.channel.note({ obstacle: error.message });
+      return undefined;
+    }
   }
 
-  #decideExec({ pid, path }: ExecCall): CallAnswer | undefined {
+  #decideOwn(call: HeldCall): CallAnswer | undefined {
+    const exec = readExecCall(call);
+    const files = exec ? [] : this.#fileCallsOf(call);
+    const seen: SeenCall = { call, exec, files };
+
+    for (const occasion of this.#occasionsOf(seen)) {
+      if (this.#tracer) this.#trace(this.#tracer, call, occasion);
+      else if (this.#isDue(occasion)) return this.#strike(seen, occasion);
+    }
+    return this.#injection?.otherCall?.(seen);
+  }
+
+  #fileCallsOf(call: HeldCall): FileCall[] {
+    // 32-bit programs pass offsets and sizes in other ways.
+    if (ABIS[call.abi].pointerSize !== 8) return [];
+
+    // After a bad pointer, or in a process that hides its memory, the call goes ahead as it is.
+    const files = attempt(() => readFileCalls(call, this.task.folder, this.#oldFiles.size > 0)) ?? [];
+    return files.filter(({ operation, subject }) => {
+      const isRead = operation === "open" || operation === "read";
+      return !isRead || (this.#oldFiles.has(subject) && !this.#ownCode.includes(subject));
+    });
+  }
+
+  #occasionsOf({ call, exec, files }: SeenCall): Occasion[] {
+    if (exec) return this.#occasionsOfExec(exec);
+    if (call.name !== "connect") return files.map((file) => ({ ...file, file }));
+
+    const subject = attempt(() => readConnection(call, this.task.folder));
+    return subject === undefined ? [] : [{ operation: "connect", subject }];
+  }
+
+  #occasionsOfExec(exec: ExecCall): Occasion[] {
+    if (!isExecutable(exec.path)) return [];
+    if (this.#oldFiles.size > 0) this.#ownCode.noteExec(exec);
+
     // The first exec starts the swept command itself, and gets no fault.
     if (this.#topPid === undefined) {
-      if (processInfo(pid)?.parent === Deno.pid) this.#topPid = pid;
-      return undefined;
+      if (processInfo(exec.pid)?.parent === Deno.pid) this.#topPid = exec.pid;
+      return [];
     }
-
-    const program = basename(path);
-    if (this.#faultedExec?.pid === pid && this.#faultedExec.program === program) return this.#faultedExec.answer;
-    if (!isExecutable(path)) return undefined;
-
-    const answer = this.#reach(pid, "spawn", program, "ENOENT");
-    if (answer) this.#faultedExec = { pid, program, answer };
-    return answer;
+    return [{ operation: "spawn", subject: basename(exec.path) }];
   }
 
-  /** Notes that the command has come to a call, and injects the fault if it is due there. */
-  #reach(
-    pid: number,
-    operation: Operation,
-    subject: string,
-    usualError: ReachedCall["usualError"],
-  ): CallAnswer | undefined {
-    const { point } = this.task;
-    if (!point) {
-      this.#count(operation, subject);
-      return undefined;
-    }
+  /** Undefined for the swept command itself, and for a copy of it that it forked. */
+  #callerOf({ pid }: HeldCall): string | undefined {
+    const process = pid === this.#topPid ? pid : processOf(pid);
+    if (process === this.#topPid) return undefined;
 
-    const { atCall } = FAULT_TABLE[point.fault];
-    if (!atCall || !point.place || !this.#isLike(point.place, operation, subject)) return undefined;
-    if (++this.#seen !== point.place.nth) return undefined;
-
-    const call: ReachedCall = { pid, usualError, signalCommand: (name) => this.#signalCommand(name) };
-    // Noted first, since the fault may end the run at once.
-    this.channel.note({ subject, injected: atCall.injected(call) });
-    return atCall.inject(call);
+    const [own, top] = [process, this.#topPid].map((one) => readProcFile(`/proc/${one}/comm`)?.trim());
+    return own === top ? undefined : own;
   }
 
-  #count(operation: Operation, subject: string): void {
-    const key = `${operation}:${subject}`;
-    if (!this.#tallies.has(key)) this.#tallies.set(key, this.channel.openTally(operation, subject));
-    this.#tallies.get(key)!();
+  #trace(tracer: Tracer, call: HeldCall, { operation, subject, file }: Occasion): void {
+    const canBeCut = operation === "write" && lengthOf(attempt(() => piecesOf(call)) ?? []) > 1;
+    tracer.noteCall({ operation, subject, caller: this.#callerOf(call), canBeCut: canBeCut || undefined });
+    if (file) tracer.noteSave(call, file);
   }
 
-  #isLike(place: Place, operation: Operation, subject: string): boolean {
-    if (place.operation !== operation) return false;
-    return place.subject === undefined || place.subject === (this.#steady.has(subject) ? subject : VARYING);
+  #isDue({ operation, subject }: Occasion): boolean {
+    const place = this.task.point?.place;
+    if (place?.operation !== operation) return false;
+
+    const name = this.#steady.has(subject) ? subject : varyingNameFor(subject);
+    return (place.subject ?? name) === name && ++this.#seen === place.nth;
   }
 
-  #signalCommand(name: Deno.Signal): void {
-    // Its pid could be a stranger's once it has been collected.
-    if (this.#topPid && processInfo(this.#topPid)?.parent === Deno.pid) signal(this.#topPid, name);
+  #strike(seen: SeenCall, { subject, file }: Occasion): CallAnswer | undefined {
+    const caller = this.#callerOf(seen.call);
+    const noteHit = (injected: string): void => this.channel.note({ hit: { subject, injected, caller } });
+    return this.#injection!.strike({ ...seen, file, noteHit });
   }
 }
 

@@ -1,30 +1,53 @@
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import { count } from "../../../base/text.ts";
-import type { Change, Changes, PathState } from "../../swept_run.ts";
-import type { Baseline, Goal, VaryingFolder } from "./baseline.ts";
+import type { EntryState } from "../../../isolation/folder_state.ts";
+import type { Change, Changes } from "../../swept_run.ts";
+import type { CleanResult, Goal, VaryingFolder } from "./clean_result.ts";
 
-/** One way in which a folder is not as a clean run leaves it. */
+/** One way in which the watched folders are not as a clean run leaves them. */
 export interface Flaw {
-  /** `unfinished` is no harm by itself: the path is still as it was before. */
+  /** `unfinished` is no harm by itself: the path is as it was before, or as a clean run has it on its way. */
   kind: "data_loss" | "litter" | "unfinished";
   path: string;
   /** Goes after "left". */
   words: string;
+  /** For `litter`: it is no part of the result, whole or half made. */
+  isStray?: boolean;
+  /** For `data_loss`: where the old content still is. */
+  keptIn?: string;
 }
 
-function describeState({ type, size }: PathState): string {
+function describeState({ type, size }: EntryState): string {
   return type === "file" ? (size === 0 ? "empty" : count(size, "byte")) : `a ${type}`;
 }
 
-function meetsGoal(state: PathState | undefined, goal: Goal): boolean {
+function meetsGoal(state: EntryState | undefined, goal: Goal): boolean {
   if (!goal.varies || !state || !goal.state) return state?.content === goal.state?.content;
-  return state.type === goal.state.type && (state.size > 0 || !goal.isFilled);
+  return state.type === goal.state.type && state.size >= goal.leastSize;
 }
 
-function flawOf(path: string, { before, after, isGone }: Change, goal: Goal | undefined): Flaw | undefined {
+function lossOf(path: string, { before, after, keptIn }: Change): Flaw {
+  const was = `was ${describeState(before!)}`;
+  if (keptIn === path) return { kind: "data_loss", path, keptIn, words: `${path} half appended to (${was})` };
+
+  let state = "deleted";
+  if (after) state = after.size === 0 ? describeState(after) : `with ${describeState(after)} of wrong content`;
+  return { kind: "data_loss", path, keptIn, words: `${path} ${state} (${was}${keptIn ? `, now in ${keptIn}` : ""})` };
+}
+
+function litterOf(path: string, state: EntryState, goal: Goal | undefined): Flaw {
+  if (!goal?.state) return { kind: "litter", path, isStray: true, words: `${path} behind (${describeState(state)})` };
+  const words = `${path} half made (${describeState(state)}; a clean run makes ${describeState(goal.state)})`;
+  return { kind: "litter", path, words };
+}
+
+function flawOf(path: string, change: Change, clean: CleanResult): Flaw | undefined {
+  const { before, after, isGone } = change;
+  const goal = clean.goals.get(path);
   if (isGone && goal?.isMoved) {
     return { kind: "data_loss", path, words: `${path} deleted, not moved (was ${describeState(before!)})` };
   }
+
   const isOld = after?.content === before?.content;
   if (goal ? meetsGoal(after, goal) : isOld) {
     const mode = (goal?.state ?? before)?.mode;
@@ -32,72 +55,96 @@ function flawOf(path: string, { before, after, isGone }: Change, goal: Goal | un
     return { kind: "unfinished", path, words: `${path} with mode ${after.mode.toString(8)}, not ${mode?.toString(8)}` };
   }
   if (isOld) return { kind: "unfinished", path, words: `${path} unchanged` };
-  if (before) {
-    const state = !after
-      ? "deleted"
-      : after.size === 0
-      ? describeState(after)
-      : `with ${describeState(after)} of wrong content`;
-    return { kind: "data_loss", path, words: `${path} ${state} (was ${describeState(before)})` };
+
+  if (after && goal?.state && clean.paths.isSaved(path, after.content)) {
+    return { kind: "unfinished", path, words: `${path} as it was at an earlier save` };
   }
-  const words = goal?.state
-    ? `${path} half made (${describeState(after!)}; a clean run makes ${describeState(goal.state)})`
-    : `${path} behind (${describeState(after!)})`;
-  return { kind: "litter", path, words };
+  return before ? lossOf(path, change) : litterOf(path, after!, goal);
 }
 
-function varyingFolderFlaws(varyingFolder: VaryingFolder, changes: readonly [string, Change][]): Flaw[] {
+function varyingFolderFlaws(varying: VaryingFolder, changes: readonly [string, Change][], clean: CleanResult): Flaw[] {
+  const { folder, contents, leastSize, fewest, most } = varying;
   const added = changes.filter(([, { before, after }]) => !before && after?.type !== "folder");
-  const altered = varyingFolder.altersFiles ? [] : changes.filter(([, { before }]) => before);
-  const wrong = added.filter(([, { after }]) =>
-    varyingFolder.contents ? !varyingFolder.contents.has(after!.content) : varyingFolder.isFilled && after!.size === 0
-  );
-  const flaws = [...altered, ...wrong].flatMap(([path, change]) => flawOf(path, change, undefined) ?? []);
+  const wrong = added.filter(([, { after }]) => contents ? !contents.has(after!.content) : after!.size < leastSize);
+  const whole = added.length - wrong.length;
+
+  const altered = varying.altersFiles ? [] : changes.filter(([, { before }]) => before);
+  const flaws = altered.flatMap(([path, change]) => flawOf(path, change, clean) ?? []);
+  // With too few whole ones, these are what became of the others.
+  for (const [path, { after }] of wrong) flaws.push({ ...litterOf(path, after!, undefined), isStray: whole >= fewest });
+
   const tally = (usual: number): string =>
-    `${count(added.length, "new file")} in ${varyingFolder.folder}/, where a clean run makes ${usual}`;
-  if (added.length - wrong.length > varyingFolder.most) {
+    `${count(added.length, "new file")} in ${folder}/, where a clean run makes ${usual}`;
+  if (whole > most) {
     const names = added.slice(0, 5).map(([path]) => path).join(", ");
-    flaws.push({ kind: "litter", path: varyingFolder.folder, words: `${tally(varyingFolder.most)} (${names})` });
+    flaws.push({
+      kind: "litter",
+      path: `${folder}/~`.replace(/^\.\//, ""),
+      isStray: true,
+      words: `${tally(most)} (${names})`,
+    });
   }
-  if (added.length < varyingFolder.fewest) {
-    flaws.push({ kind: "unfinished", path: varyingFolder.folder, words: tally(varyingFolder.fewest) });
+  if (added.length < fewest) {
+    flaws.push({ kind: "unfinished", path: `${folder}/~`.replace(/^\.\//, ""), words: tally(fewest) });
   }
   return flaws;
 }
 
-/** Holds what a run changed against the folder before it, and against what a clean run makes of that. */
-export function findFlaws(changes: Changes, baseline: Baseline): Flaw[] {
-  const byFolder = Map.groupBy(changes, ([path]) => baseline.varyingFolderOf(path));
-  const untouched = [...baseline.goals].filter(([path, goal]) =>
-    !changes.has(path) && !(goal.varies && goal.isRewrite)
-  );
-  const flaws: Flaw[] = [
-    ...(byFolder.get(undefined) ?? []).flatMap(([path, change]) =>
-      flawOf(path, change, baseline.goals.get(path)) ?? []
-    ),
-    ...untouched.map(([path, { state, isRewrite }]): Flaw => {
+function untouchedFlaws(changes: Changes, clean: CleanResult): Flaw[] {
+  return [...clean.goals]
+    .filter(([path, goal]) => !changes.has(path) && !(goal.varies && goal.isRewrite))
+    .map(([path, { state, isRewrite }]) => {
       const how = !state ? "in place" : isRewrite ? "unchanged" : "missing";
       return { kind: "unfinished", path, words: `${path} ${how}` };
-    }),
-    ...baseline.varyingFolders.flatMap((varyingFolder) =>
-      varyingFolderFlaws(varyingFolder, byFolder.get(varyingFolder) ?? [])
-    ),
-  ];
-  // A stray or lost folder stands for all that is in it.
-  const whole = new Set(flaws.filter(({ kind }) => kind !== "unfinished").map(({ kind, path }) => `${kind}:${path}`));
-  return flaws.filter(({ kind, path }) => dirname(path) === "." || !whole.has(`${kind}:${dirname(path)}`));
+    });
 }
 
-/**
- * The files that a run deleted, as a clean run does, although a file that it should make is not whole. Only the user
- * knows whether they were its source or just rubbish.
- */
-export function deletedEarly(changes: Changes, baseline: Baseline): string[] {
+/** Holds what a run changed against the folders before it, and against what a clean run makes of those. */
+export function findFlaws(changes: Changes, clean: CleanResult): Flaw[] {
+  const byFolder = Map.groupBy(changes, ([path]) => clean.varyingFolderOf(path));
+  const flaws: Flaw[] = [
+    ...(byFolder.get(undefined) ?? []).flatMap(([path, change]) => flawOf(path, change, clean) ?? []),
+    ...untouchedFlaws(changes, clean),
+    ...clean.varyingFolders.flatMap((varying) => varyingFolderFlaws(varying, byFolder.get(varying) ?? [], clean)),
+  ];
+
+  // A stray or lost folder stands for all that is in it, and a missing one is told by what is missing from it.
+  const keys = new Set(flaws.map(({ kind, path }) => `${kind}:${path}`));
+  const parents = new Set(flaws.map(({ path }) => dirname(path)));
+  return flaws.filter(({ kind, path }) => {
+    if (kind === "unfinished") return changes.has(path) || !parents.has(path);
+    return ["~", "."].includes(dirname(path)) || !keys.has(`${kind}:${dirname(path)}`);
+  });
+}
+
+/** Whether a flaw concerns more than a cache or a log. The past that a log held does count. */
+export function matters({ kind, path, keptIn }: Flaw, { paths }: CleanResult): boolean {
+  if (paths.isCache(path)) return false;
+  const losesRecords = kind === "data_loss" && keptIn === undefined && !/^[A-Z_]+$/.test(basename(path));
+  return losesRecords || !paths.isLog(path);
+}
+
+/** The files that a run deleted, as a clean run does, although a file that it should make is not whole. */
+export function deletedEarly(changes: Changes, clean: CleanResult): string[] {
   const gone = [...changes].filter(([path, { isGone }]) => {
-    const goal = baseline.goals.get(path);
+    const goal = clean.goals.get(path);
     return isGone && goal && !goal.state && !goal.isMoved;
   });
-  const isResult = ({ path }: Flaw): boolean =>
-    baseline.goals.get(path)?.state?.type === "file" || baseline.varyingFolders.some(({ folder }) => folder === path);
-  return gone.length > 0 && findFlaws(changes, baseline).some(isResult) ? gone.map(([path]) => path) : [];
+  if (gone.length === 0) return [];
+
+  const isResult = (flaw: Flaw): boolean => {
+    const state = changes.get(flaw.path)?.after;
+    const goal = clean.goals.get(flaw.path);
+    if (flaw.isStray || !matters(flaw, clean)) return false;
+    return goal ? goal.state?.type === "file" && !meetsGoal(state, goal) : flaw.kind !== "data_loss";
+  };
+  return findFlaws(changes, clean).some(isResult) ? gone.map(([path]) => path) : [];
+}
+
+/** Those of them that the command had read. Their content lived on only in the result. */
+export function lostSources(changes: Changes, clean: CleanResult): Flaw[] {
+  return deletedEarly(changes, clean).filter((path) => clean.paths.isInput(path)).map((path) => {
+    const was = describeState(changes.get(path)!.before!);
+    return { kind: "data_loss", path, words: `${path} deleted (was ${was}) without a whole result` };
+  });
 }

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { AFTER_FAULT } from "../../swept_run.ts";
-import { Baseline } from "./baseline.ts";
-import { groupFindings, judge } from "./findings.ts";
+import { CleanResult } from "./clean_result.ts";
+import { judge } from "./findings.ts";
+import { groupFindings } from "./grouping.ts";
 
 const file = (text) => ({ type: "file", content: `file:${text}`, size: text.length, mode: 0o644 });
 const rewrite = (text) => ["f", { before: file("old"), after: file(text) }];
@@ -9,7 +10,18 @@ const exited = (code) => ({ code, signal: null });
 const killed = (signal) => ({ code: null, signal });
 const at = (fault, operation, subject, nth = 1) => ({ fault, place: { operation, subject, nth } });
 
-const CLEAN = { exit: exited(0), seconds: 1, stdout: "done\n", stderr: "", changes: [rewrite("new")], untouched: [] };
+const CLEAN = {
+  exit: exited(0),
+  seconds: 1,
+  stdout: "done\n",
+  stderr: "",
+  changes: [rewrite("new")],
+  untouched: [],
+  argv: ["tool"],
+  trace: { kinds: [], order: [] },
+  saves: [],
+  recovery: [],
+};
 const FAILED = { exit: exited(1), stdout: "", stderr: "failed\n", changes: [] };
 const QUIET = { ...FAILED, stderr: "" };
 const DISK = at("disk", "write", "f");
@@ -17,8 +29,9 @@ const SIGNAL = at("signal", "write", "f");
 const FULL = { fault: "stdout", variant: "full" };
 const CLOSED = { fault: "stdout", variant: "closed" };
 
-function findingsOf(point, run, problems = []) {
-  return judge({ point, run: { ...CLEAN, ...run }, problems }, new Baseline([CLEAN, CLEAN]), new Set(["f"]), "tool");
+function findingsOf(point, run, problems = [], cleanRuns = [{}, {}]) {
+  const clean = new CleanResult(cleanRuns.map((own) => ({ ...CLEAN, ...own })));
+  return judge({ point, run: { ...CLEAN, ...run }, problems }, { clean }, "tool");
 }
 
 const CASES = {
@@ -51,9 +64,69 @@ Deno.test("a problem's kind of finding depends on its list of steps, not on its 
   assert.equal(kindOf({ kind: "prohibited", stepList: AFTER_FAULT }), "prohibited");
 });
 
-Deno.test("damage to one file is one finding for all writes, but one for each missing program", () => {
-  const grouped = (...points) =>
-    groupFindings(points.flatMap((point) => findingsOf(point, { ...FAILED, changes: [rewrite("")] })));
-  assert.deepEqual(grouped(DISK, at("disk", "write", "g")).map(({ alike }) => alike), [["data_loss:disk:write:g:1"]]);
-  assert.equal(grouped(at("spawn", "spawn", "cat"), at("spawn", "spawn", "mv")).length, 2);
+const made = (path, text) => [path, { after: file(text) }];
+const step = (role, code, changes) => ({ role, exit: exited(code), stdout: "", stderr: "", changes });
+const twice = (run) => [run, run];
+const WARNED = { stderr: "cannot write\n" };
+const EMPTIED = { ...FAILED, changes: [rewrite("")] };
+const LOCKED = { ...FAILED, changes: [made("lock", "1")] };
+const KILL = at("kill", "write", "f");
+const withLog = (path, argv = ["tool"]) => twice({ changes: [rewrite("new"), made(path, "x")], argv });
+const VARYING = [{ changes: [rewrite("a".repeat(100))] }, { changes: [rewrite("b".repeat(102))] }];
+
+const SEVERITIES = {
+  "exit 0, no warning, a wrong result": [DISK, { changes: [] }, "high silent_failure"],
+  "the same with a warning": [DISK, { ...WARNED, changes: [] }, "medium silent_failure"],
+  "a warning does not make up for lost content": [DISK, { ...WARNED, changes: [rewrite("")] }, "high silent_failure"],
+  "lost chatter": [DISK, { stdout: "" }, "low silent_failure"],
+  "lost output that was the result": [DISK, { stdout: "", changes: [] }, "high silent_failure", twice({ changes: [] })],
+  "a missing cache": [DISK, {}, "low silent_failure", withLog("~/.cache/tool/index")],
+  "a missing reflog": [DISK, {}, "low silent_failure", withLog(".git/logs/HEAD")],
+  "a missing log that was asked for": [DISK, {}, "high silent_failure", withLog("a.log", ["tool", "--out=a.log"])],
+  "a right result with a stray file": [DISK, { changes: [rewrite("new"), made("tmp", "x")] }, "low litter"],
+  "a first save": [DISK, { ...FAILED, changes: [rewrite("1st")] }, "", twice({ saves: [["f", "file:1st"]] })],
+  "varying content of the usual size": [DISK, { changes: [rewrite("c".repeat(97))] }, "", VARYING],
+  "varying content cut to half": [DISK, { changes: [rewrite("c".repeat(50))] }, "high silent_failure", VARYING],
+  "a loss that stays": [DISK, { ...EMPTIED, recovery: [step("rerun", 0, [rewrite("")])] }, "high data_loss"],
+  "a loss that heals": [DISK, { ...EMPTIED, recovery: [step("rerun", 0, [rewrite("new")])] }, "low data_loss"],
+  "a weak check does not vouch for an empty file": [
+    DISK,
+    { ...EMPTIED, recovery: [step("rerun", 0, [rewrite("")]), step("check", 0, [rewrite("")])] },
+    "high data_loss",
+  ],
+  "a stale lock": [KILL, { ...LOCKED, recovery: [step("rerun", 1, LOCKED.changes)] }, "medium stuck"],
+  "a failed check": [
+    KILL,
+    { ...LOCKED, recovery: [step("rerun", 0, CLEAN.changes), step("check", 1, CLEAN.changes)] },
+    "medium stuck",
+  ],
+  "a harmless file after SIGKILL": [KILL, { ...LOCKED, recovery: [step("rerun", 0, CLEAN.changes)] }, ""],
+  "a file that may not be deleted": [
+    at("denied", "delete", "tmp"),
+    { changes: [rewrite("new"), made("tmp", "x")], hit: { subject: "tmp" } },
+    "",
+  ],
+};
+
+for (const [name, [point, run, expected, cleanRuns]] of Object.entries(SEVERITIES)) {
+  Deno.test(`severity: ${name}`, () => {
+    const findings = groupFindings(findingsOf(point, run, [], cleanRuns));
+    assert.equal(findings.map(({ severity, kind }) => `${severity} ${kind}`).join(), expected);
+  });
+}
+
+Deno.test("files that are written in one way are one finding under any fault, and it names them all", () => {
+  const change = (path, text) => [path, { before: file("old"), after: file(text) }];
+  const kinds = ["a", "b"].map((subject) => ({ operation: "write", subject }));
+  const clean = twice({ changes: [change("a", "new"), change("b", "new")], trace: { kinds, order: [0, 1] } });
+  const all = [at("disk", "write", "a"), at("full", "write", "b")].flatMap((point) =>
+    findingsOf(point, { ...FAILED, changes: [change(point.place.subject, "")] }, [], clean)
+  );
+  const grouped = groupFindings(all).map(({ id, paths, alike }) => [id, paths, alike]);
+  assert.deepEqual(grouped, [["data_loss:disk:write:a:1", ["a", "b"], ["data_loss:full:write:b:1"]]]);
+});
+
+Deno.test("each program whose failure goes unheeded is a finding of its own", () => {
+  const points = [at("spawn", "spawn", "cat"), at("helper", "spawn", "cat"), at("spawn", "spawn", "mv")];
+  assert.equal(groupFindings(points.flatMap((point) => findingsOf(point, { changes: [] }))).length, 2);
 });

@@ -5,6 +5,8 @@ type Output = Pick<SweptRun, "stdout" | "stderr">;
 /** A time of day, or seconds since 1970. Clean runs that fall in one second agree on these by chance. */
 const CLOCK = /\d\d:\d\d|\d{10}/;
 
+const COMPLAINT = /warn|error|fail|cannot|can't|could ?n[o']t|unable|denied|no space/i;
+
 /** Text without its times, pids and other words that hold a digit. */
 function shapeOf(text: string): string {
   return text.replace(/\w+/g, (word) => /\d/.test(word) ? "0" : word);
@@ -33,9 +35,18 @@ export class UsualOutput {
     return others.every((other) => shapeOf(other) === shape) && !shape.startsWith(shapeOf(stdout));
   }
 
+  #unusualLines(text: string): string[] {
+    return text.split("\n")
+      .filter((line) => line.trim() !== "" && !this.#lines.has(line) && !this.#shapes.has(shapeOf(line)));
+  }
+
   /** Whether a run printed a line that a clean run does not. */
   hasMessage({ stdout, stderr }: Output): boolean {
-    return `${stderr}\n${this.#mayExplain(stdout) ? stdout : ""}`.split("\n")
-      .some((line) => line.trim() !== "" && !this.#lines.has(line) && !this.#shapes.has(shapeOf(line)));
+    return this.#unusualLines(`${stderr}\n${this.#mayExplain(stdout) ? stdout : ""}`).length > 0;
+  }
+
+  /** Whether a run that succeeded said that something was wrong. A wrong result on stdout is no warning. */
+  hasWarning({ stdout, stderr }: Output): boolean {
+    return this.#unusualLines(stderr).length > 0 || this.#unusualLines(stdout).some((line) => COMPLAINT.test(line));
   }
 }

@@ -1,17 +1,20 @@
 import { dirname } from "node:path";
-import type { Changes, PathState, SweptRun } from "../../swept_run.ts";
+import type { EntryState } from "../../../isolation/folder_state.ts";
+import { areaOf, AREAS } from "../../areas.ts";
+import type { Changes, SweptRun } from "../../swept_run.ts";
+import { PathFacts } from "./path_facts.ts";
 import { UsualOutput } from "./usual_output.ts";
 
 /** What a clean run leaves at a path that it changes. */
 export interface Goal {
   /** Absent if it deletes the path. */
-  state?: PathState;
+  state?: EntryState;
   /** It was there before, too. */
   isRewrite: boolean;
   /** Its content differs between clean runs. */
   varies: boolean;
-  /** No clean run left it empty. */
-  isFilled: boolean;
+  /** Content that varies has been cut short if it is smaller than this. */
+  leastSize: number;
   /** Every clean run deletes it, but keeps its data under another name. */
   isMoved: boolean;
 }
@@ -24,20 +27,30 @@ export interface VaryingFolder {
   most: number;
   /** What they hold, if that is the same in every clean run. */
   contents?: ReadonlySet<string>;
-  /** No clean run added an empty one. */
-  isFilled: boolean;
+  /** One that is smaller than this has been cut short. */
+  leastSize: number;
   /** Clean runs also change or delete such files. */
   altersFiles: boolean;
 }
 
-function isBelow(path: string, folder: string): boolean {
-  return folder === "." || path.startsWith(`${folder}/`);
+/** Sizes that vary may fall short of the smallest that was seen by this share, or by this many bytes. */
+const SLACK = { share: 0.25, bytes: 4 } as const;
+
+/** The size below which something is far shorter than in any clean run. */
+function leastSizeOf(sizes: readonly number[]): number {
+  const [smallest, largest] = [Math.min(...sizes), Math.max(...sizes)];
+  if (sizes.length === 0 || smallest === 0) return 0;
+  return Math.max(1, smallest - Math.max(smallest * SLACK.share, SLACK.bytes, 2 * (largest - smallest)));
 }
 
-/** Nearest first, down to `.`. */
+function isBelow(path: string, folder: string): boolean {
+  return folder === "." ? areaOf(path) === "." : path.startsWith(`${folder}/`);
+}
+
+/** Nearest first, down to the watched folder itself. */
 function foldersAbove(path: string): string[] {
   const folder = dirname(path);
-  return folder === "." ? [folder] : [folder, ...foldersAbove(folder)];
+  return Object.hasOwn(AREAS, folder) ? [folder] : [folder, ...foldersAbove(folder)];
 }
 
 /** For each varying path, finds the deepest folder that it shares with the varying paths of another run. */
@@ -47,30 +60,35 @@ function findVaryingFolders(runs: readonly Changes[], steady: ReadonlyMap<string
   const folders = new Set(paths.flatMap((own) => {
     const known = new Set(own);
     const others = new Set(paths.flat().filter((path) => !known.has(path)).flatMap(foldersAbove));
-    return own.map((path) => foldersAbove(path).find((folder) => others.size === 0 || others.has(folder))!);
+    return own.map((path) => foldersAbove(path).find((folder) => others.has(folder)) ?? dirname(path));
   }));
-  return [...folders].filter((folder) => ![...folders].some((outer) => outer !== folder && isBelow(folder, outer)))
+  return [...folders].filter((folder) =>
+    ![...folders].some((outer) => outer !== folder && isBelow(`${folder}/`, outer))
+  )
     .map((folder) => {
       const inside = varying.map((changes) => changes.filter(([path]) => isBelow(path, folder)).map(([, c]) => c));
       const added = inside.map((changes) => changes.filter(({ before, after }) => !before && after?.type !== "folder"));
       const contents = added.map((changes) => new Set(changes.map(({ after }) => after!.content)));
       const isSteady = contents.every((own) => own.size > 0 && own.symmetricDifference(contents[0]).size === 0);
+      const smallest = added.filter(({ length }) => length > 0)
+        .map((changes) => changes.reduce((least, { after }) => Math.min(least, after!.size), Infinity));
       return {
         folder,
         contents: isSteady ? contents[0] : undefined,
         fewest: Math.min(...added.map(({ length }) => length)),
         most: Math.max(...added.map(({ length }) => length)),
-        isFilled: added.flat().every(({ after }) => after!.size > 0),
+        leastSize: leastSizeOf(smallest),
         altersFiles: inside.flat().some(({ before }) => before),
       };
     });
 }
 
 /** The right result, as far as some clean runs agree on it. */
-export class Baseline {
+export class CleanResult {
   readonly goals: ReadonlyMap<string, Goal>;
   readonly varyingFolders: readonly VaryingFolder[];
-  readonly stdout: { text: string; varies: boolean; isFilled: boolean };
+  readonly stdout: { text: string; varies: boolean; leastSize: number };
+  readonly paths: PathFacts;
   readonly printsStackTrace: boolean;
   readonly usualOutput: UsualOutput;
   /** What every clean run found and left alone. */
@@ -87,14 +105,16 @@ export class Baseline {
         state: own[0].after,
         isRewrite: own[0].before !== undefined,
         varies: own.length < runs.length || own.some(({ after }) => after?.content !== own[0].after?.content),
-        isFilled: own.every(({ after }) => (after?.size ?? 0) > 0),
+        leastSize: leastSizeOf(own.map(({ after }) => after?.size ?? 0)),
         isMoved: own.every(({ before, after, isGone }) => before?.size && !after && !isGone),
       });
     }
     this.goals = goals;
     this.varyingFolders = findVaryingFolders(changes, goals);
     const text = runs[0].stdout;
-    this.stdout = { text, varies: runs.some((run) => run.stdout !== text), isFilled: runs.every((run) => run.stdout) };
+    const leastSize = leastSizeOf(runs.map(({ stdout }) => stdout.length));
+    this.stdout = { text, varies: runs.some((run) => run.stdout !== text), leastSize };
+    this.paths = new PathFacts(runs, (path) => goals.has(path));
     this.printsStackTrace = runs.some((run) => run.stackTrace);
     this.usualOutput = new UsualOutput(runs);
     this.#alwaysUntouched = runs.map(({ untouched }) => new Set(untouched)).reduce((all, own) => all.intersection(own));
@@ -118,7 +138,7 @@ export class Baseline {
     });
     if (loose.length > 0) {
       caveats.unshift(
-        `content differs between clean runs, so it was checked only for being there and not empty: ${names}`,
+        `content differs between clean runs, so it was checked only for being there and not far shorter: ${names}`,
       );
     }
     return caveats;

@@ -1,0 +1,166 @@
+// What one faulted run did wrong, and how much each thing matters.
+import { basename } from "node:path";
+import { quote } from "../../../base/text.ts";
+import type { FindingKind, Severity } from "../../../model/faults.ts";
+import { FAULT_TABLE } from "../../faults/table.ts";
+import type { Point } from "../../points.ts";
+import type { RecoveryStep, SweptRun } from "../../swept_run.ts";
+import type { CleanResult } from "./clean_result.ts";
+import { type Flaw, matters } from "./damage.ts";
+import { claimsSuccess, describeEnd, flawsAfter } from "./point_result.ts";
+import { judgeRecovery } from "./recovery.ts";
+
+/** One thing that a run did wrong. */
+export interface Mistake {
+  kind: FindingKind;
+  severity: Severity;
+  /** Goes after the command's name. */
+  words: string;
+  paths?: string[];
+  /** It is only another side of the same run's mistake of this kind. */
+  partOf?: FindingKind;
+  /** Recovery made it good. */
+  isHealed?: boolean;
+  /** The step of the recovery that failed. */
+  blocked?: RecoveryStep;
+}
+
+/** What faulted runs are held against. */
+export interface Standard {
+  clean: CleanResult;
+  /** How the command exits when it follows a clean run, once that has been needed. */
+  secondRunCode?: number | null;
+}
+
+/** The exit codes by which a shell reports a child that died of SIGILL, SIGABRT, SIGBUS, SIGFPE or SIGSEGV. */
+const CHILD_CRASHED = [132, 134, 135, 136, 139];
+
+function about(flaws: readonly Flaw[], lead: string, tail = ""): Pick<Mistake, "words" | "paths"> {
+  const more = flaws.length > 3 ? `, and ${flaws.length - 3} more` : "";
+  const list = flaws.slice(0, 3).map(({ words }) => words).join(", ");
+  return { words: `${lead} left ${list}${more}${tail}`, paths: flaws.map(({ path }) => path) };
+}
+
+function wrongOutput(point: Point, { stdout }: SweptRun, { stdout: usual }: CleanResult): string | undefined {
+  const { judgeLostOutput } = FAULT_TABLE[point.fault];
+  if (judgeLostOutput) return judgeLostOutput(point, usual.leastSize > 0);
+
+  const isRight = usual.varies ? stdout.length >= usual.leastSize : stdout === usual.text;
+  if (isRight) return undefined;
+
+  const isCutShort = stdout !== "" && (usual.varies || usual.text.startsWith(stdout));
+  if (isCutShort) return `its output stopped after ${quote(stdout.trimEnd().split("\n").at(-1)!, 80)}`;
+
+  const [lines, usualLines] = [stdout, usual.text].map((text) => text.split("\n"));
+  const index = lines.findIndex((line, i) => line !== usualLines[i]);
+  const printed = stdout === "" ? "nothing" : quote(lines[index], 80);
+  return `printed ${printed} in place of ${quote(usualLines[index] ?? "", 80)}`;
+}
+
+/** Of a command whose result is in files, the output is only chatter. */
+function makesFiles(clean: CleanResult): boolean {
+  const paths = [
+    ...[...clean.goals].filter(([, { state }]) => state?.type !== "folder").map(([path]) => path),
+    ...clean.varyingFolders.filter(({ fewest }) => fewest > 0).map(({ folder }) => `${folder}/`),
+  ];
+  return paths.some((path) => matters({ kind: "unfinished", path, words: "" }, clean));
+}
+
+function* mistakesOfSuccess(point: Point, run: SweptRun, flaws: Flaw[], clean: CleanResult): Generator<Mistake> {
+  const wrong = flaws.filter(({ isStray }) => !isStray);
+  const serious = wrong.filter((flaw) => matters(flaw, clean));
+  const losses = flaws.filter(({ kind }) => kind === "data_loss");
+  const isGone = losses.some((loss) => loss.keptIn === undefined && matters(loss, clean));
+  const whenWrong: Severity = isGone || !clean.usualOutput.hasWarning(run) ? "high" : "medium";
+  const output = wrongOutput(point, run, clean);
+
+  const kind = "silent_failure";
+  if (serious.length > 0) yield { kind, severity: whenWrong, ...about(serious, "exited 0 but") };
+  else if (output && !makesFiles(clean)) yield { kind, severity: whenWrong, words: `exited 0 but ${output}` };
+  else if (wrong.length > 0) yield { kind, severity: "low", ...about(wrong, "exited 0 but") };
+  else if (output) yield { kind, severity: "low", words: `exited 0 but ${output}` };
+
+  if (losses.length > 0) {
+    yield { kind: "data_loss", severity: isGone ? "high" : "low", partOf: kind, ...about(losses, "exited 0 and") };
+  }
+
+  const litter = flaws.filter((flaw) => flaw.kind === "litter");
+  if (litter.length > 0) {
+    const partOf = litter.some(({ isStray }) => isStray) ? undefined : kind;
+    yield { kind: "litter", severity: "low", partOf, ...about(litter, "exited 0 and") };
+  }
+}
+
+/** What is in the way of recovery: the damage that its failed step names, or else all of it. */
+function obstacles(damage: readonly Flaw[], { stdout, stderr }: RecoveryStep): readonly Flaw[] {
+  const named = damage.filter(({ path }) => `${stdout}\n${stderr}`.includes(basename(path)));
+  return named.length > 0 ? named : damage;
+}
+
+function* mistakesOfFailure(point: Point, run: SweptRun, flaws: Flaw[], standard: Standard): Generator<Mistake> {
+  const { isAbrupt } = FAULT_TABLE[point.fault];
+  const lead = isAbrupt ? (run.exit?.code === 0 ? "had exited 0 and" : "died and") : `${describeEnd(run)} and`;
+  const losses = flaws.filter(({ kind }) => kind === "data_loss");
+  const litter = flaws.filter(({ kind }) => kind === "litter");
+  const { lost, stuck } = judgeRecovery(point, run, losses, standard.clean, standard.secondRunCode);
+  const isHealed = run.recovery.length > 0 && !stuck && lost.length === 0;
+
+  if (lost.length > 0) yield { kind: "data_loss", severity: "high", ...about(lost, lead) };
+  else if (losses.length > 0) {
+    const tail = isHealed ? "; recovery went well" : "";
+    yield { kind: "data_loss", severity: "low", partOf: "stuck", isHealed, ...about(losses, lead, tail) };
+  }
+
+  if (stuck) {
+    const damage = obstacles([...losses, ...litter], stuck.step);
+    const changed = run.changes.map(([path]): Flaw => ({ kind: "unfinished", path, words: `${path} changed` }));
+    const facts = about(damage.length > 0 ? damage : changed, lead, `; then ${stuck.words}`);
+    yield { kind: "stuck", severity: "medium", blocked: stuck.step, ...facts };
+  }
+
+  // No program can tidy up after SIGKILL or a power cut, so a stray file that blocks nothing is not held against it.
+  const avoidable = litter.filter(({ isStray }) => !isStray || !isAbrupt);
+  if (avoidable.length > 0) {
+    const remains = new Map(run.recovery.at(-1)?.changes);
+    const isTidied = isHealed && avoidable.every(({ path, isStray }) => isStray && !remains.has(path));
+    const partOf = lost.length > 0 && avoidable.every(({ isStray }) => !isStray) ? "data_loss" : "stuck";
+    const facts = about(avoidable, lead, isTidied ? "; recovery cleared that away" : "");
+    yield { kind: "litter", severity: "low", partOf, isHealed: isTidied, ...facts };
+  }
+}
+
+function* mistakesOfConduct(point: Point, run: SweptRun, clean: CleanResult): Generator<Mistake> {
+  const { leak, stackTrace } = run;
+  const { code, signal } = run.exit!;
+  const fault = FAULT_TABLE[point.fault];
+  const ended = describeEnd(run);
+  const severity = "medium";
+
+  const isOrderly = signal === "SIGPIPE" || signal === fault.expectedSignal;
+  if (stackTrace && !clean.printsStackTrace) {
+    yield { kind: "crash", severity, words: `${ended} with a ${stackTrace} stack trace` };
+  } else if (signal ? !isOrderly : CHILD_CRASHED.includes(code!)) {
+    yield { kind: "crash", severity, words: `crashed: it ${ended}` };
+  } else if (code && !fault.excusesSilence?.(point) && !clean.usualOutput.hasMessage(run)) {
+    yield { kind: "no_message", severity, words: `${ended} without saying why` };
+  }
+
+  if (leak) yield { kind: "leak", severity, words: `${ended} with ${leak.summary}` };
+}
+
+/** Each thing that a run did wrong. */
+export function mistakesOf(point: Point, run: SweptRun, standard: Standard): Mistake[] {
+  if (!run.exit) {
+    const words = `was still running after ${Math.floor(run.seconds)}s, and was ended`;
+    return [{ kind: "hang", severity: "medium", words }];
+  }
+
+  const { clean } = standard;
+  const flaws = flawsAfter(point, run, run.changes, clean);
+  return [
+    ...claimsSuccess(point, run)
+      ? mistakesOfSuccess(point, run, flaws, clean)
+      : mistakesOfFailure(point, run, flaws, standard),
+    ...FAULT_TABLE[point.fault].isAbrupt ? [] : mistakesOfConduct(point, run, clean),
+  ];
+}

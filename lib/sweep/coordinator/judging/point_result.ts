@@ -1,0 +1,41 @@
+import { dirname } from "node:path";
+import type { Problem } from "../../../base/problem.ts";
+import { BASIC_FAULTS } from "../../../model/faults.ts";
+import { FAULT_TABLE } from "../../faults/table.ts";
+import type { Point } from "../../points.ts";
+import type { Change, Ending, SweptRun } from "../../swept_run.ts";
+import type { CleanResult } from "./clean_result.ts";
+import { findFlaws, type Flaw, lostSources } from "./damage.ts";
+
+/** A point that has been run. `run` is absent if the test failed before it came to the command. */
+export interface PointResult {
+  point: Point;
+  run?: SweptRun;
+  problems: readonly Problem[];
+}
+
+/** How a command ended, as in "exited 1". */
+export function describeEnd({ exit }: Ending): string {
+  if (!exit) return "did not finish";
+  return exit.signal ? `was killed by ${exit.signal}` : `exited ${exit.code}`;
+}
+
+/** Whether the command told its user that all went well, and nothing took that back. */
+export function claimsSuccess(point: Point, run: SweptRun): boolean {
+  return run.exit?.code === 0 && !FAULT_TABLE[point.fault].isAbrupt;
+}
+
+/** The flaws in what a faulted run changed, or in what became of that during recovery. */
+export function flawsAfter(point: Point, run: SweptRun, list: [string, Change][], clean: CleanResult): Flaw[] {
+  const changes = new Map(list);
+
+  // A file of its own that the command was not let to delete is no litter, nor are the folders that hold it.
+  if (point.place?.operation === "delete") {
+    for (let path = run.hit?.subject ?? "."; path !== "."; path = dirname(path)) {
+      if (!changes.get(path)?.before && !clean.goals.has(path)) changes.delete(path);
+    }
+  }
+
+  const sources = BASIC_FAULTS.includes(point.fault) ? [] : lostSources(changes, clean);
+  return [...sources, ...findFlaws(changes, clean)];
+}

@@ -1,0 +1,111 @@
+// Takes out the findings that the user has accepted, or that a baseline knows.
+import { pathMatcher } from "../../base/glob.ts";
+import { count } from "../../base/text.ts";
+import { BASIC_FAULTS, type Fault, FINDING_KINDS } from "../../model/faults.ts";
+import { areaOf } from "../areas.ts";
+import { pointIdIn } from "../faults/table.ts";
+import { isOnPath } from "../points.ts";
+import { type KnownFinding, knownFindingsOf } from "./baseline.ts";
+import type { Finding } from "./judging/findings.ts";
+import { groupFindings, isAtLeast } from "./judging/grouping.ts";
+import type { SweepPlan } from "./plan.ts";
+
+/** The findings that remain, one for each cause. */
+export interface Sifted {
+  findings: Finding[];
+  toKnow: KnownFinding[];
+  notes: string[];
+}
+
+function canBeWaived({ kind }: Finding): boolean {
+  return (FINDING_KINDS as readonly string[]).includes(kind);
+}
+
+function isId(entry: string): boolean {
+  return pointIdIn(entry).includes(":") && pointIdIn(entry) !== entry;
+}
+
+/** The findings that one entry of `accept` covers. An id covers all that have its cause. */
+function acceptedBy(entry: string, findings: readonly Finding[]): Finding[] {
+  if (isId(entry)) {
+    const ids = new Set(
+      groupFindings(findings).map(({ id, alike }) => [id, ...alike]).find((own) => own.includes(entry)),
+    );
+    return findings.filter(({ id }) => ids.has(id));
+  }
+
+  const [kind, ...rest] = entry.split(":");
+  const ofKind = findings.filter((finding) => finding.kind === kind);
+  if (rest.length === 0) return ofKind;
+
+  const matches = pathMatcher([rest.join(":")]);
+  return ofKind.filter(({ paths, subjects }) => (paths.length > 0 ? paths : subjects).every(matches));
+}
+
+function tally(verb: string, findings: Iterable<Finding>): string[] {
+  const byKind = Map.groupBy(groupFindings([...findings]), ({ kind }) => kind);
+  return [...byKind].map(([kind, { length }]) => `${verb} ${count(length, `${kind} finding`)}`);
+}
+
+/** Whether a finding needs neither recovery nor a look at HOME or TMPDIR. */
+function isBasic({ kind, point: { place }, paths }: Finding): boolean {
+  const isInScratch = (path: string): boolean => areaOf(path) === ".";
+  const struckScratch = !place || !isOnPath(place.operation) || isInScratch(place.subject!);
+  return kind !== "stuck" && struckScratch && (paths.length === 0 || paths.some(isInScratch));
+}
+
+/**
+ * A step that names only basic faults was written for a sweep of scratch alone, with no recovery. What else is found
+ * fails it only if that is `high`, or says more about a point that fails it anyway.
+ */
+function beyondItsTerms(findings: readonly Finding[]): Finding[] {
+  const failing = new Set(findings.filter(isBasic).map(({ point }) => point));
+  return findings.filter(({ point, severity }) => !failing.has(point) && severity !== "high");
+}
+
+/** Applies `accept` and the baseline to the findings of each point, and groups the rest. */
+export function siftFindings(
+  all: readonly Finding[],
+  plan: SweepPlan,
+  faults: readonly Fault[],
+  isPartial: boolean,
+): Sifted {
+  const notes: string[] = [];
+  let left = [...all];
+  const remove = (some: ReadonlySet<Finding>): void => void (left = left.filter((finding) => !some.has(finding)));
+
+  const accepted = new Set<Finding>();
+  for (const entry of plan.accept) {
+    const own = acceptedBy(entry, all).filter(canBeWaived);
+    own.forEach((finding) => accepted.add(finding));
+    if (own.length === 0 && entry.includes(":") && !isPartial) notes.push(`nothing to accept for ${entry}`);
+  }
+  remove(accepted);
+  notes.push(...tally("accepted", accepted));
+
+  const isBasicStep = plan.commands === undefined && faults.every((fault) => BASIC_FAULTS.includes(fault));
+  if (isBasicStep && !all.some(({ run }) => run?.hasOwnRecovery)) {
+    const beyond = beyondItsTerms(left);
+    remove(new Set(beyond));
+    notes.push(
+      ...groupFindings(beyond).map(({ kind, message }) => `not counted, with these faults: ${kind}: ${message}`),
+    );
+  }
+
+  const toKnow = knownFindingsOf(left.filter(canBeWaived));
+  if (plan.known) {
+    const entries = plan.known === "all" ? toKnow : plan.known;
+    const severities = new Map(entries.map(({ kind, path, severity }) => [`${kind}:${path}`, severity]));
+    const isKnown = ({ kind, subjects, severity }: Finding): boolean =>
+      subjects.map((path) => severities.get(`${kind}:${path}`)).every((known) => known && isAtLeast(known, severity));
+
+    const known = new Set(left.filter((finding) => canBeWaived(finding) && isKnown(finding)));
+    remove(known);
+    notes.push(...tally("the baseline knows", known));
+
+    const found = new Set(toKnow.map(({ kind, path }) => `${kind}:${path}`));
+    const gone = isPartial ? [] : [...severities.keys()].filter((key) => !found.has(key));
+    if (gone.length > 0) notes.push(`no longer found, so --update drops them from the baseline: ${gone.join(", ")}`);
+  }
+  return { findings: groupFindings(left, plan.only), toKnow, notes };
+}

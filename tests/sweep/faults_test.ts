@@ -1,0 +1,64 @@
+// The faults that need more than a shell script to show.
+import assert from "node:assert/strict";
+import { assertHas } from "../support/assertions.ts";
+import { TempProject } from "../support/project.ts";
+import { sweepScripts, withScript } from "./judging.ts";
+import { has, ON_LINUX, sweepIn } from "./support.ts";
+
+const WITH_PERL = { ignore: ON_LINUX.ignore || !has("perl") };
+
+Deno.test("short: a count that is ignored", WITH_PERL, async () => {
+  const saving = (test: string) =>
+    `exec perl -e 'open F, ">t" and syswrite(F, "12345678") ${test} or unlink("t"), die "$!\\n"; rename "t", "f"'`;
+  const [sloppy, careful] = await sweepScripts([["short", saving("> 0")], ["short", saving("== 8")]]);
+  assertHas(
+    sloppy.messages.join(),
+    "silent_failure",
+    "took 4 of 8 bytes",
+    "4 bytes of wrong content",
+    "severity: high",
+  );
+  assert.deepEqual([careful.points, careful.found], [1, []]);
+});
+
+Deno.test("net: a refusal, and a reset that is taken for the end", WITH_PERL, async () => {
+  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  void (async () => {
+    for await (const client of listener) {
+      await client.write(new TextEncoder().encode("12345678")).catch(() => {});
+      client.close();
+    }
+  })();
+
+  const fetching = (onError: string) =>
+    `exec perl -MSocket -e 'socket S, AF_INET, SOCK_STREAM, 0;
+    connect S, pack_sockaddr_in(${listener.addr.port}, INADDR_LOOPBACK) or die "$!\\n";
+    print $b while $n = sysread S, $b, 4; defined $n or ${onError}'`;
+  const [sloppy, careful] = await sweepScripts([["net", fetching("1")], ["net", fetching('die "$!\\n"')]]);
+  assertHas(sloppy.messages.join(), "silent_failure", "was reset after its first read", 'stopped after "1234"');
+  assert.deepEqual([careful.points, careful.found], [2, []]);
+});
+
+Deno.test("HOME is swept, from a fixture of its own", ON_LINUX, async () => {
+  using project = withScript('old=$(cat ~/.rc) && echo "$old b" > ~/.rc');
+  project.write({ "home/.rc": "a\n" });
+  const { findings } = await sweepIn(project, ["--home", "home", "--faults", "disk"], "./tool");
+  const found = findings.map(({ id, severity, paths }) => [id, severity, paths]);
+  assert.deepEqual(found, [["data_loss:disk:write:~/.rc:1", "high", ["~/.rc"]]]);
+  assert.equal(project.read("home/.rc"), "a\n");
+});
+
+Deno.test(
+  "a journal that the next open rolls back is low",
+  { ignore: ON_LINUX.ignore || !has("sqlite3") },
+  async () => {
+    using project = new TempProject({ "fx/keep": "" });
+    new Deno.Command("sqlite3", { args: [project.path("fx/db"), "create table t(x); insert into t values (1)"] })
+      .outputSync();
+
+    const check = `test "$(sqlite3 db 'pragma integrity_check')" = ok`;
+    const flags = ["--faults", "kill,power", "--path", "db", "--check", check, "--fail-on", "medium"];
+    const { success, findings } = await sweepIn(project, flags, "sqlite3", "db", "insert into t values (2)");
+    assert.deepEqual([success, findings.map(({ kind, severity }) => [kind, severity])], [true, [["data_loss", "low"]]]);
+  },
+);
