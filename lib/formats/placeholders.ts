@@ -6,7 +6,7 @@ import { refusalAt, type Source } from "../input/validate.ts";
 import { BUILT_IN_PLACEHOLDERS, fillScript } from "../model/late_values.ts";
 import { stepKeys } from "../model/syntax/steps.ts";
 
-const PLACEHOLDER = /\{\{\{\{|\{\{\s*([A-Za-z_][\w-]*(?:\.(?:url|port))?)\s*\}\}/g;
+const PLACEHOLDER = /\{\{\{\{|\{\{\s*([A-Za-z_][\w-]*(?:\.\w+)?)\s*\}\}/g;
 const WHOLE_PLACEHOLDER = /^\{\{\s*([A-Za-z_][\w-]*)\s*\}\}$/;
 /** Keys whose value is not text, so that a placeholder alone keeps its variable's type. */
 const TYPED_KEYS = new Set([
@@ -47,6 +47,13 @@ function spelled(value: unknown): unknown {
 class Expansion {
   constructor(private readonly values: Readonly<Record<string, unknown>>, private readonly source: Source) {}
 
+  /** A name with a dot, such as `{{user.name}}`, belongs to some template language unless it is nearly a server's. */
+  #isForeign(name: string): boolean {
+    const [head, field] = name.split(".");
+    if (field === undefined || Object.hasOwn(this.values, `${head}.url`)) return false;
+    return !(["url", "port"].includes(field) && Object.keys(this.values).some((key) => key.endsWith(".url")));
+  }
+
   #valueOf(name: string, path: string[]): unknown {
     if (Object.hasOwn(this.values, name) && this.values[name] !== undefined) return this.values[name];
     if (Object.hasOwn(ABSENT_BECAUSE, name)) {
@@ -60,8 +67,9 @@ class Expansion {
 
   /** A list gives one word for each of its entries. */
   #script(text: string, path: string[]): string {
-    return fillScript(text, PLACEHOLDER, ([, name]) => {
+    return fillScript(text, PLACEHOLDER, ([written, name]) => {
       if (name === undefined) return { literal: "{{" };
+      if (this.#isForeign(name)) return { literal: written };
       const words = [this.#valueOf(name, path)].flat().map(spelled);
       if (words.every((word) => typeof word === "string")) return words;
       throw refusalAt(this.source, path, `{{${name}}} is a table, or holds one`, "give it text, or a list of words");
@@ -79,8 +87,9 @@ class Expansion {
       if (Array.isArray(value)) return value.map(spelled);
       if (isTable(value)) return value;
     }
-    return text.replace(PLACEHOLDER, (_, name?: string) => {
+    return text.replace(PLACEHOLDER, (written, name?: string) => {
       if (name === undefined) return "{{";
+      if (this.#isForeign(name)) return written;
       const value = spelled(this.#valueOf(name, path));
       if (typeof value !== "string") {
         throw refusalAt(this.source, path, `{{${name}}} is a list or a table`, "make it a whole element of its own");

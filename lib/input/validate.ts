@@ -102,8 +102,9 @@ function explain(issue: Issue, value: unknown): [what: string, fix: string] {
 
 /** `step 2: stderr.contains`: steps count from 1, as they do in reports. */
 function placeName(path: readonly string[]): string {
-  if (path[0] !== "steps" || path.length < 2) return fieldName(path);
-  return [`step ${Number(path[1]) + 1}`, fieldName(path.slice(2))].filter(Boolean).join(": ");
+  if (!["steps", "once", "before", "after"].includes(path[0]) || path.length < 2) return fieldName(path);
+  const list = path[0] === "steps" ? "" : `${path[0]} `;
+  return [`${list}step ${Number(path[1]) + 1}`, fieldName(path.slice(2))].filter(Boolean).join(": ");
 }
 
 /** An error at a path of keys in an input. `key` is a further key to look for when finding the line. */
