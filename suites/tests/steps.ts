@@ -1,9 +1,9 @@
 // Steps that the TypeScript tests share. Only files named test_* are tests.
-import type { CmdStep, Context } from "badguys";
+import type { CmdStep, Context, Step } from "badguys";
 
-/** Makes the scratch folder a repo, with all its files in a commit. */
-export function commitAll(): CmdStep {
-  return { argv: ["sh", `${import.meta.dirname}/commit_all.sh`] };
+/** Commits another greeting. The patch fits only "helo". */
+export function commitGreeting(word: string): Step {
+  return { shell: `echo ${word} >greeting.txt && git commit --quiet --all --message "Say ${word}"` };
 }
 
 /** The command that applies the fixture's patch. */

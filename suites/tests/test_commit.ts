@@ -1,13 +1,11 @@
 import type { Test } from "badguys";
-import { applyFix, commitAll, expectHistory } from "./steps.ts";
+import { applyFix, expectHistory } from "./steps.ts";
 
 export const TEST = {
   name: "test_commit",
-  fixture: "project",
   // A commit test runs alone and counts against commit_limit. Only such a test may move the real repo's HEAD.
   makesCommit: true,
   run: (ctx) => [
-    commitAll(),
     { argv: applyFix(ctx) },
     expectHistory(`Issue ${ctx.issueId}: Fix the greeting`, "Start"),
     { file: "greeting.txt", content: { equals: "hello\n" } },

@@ -1,14 +1,12 @@
 import type { Test } from "badguys";
-import { applyFix, commitAll, expectHistory } from "./steps.ts";
+import { applyFix, commitGreeting, expectHistory } from "./steps.ts";
 
 export const TEST = {
   name: "test_conflict",
-  fixture: "project",
   run: (ctx) => [
-    { write: "greeting.txt", content: "hi\n" },
-    commitAll(),
+    commitGreeting("hi"),
     { argv: applyFix(ctx), expectRc: 1, stderr: { contains: ["the patch does not apply", "greeting.txt"] } },
-    expectHistory("Start"),
+    expectHistory("Say hi", "Start"),
     { name: "the half that fits is not applied either", pathAbsent: "farewell.txt" },
     { pathExists: `patches/unsuccessful/issue_${ctx.issueId}_1` },
     { pathAbsent: `patches/workspaces/issue_${ctx.issueId}` },

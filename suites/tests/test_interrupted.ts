@@ -1,11 +1,9 @@
 import type { Test } from "badguys";
-import { applyFix, commitAll, expectHistory } from "./steps.ts";
+import { applyFix, expectHistory } from "./steps.ts";
 
 export const TEST = {
   name: "test_interrupted",
-  fixture: "project",
   run: (ctx) => [
-    commitAll(),
     {
       name: "a hook that sends SIGTERM to the runner, in the middle of its work",
       write: ".git/hooks/pre-commit",

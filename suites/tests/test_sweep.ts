@@ -1,6 +1,6 @@
-import assert from "node:assert/strict";
 import type { Context, Test } from "badguys";
-import { applyFix, commitAll } from "./steps.ts";
+import assert from "node:assert/strict";
+import { applyFix } from "./steps.ts";
 
 /** The files agree with HEAD, which is the old commit or the whole new one, and the runner has left nothing else. */
 async function expectAllOrNothing(ctx: Context): Promise<void> {
@@ -12,13 +12,11 @@ async function expectAllOrNothing(ctx: Context): Promise<void> {
 
 export const TEST = {
   name: "test_sweep",
-  fixture: "project",
   // It runs the runner once for each point at which it can break. To leave it out: -m "not slow"
   tags: ["slow"],
   run(ctx) {
     if (ctx.guardMode !== "kernel") ctx.skip("faults need the kernel guard");
     return [
-      commitAll(),
       {
         argv: applyFix(ctx),
         faults: ["disk", "spawn", "signal", "stdout"],

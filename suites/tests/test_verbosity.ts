@@ -1,11 +1,10 @@
 import type { Test } from "badguys";
-import { applyFix, commitAll } from "./steps.ts";
+import { applyFix } from "./steps.ts";
 
 const NOTHING = { equals: "" };
 
 export const TEST = {
   name: "test_verbosity",
-  fixture: "project",
   cases: {
     quiet: { mode: "quiet", stdout: NOTHING, stderr: NOTHING },
     normal: { mode: "normal", stdout: "committed issue", stderr: NOTHING },
@@ -14,6 +13,6 @@ export const TEST = {
   },
   run(ctx) {
     const { mode, stdout, stderr } = ctx.vars;
-    return [commitAll(), { argv: [...applyFix(ctx), `--verbosity=${mode}`], stdout, stderr }];
+    return [{ argv: [...applyFix(ctx), `--verbosity=${mode}`], stdout, stderr }];
   },
 } satisfies Test;

@@ -27,7 +27,7 @@ Deno.test("a broken runner gets a report that is enough to act on", async () => 
     1,
     "--- FAIL: test_dirty_repo",
     /file: +suites\/tests\/test_dirty_repo\.toml/,
-    /step: +3/,
+    /step: +2/,
     /command: .*patch_runner\/main\.ts.* 666 'Fix the greeting' patches\/fix\.patch/,
     /expected: +exit code 3/,
     /actual: +exit code 1/,
