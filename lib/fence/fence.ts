@@ -1,3 +1,4 @@
+import { attempt } from "../base/files.ts";
 import type { Watchlist } from "../process/linux/filter.ts";
 import { asInt, type CallAnswer, type HeldCall } from "../process/linux/held_call.ts";
 import { FILE_CALLS, FILE_READERS } from "./files/calls.ts";
@@ -5,6 +6,7 @@ import { FileJudge } from "./files/judge.ts";
 import { type Creation, OwnedFiles } from "./files/owned_files.ts";
 import { processOf } from "./processes.ts";
 import { quietError } from "./quiet.ts";
+import { CHILD_HANDLER_CALL, makeRestartable } from "./restart.ts";
 import type { Breach, Ruling } from "./ruling.ts";
 import type { Ownership } from "./settings.ts";
 import { judgeSignal, SIGNAL_CALLS } from "./signals.ts";
@@ -18,6 +20,7 @@ export const FENCE_CALLS: Watchlist = [
   ...FILE_CALLS,
   ...SOCKET_CALLS,
   ...SIGNAL_CALLS,
+  CHILD_HANDLER_CALL,
   { name: "io_uring_setup" },
   { name: "prctl", when: { argument: 0, oneOf: [SET_DUMPABLE] } },
 ];
@@ -45,6 +48,8 @@ export class Fence {
   decide(call: HeldCall): CallAnswer | undefined {
     const { mode } = this.ownership;
     if (mode === "off") return undefined;
+
+    if (call.name === "rt_sigaction") return void attempt(() => makeRestartable(call));
 
     // gpg-agent and ssh-agent hide their memory, after which no call of theirs could be read.
     if (call.name === "prctl") {

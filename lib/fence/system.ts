@@ -9,6 +9,7 @@ export type BytePath = string;
 const SYMBOLS = {
   statx: { name: "syscall", parameters: ["i64", "i64", "buffer", "i64", "i64", "buffer"], result: "i32" },
   getxattr: { parameters: ["buffer", "buffer", "buffer", "usize"], result: "i32" },
+  pwrite: { parameters: ["i32", "buffer", "usize", "u64"], result: "i32" },
   socket: { parameters: ["i32", "i32", "i32"], result: "i32" },
   connect: { parameters: ["i32", "buffer", "u32"], result: "i32" },
   waitForever: { name: "sem_wait", parameters: ["buffer"], result: "i32", nonblocking: true },

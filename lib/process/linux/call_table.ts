@@ -161,6 +161,7 @@ const TABLE = {
   rt_tgsigqueueinfo: { numbers: on(297, 536, 335, 240, 363) },
   pidfd_send_signal: { numbers: on(424, 424, 424, 424, 424) },
 
+  rt_sigaction: { numbers: on(13, 512, 174, 134, 174) },
   prctl: { numbers: on(157, 157, 172, 167, 172) },
   io_uring_setup: { numbers: on(425, 425, 425, 425, 425) },
 } satisfies Record<string, CallSpec>;
