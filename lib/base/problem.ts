@@ -34,6 +34,8 @@ export interface Problem {
   isInterruption?: boolean;
   /** Marks harm that stays done, so that running the test again excuses nothing. */
   isDamage?: boolean;
+  /** Marks harm that each further test could add to. */
+  stopsRun?: boolean;
 }
 
 /** Fails the current test with a problem that is already fully described. */

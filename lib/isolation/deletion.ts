@@ -18,6 +18,7 @@ export interface CleanupScope {
   lock: string;
   /** What the run itself needs, such as its lock and its logs. */
   reserved: readonly string[];
+  onDeleted?(path: string): void;
 }
 
 /** A mount that was there before any test, such as a container's volume, is part of the repo like any folder. */
@@ -89,6 +90,7 @@ function deleteAllowed(
       const reason = objection(path, scope) ?? furtherObjection?.(path);
       if (reason) return refusal(path, reason, scope, fix);
       removeTree(path);
+      scope.onDeleted?.(path);
       return [];
     } catch (error) {
       return refusal(path, reasonOf(error), scope, removalFix(error));

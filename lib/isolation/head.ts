@@ -35,6 +35,7 @@ export function movedHeadProblem(before: string, after: string, ranAlone: boolea
     expected: before,
     actual: after,
     isDamage: true,
+    stopsRun: true,
     fix: "work in a throwaway repo in scratch, or declare makesCommit (makes_commit in TOML); the move was not undone",
   };
 }

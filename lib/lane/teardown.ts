@@ -1,5 +1,5 @@
 import { reasonOf } from "../base/errors.ts";
-import { removeTree } from "../base/files.ts";
+import { displayPath, removeTree } from "../base/files.ts";
 import { finishesWithin } from "../base/time.ts";
 import { removeTemporary } from "../fence/temporary.ts";
 import { applyCleanupRules, deletePaths, removalFix } from "../isolation/deletion.ts";
@@ -85,7 +85,10 @@ export async function stopActivity(running: RunningJob): Promise<void> {
 export function runSharedCleanup(running: RunningJob): void {
   const { job, record } = running;
   if (job.kind === "test" && job.sharedCleanup) {
-    record.add(...applyCleanupRules(job.sharedCleanup, running.cleanupScope));
+    const scope = running.cleanupScope;
+    const onDeleted = (path: string): void =>
+      record.note(`engine cleanup deleted ${displayPath(path, scope.repoRoot)}`);
+    record.add(...applyCleanupRules(job.sharedCleanup, { ...scope, onDeleted }));
   }
 }
 

@@ -31,12 +31,19 @@ export function readLastFailed(project: Project): Set<string> {
   return new Set(readState(project).suites[suiteKey(project)]);
 }
 
-/** Updates that list. A test that did not run this time keeps its place in it. */
-export function saveLastFailed(project: Project, results: readonly TestResult[]): void {
+/**
+ * Updates that list. A test that was not selected keeps its place in it, and one that was but `neverRan`
+ * gets one: it is not known to pass.
+ */
+export function saveLastFailed(
+  project: Project,
+  results: readonly TestResult[],
+  neverRan: readonly string[] = [],
+): void {
   const readable = attempt(() => readState(project));
   const state = readable ?? { version: 1, suites: {} };
   const before = state.suites[suiteKey(project)] ?? [];
-  const failed = new Set(before);
+  const failed = new Set([...before, ...neverRan]);
   for (const { name, status } of results) {
     if (status === "failed") failed.add(name);
     else if (status === "passed") failed.delete(name);

@@ -18,7 +18,7 @@ import { type Priority, without } from "./priority.ts";
 import { asksForAll, tidySnapshots } from "./prune.ts";
 import type { RetryPolicy } from "./retries.ts";
 import { checkCommitLimit, type Narrowing, select, type Selection, type Unit } from "./selection.ts";
-import { type Extensions, UnitRunner } from "./unit_runner.ts";
+import { type Extensions, stopsRun, UnitRunner } from "./unit_runner.ts";
 
 /** What to run, and how. */
 export interface RunRequest {
@@ -70,6 +70,8 @@ async function selectEarly(request: RunRequest): Promise<Selection | undefined> 
 
 /** Whether nothing may run beside a unit, since it may change the repo. */
 export function runsAlone([{ meta }]: Unit, { config }: Project): boolean {
+  // Engine cleanup empties one area of the repo around every test.
+  if (config.suite.issueId !== undefined) return true;
   return Boolean(meta.exclusive || meta.makesCommit) || (meta.workdir ?? config.suite.workdir) === "repo";
 }
 
@@ -101,6 +103,13 @@ async function runSelection(
     const finished = await runner.run(unit);
     results.set(unit, finished);
     if (runsAlone(unit, project)) stop ??= restoreLock(project, locks);
+    const culprit = finished.find(({ problems }) => stopsRun(problems));
+    if (culprit) {
+      stop ??= new Refusal(
+        `stopped, since HEAD moved during ${culprit.name}`,
+        "check `git reflog`, and mend that test",
+      );
+    }
     const blocker = finished.find(({ status }) => status !== "passed");
     if (isGuard && blocker && project.config.guard.abortOnGuardFail) {
       const what = `the guard test ${blocker.name} ${
@@ -163,7 +172,9 @@ export async function runSuite(request: RunRequest): Promise<RunSummary> {
     // A target that passed with nothing to be compared with may still differ.
     const isConclusive = (unit: Unit, { status }: TestResult): boolean =>
       status !== "passed" || !unit[0].meta.compare || unit.length > 1;
-    saveLastFailed(project, [...byUnit].flatMap(([unit, own]) => own.filter((result) => isConclusive(unit, result))));
+    const conclusive = [...byUnit].flatMap(([unit, own]) => own.filter((result) => isConclusive(unit, result)));
+    const ran = new Set(results().map(({ name }) => name));
+    saveLastFailed(project, conclusive, order.flat().map(({ name }) => name).filter((name) => !ran.has(name)));
   } catch (thrown) {
     if (!(thrown instanceof Refusal) && !signal.aborted) throw thrown;
     error = thrown as Refusal;

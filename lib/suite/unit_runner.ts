@@ -68,6 +68,11 @@ export interface RunServices {
 
 type Draft = Finished & { problems: Problem[]; notes: string[] };
 
+/** Whether no further test may run after these problems. */
+export function stopsRun(problems: readonly Problem[]): boolean {
+  return problems.some((problem) => problem.stopsRun);
+}
+
 /** Runs units, and turns what came of them into results. */
 export class UnitRunner {
   readonly #readHead: () => string;
@@ -100,7 +105,7 @@ export class UnitRunner {
     const { signal, emit, extensions } = this.services;
     const drafts: Draft[] = [];
     for (const variant of unit) {
-      if (signal.aborted) break;
+      if (signal.aborted || drafts.some(({ problems }) => stopsRun(problems))) break;
       emit({ type: "test_started", name: variant.name });
       drafts.push(await this.#runVariant(variant));
       emit({ type: "test_ran", name: variant.name });
@@ -185,7 +190,7 @@ export class UnitRunner {
     const notes: string[] = [];
     const outcome = await this.#execute(variant, notes);
     const problems = [...outcome.problems];
-    for (let run = 2; run <= repeat && !signal.aborted; run++) {
+    for (let run = 2; run <= repeat && !signal.aborted && !stopsRun(problems); run++) {
       const later = await this.#execute(variant, notes);
       const difference = signal.aborted ? undefined : await compareRuns(outcome, later, run);
       if (!difference && !signal.aborted) continue;
