@@ -1,5 +1,6 @@
-import { Refusal, UsageError } from "../base/errors.ts";
+import { messageOf, Refusal, UsageError } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
+import { shortageIn } from "../base/shortage.ts";
 import { nearest } from "../base/suggest.ts";
 import { printable } from "../base/text.ts";
 import { adoptOrphans } from "../pool/strays.ts";
@@ -34,7 +35,9 @@ function chooseSubcommand(args: readonly string[], cwd: string): [Subcommand, re
   return [SUBCOMMANDS.run, args];
 }
 
-function report(error: unknown): number {
+function report(thrown: unknown): number {
+  const isUnforeseen = !(thrown instanceof Refusal || thrown instanceof InfoRequest);
+  const error = isUnforeseen && shortageIn(messageOf(thrown)) || thrown;
   if (error instanceof InfoRequest) {
     stdout.line(error.message);
     return 0;

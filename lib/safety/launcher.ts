@@ -3,6 +3,7 @@ import { reasonOf } from "../base/errors.ts";
 import { entryAt, isFolder } from "../base/files.ts";
 import { hostEnv } from "../base/host_env.ts";
 import { type Problem, TestFailure } from "../base/problem.ts";
+import { shortageIn } from "../base/shortage.ts";
 import { clip, shellLine } from "../base/text.ts";
 import { Command, type CommandSettings, type CommandSpec } from "../process/command.ts";
 import { DEFAULT_PATH, findProgram, isExecutable } from "../process/find_program.ts";
@@ -78,6 +79,8 @@ function spawnFailure(argv: readonly string[], reason: string, fix: string): Tes
 }
 
 function explainSpawnError(argv: readonly string[], path: string, cwd: string, error: unknown): TestFailure {
+  const shortage = shortageIn(reasonOf(error));
+  if (shortage) return spawnFailure(argv, shortage.message, shortage.fix);
   if (!isFolder(cwd)) return spawnFailure(argv, `its folder ${cwd} does not exist`, "correct cwd, or create it first");
   if (!entryAt(path)) return spawnFailure(argv, `${resolve(path)} not found`, "correct the path, or build the program");
   return spawnFailure(

@@ -1,6 +1,7 @@
 // Turns whatever was thrown into the reason for a failure.
 import { messageOf, Refusal } from "../base/errors.ts";
 import { type Problem, TestFailure } from "../base/problem.ts";
+import { shortageIn } from "../base/shortage.ts";
 import { clip, stripEscapes } from "../base/text.ts";
 
 const OWN_CODE = new URL("..", import.meta.url).href;
@@ -31,6 +32,18 @@ export function problemFrom(error: unknown, origin = "test code"): Problem {
   if (error instanceof Error && "problem" in error && /^(?:TestFailure|Prohibited)/.test(error.name)) {
     return error.problem as Problem;
   }
+  // Deno's own hint is a flag, which badguys does not have.
+  if (error instanceof Deno.errors.NotCapable) {
+    return {
+      kind: "error",
+      summary: `${origin} threw NotCapable: ${error.message.replace(/, (?:run again|specify) .*/s, "")}`,
+      details: framesOf(error).join("\n"),
+      fix: "test code has no network, no FFI and no way into /proc or /dev; use a command, such as curl or cat",
+    };
+  }
+  const shortage = framesOf(error).length === 0 && error instanceof Error ? shortageIn(error.message) : undefined;
+  if (shortage) return { kind: "error", summary: shortage.message, details: messageOf(error), fix: shortage.fix };
+
   const isAssertion = error instanceof Error && error.name === "AssertionError";
   const [first, ...rest] = clip(stripEscapes(messageOf(error)).trim(), 4000).split("\n");
   return {
