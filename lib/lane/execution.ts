@@ -7,8 +7,10 @@ import { type Job, type Outcome, type TeardownState, type TestJob, timeoutOf } f
 import { packPatterns, unpackPatterns } from "../model/late_values.ts";
 import type { ParsedPlan } from "../model/plan.ts";
 import { INTERRUPTED, timeoutProblem } from "../model/problems.ts";
+import { checkLateOutput } from "../steps/checks/late_output.ts";
 import { observeFinalFiles } from "../steps/checks/observe.ts";
 import { runSteps } from "../steps/run.ts";
+import { PATIENCE_SECONDS } from "./code/pending_work.ts";
 import type { TestCode } from "./code/test_code.ts";
 import { performCommand } from "./command_job.ts";
 import { addHints } from "./hints.ts";
@@ -84,6 +86,7 @@ export class Execution {
     stopTicking();
     if (this.#code) await this.#releaseCode(this.#code);
     actForTest(false);
+    await checkLateOutput(running);
 
     running.collectViolations();
     record.extras.finalFiles = observeFinalFiles(running);
@@ -95,7 +98,9 @@ export class Execution {
 
   async #releaseCode({ containment }: TestCode): Promise<void> {
     const running = this.#running;
-    const isIdle = await containment.release();
+    const seconds = running.isAborted ? 0 : running.lane.setup.config.suite.cleanupTimeoutSeconds;
+    running.lane.progress.allow(seconds + PATIENCE_SECONDS + 1);
+    const isIdle = await containment.release(seconds);
     this.leavesLaneClean = isIdle && !running.isAborted;
     // Work that was still pending may have started something, or registered a cleanup, since teardown began.
     await stopActivity(running);

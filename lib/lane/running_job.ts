@@ -18,6 +18,7 @@ import { TestRecord } from "../steps/record.ts";
 import type { Server } from "../steps/scene/server.ts";
 import { LateValues } from "../steps/scene/values.ts";
 import { jobEnv } from "./job_env.ts";
+import { checkToolExists } from "./missing_script.ts";
 import type { LaneServices } from "./services.ts";
 
 /** Something to do at teardown. */
@@ -143,7 +144,7 @@ export class RunningJob implements StepContext, Disposable {
 
   mask(text: string): string {
     return redact(
-      this.secrets.hide(maskPlaces(this.values.mask(text), this.lane, this.job.folder)),
+      this.secrets.hideInOutput(maskPlaces(this.values.mask(text), this.lane, this.job.folder)),
       this.lane.setup.config.suite.redact,
     );
   }
@@ -171,6 +172,12 @@ export class RunningJob implements StepContext, Disposable {
   }
 
   #watch(argv: readonly string[], options: RunOptions): CommandSpec["onOutput"] {
+    if (!this.stubs.names.includes(argv[0])) {
+      const tools = { "suite.runner_cmd": this.lane.setup.config.suite.runnerCmd };
+      const target = this.target && { [`targets.${this.target.name}.cmd`]: this.target.cmd };
+      checkToolExists(argv, this.resolve(options.cwd ?? "."), { ...tools, ...target });
+    }
+
     this.secrets.add(options.hostEnv ?? []);
     const where = options.cwd === undefined ? "" : ` (in ${options.cwd})`;
     this.record.note(`$ ${clip(this.hide(shellLine(argv)), 4000)}${where}`);

@@ -28,7 +28,7 @@ export async function runChecked(
   launcher: Launcher,
   argv: unknown,
   options: unknown,
-  inspect?: (command: Command) => void,
+  inspect?: (command: Command, result: RunResult) => void,
 ): Promise<RunResult> {
   const command = await launcher.run(
     validate(argvSchema, argv, { label: "runner.run: argv" }),
@@ -40,7 +40,7 @@ export async function runChecked(
     if (size <= MOST_IN_MEMORY_BYTES) result[stream] = command[stream].text();
     else Object.defineProperty(result, stream, { get: () => refuseToLoad(stream, size) });
   }
-  inspect?.(command);
+  inspect?.(command, result);
   launcher.release(command);
   return result;
 }

@@ -38,7 +38,8 @@ export function pathsFor(searchPath: string, additions: PathAdditions): TestPath
 
   const { stubDir, shimDir, shimsFirst } = additions;
   const folders = searchPath.split(":").filter((folder) => folder !== stubDir && folder !== shimDir);
-  const guarded = (shimsFirst ? [stubDir, shimDir, ...folders] : [stubDir, ...folders, shimDir]).join(":");
+  // Under the kernel guard a signal can interrupt an exec, and a shell then tries the next folder: the stubs again.
+  const guarded = (shimsFirst ? [stubDir, shimDir, ...folders] : [stubDir, stubDir, ...folders, shimDir]).join(":");
   last = { searchPath, additions, paths: { guarded, withoutShims: [stubDir, ...folders].join(":") } };
   return last.paths;
 }

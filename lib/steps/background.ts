@@ -6,6 +6,7 @@ import { checkMatcher } from "../model/matcher.ts";
 import type { ParsedStep } from "../model/plan.ts";
 import type { Matcher, ReadyTable } from "../model/step_types.ts";
 import { type Command, describeExit } from "../process/command.ts";
+import { settle } from "../process/settling.ts";
 import { evidenceOf } from "../safety/launcher.ts";
 import type { StepContext } from "./context.ts";
 import { finishDialog, startCommand } from "./start.ts";
@@ -53,6 +54,7 @@ export async function endBackground(test: StepContext): Promise<void> {
   // Teardown may run twice. The second time, a command that we ended must not look like a crash.
   test.background.clear();
   await Promise.all(left.map(async ([id, command]) => {
+    if (!test.isAborted) await settle(command);
     if (command.exit && command.exit.code !== 0 && !test.isAborted) {
       test.record.add({
         kind: "assertion",

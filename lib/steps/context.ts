@@ -1,4 +1,5 @@
 import type { Problem } from "../base/problem.ts";
+import type { Secrets } from "../isolation/secrets.ts";
 import type { Stubs } from "../isolation/stubs.ts";
 import type { TestJob } from "../model/job.ts";
 import type { ParsedStep } from "../model/plan.ts";
@@ -35,6 +36,7 @@ export interface StepContext {
   readonly env: Readonly<Record<string, string>>;
   readonly launcher: Launcher;
   readonly record: TestRecord;
+  readonly secrets: Secrets;
   readonly stubs: Stubs;
   readonly servers: ReadonlyMap<string, Server>;
   readonly values: LateValues;

@@ -2,6 +2,7 @@ import { TestFailure } from "../base/problem.ts";
 import type { ParsedStep } from "../model/plan.ts";
 import { type Command, describeExit } from "../process/command.ts";
 import { signal as sendSignal } from "../process/family.ts";
+import { settle } from "../process/settling.ts";
 import { evidenceOf } from "../safety/launcher.ts";
 import { checkExpectations } from "./checks/expectations.ts";
 import { observeCommand } from "./checks/observe.ts";
@@ -29,6 +30,10 @@ function signalGroup(command: Command, name: Deno.Signal): void {
 export async function runStop(test: StepContext, step: ParsedStep<"stop">): Promise<void> {
   const { stop: id, signal = "SIGTERM", timeoutSeconds = DEFAULT_STOP_SECONDS } = step;
   const command = takeBackground(test, id);
+
+  // A step that expects something of the signal may well mean to interrupt work, so only a bare one waits.
+  const expectations = [step.signal, step.expectSignal, step.expectRc, step.stdout, step.stderr, step.output];
+  if (!step.group && expectations.every((one) => one === undefined)) await settle(command);
 
   const hadEnded = command.exit !== undefined;
   test.record.note(hadEnded ? `"${id}" has already ended` : `sending ${signal} to "${id}"`);

@@ -7,6 +7,7 @@ import { awaitPendingWork, PATIENCE_SECONDS } from "./pending_work.ts";
 import { watchTimers } from "./timer_watch.ts";
 
 const CONSOLE_METHODS = ["log", "info", "debug", "warn", "error"] as const;
+const denoTest = Deno.test;
 const { setTimeout, setInterval, clearTimeout } = globalThis;
 
 function replaceEnv(env: Readonly<Record<string, string>>): void {
@@ -21,6 +22,8 @@ export interface Surroundings {
   cwd: string;
   /** The test files that are to run. */
   files?: readonly string[];
+  /** Whether only their top level runs, where mocks are seldom set. */
+  isOnlyLoading?: boolean;
   onPrint(text: string): void;
   /** An exception or a rejection that nothing caught. */
   onStrayError(error: unknown): void;
@@ -36,9 +39,9 @@ export class Containment {
   readonly #umask = Deno.umask();
   readonly #onError: (event: Event) => void;
 
-  constructor({ env, cwd, files = [], onPrint, onStrayError }: Surroundings) {
+  constructor({ env, cwd, files = [], isOnlyLoading, onPrint, onStrayError }: Surroundings) {
     rememberBuiltIns();
-    this.#usesMocks = files.map(watchFile).includes(true);
+    this.#usesMocks = files.map(watchFile).includes(true) && !isOnlyLoading;
     this.#fail = (summary, fix) => onStrayError(new TestFailure({ kind: "error", summary, fix }));
 
     // The process's own, so that a bare Deno.Command is as isolated as a step.
@@ -68,6 +71,13 @@ export class Containment {
     });
   }
 
+  /** Outside `deno test`, Deno drops a test without a word, and its checks with it. */
+  refuseInnerTests(): void {
+    const refuse = (): void =>
+      this.#fail("the test's code called Deno.test, whose checks would never run", "make them in a function step");
+    Reflect.set(Deno, "test", Object.assign(refuse, { only: refuse }));
+  }
+
   /** Cancels the timers that test code has left, but for those that are due within some seconds. */
   clearTimers(sparedSeconds = -Infinity): void {
     for (const [timer, due] of this.#timers) {
@@ -85,6 +95,7 @@ export class Containment {
     this.clearTimers(seconds > 0 ? PATIENCE_SECONDS : -Infinity);
     const work = await awaitPendingWork(seconds);
     const isIdle = work === "done";
+    Reflect.set(Deno, "test", denoTest);
     const wasPatched = undoPatches();
     if (work === "busy") {
       this.#fail(

@@ -4,6 +4,7 @@ import { runnerCommand } from "../../model/job.ts";
 import type { Context } from "../../model/types.ts";
 import { type AgentProbe, assertNoAgent, checkProbe, probeDeadline } from "../../safety/probes.ts";
 import { runChecked, type Runner } from "../../safety/runner.ts";
+import { watchResult } from "../../steps/checks/late_output.ts";
 import { observeCommand } from "../../steps/checks/observe.ts";
 import { Skipped } from "../../steps/record.ts";
 import { guardHiddenState } from "../../steps/session/hidden_state.ts";
@@ -16,7 +17,10 @@ function runnerFor(running: RunningJob, unset?: UnsetFields): Runner {
     async run(argv, options = {}) {
       guardHiddenState(running, options?.stdin);
       unset?.check(argv);
-      const result = await runChecked(running.launcher, argv, options, (command) => observeCommand(running, command));
+      const result = await runChecked(running.launcher, argv, options, (command, result) => {
+        observeCommand(running, command);
+        watchResult(running, command, result);
+      });
       // The plan's code must not go on with the result of a command that was ended under it.
       if (running.isAborted && running.phase !== "cleanup") await new Promise(() => {});
       return result;

@@ -25,6 +25,7 @@ export class TestCode {
     this.containment = new Containment({
       env: running.env,
       cwd: running.workdir,
+      files: [job.file, ...job.setups?.filter(({ isCode }) => isCode).map(({ file }) => file) ?? []],
       onPrint: (text) => running.print(text),
       onStrayError: (error) => running.abort(problemFrom(error, "test code that nothing awaited")),
     });
@@ -64,6 +65,7 @@ export class TestCode {
       Object.defineProperty(context.vars, "input", { get, enumerable: true });
     }
 
+    this.containment.refuseInnerTests();
     const returned: unknown = await test.run(context);
     const marked = this.#marked(returned);
     try {

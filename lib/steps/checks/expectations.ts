@@ -8,6 +8,7 @@ import { evidenceOf } from "../../safety/launcher.ts";
 import type { StepContext } from "../context.ts";
 import { captureValues, checkScratch, refuseUnprepared } from "./effects.ts";
 import { isSilent, stackTraceIn } from "./explanation.ts";
+import { checkAgainIfOutputGrows } from "./late_output.ts";
 import { checkSnapshot } from "./snapshot.ts";
 
 /** Applies a whole matcher. `part` names the content in a snapshot's file name, and `subject` in messages. */
@@ -58,6 +59,12 @@ export async function checkExpectations(test: StepContext, step: Expectations, c
   }
 
   refuseUnprepared(step, command);
+  await checkEnding(test, step, command);
+  // Scratch is not looked at again, since later steps may change it.
+  checkAgainIfOutputGrows(test, command, () => checkEnding(test, { ...step, changes: undefined }, command));
+}
+
+async function checkEnding(test: StepContext, step: Expectations, command: Command): Promise<void> {
   const screen = Capture.of(step.screen === undefined ? "" : command.terminal!.screen.text());
   const found = checkExit(step, command.exit!) ??
     await checkContent(test, step.stdout, command.stdout, "stdout") ??

@@ -33,7 +33,7 @@ export async function checkSnapshot(test: StepContext, content: Content, part: s
   const bytes = accessing("read", shown, () => unlessMissing(() => Deno.readFileSync(path)));
   // A BOM or a CR in the file comes from an editor or a checkout: those of the output are spelled out.
   const stored = bytes && new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
-  if (stored === actual) return undefined;
+  if (stored === actual || (stored !== undefined && test.secrets.restate(stored) === actual)) return undefined;
   if (settings.updateSnapshots) {
     accessing("write", shown, () => outsideFence(() => replaceFile(path, actual)));
     record.note(`wrote snapshot ${shown}`);
