@@ -3,7 +3,7 @@ import { nearest } from "../base/suggest.ts";
 import { escapeRegExp } from "../base/text.ts";
 import { TOML } from "../input/schema.ts";
 import { refusalAt, type Source } from "../input/validate.ts";
-import { BUILT_IN_PLACEHOLDERS, fillScript } from "../model/late_values.ts";
+import { BUILT_IN_PLACEHOLDERS, fillScript, SCRIPT_KEYS } from "../model/late_values.ts";
 import { stepKeys } from "../model/syntax/steps.ts";
 
 const PLACEHOLDER = /\{\{\{\{|\{\{\s*([A-Za-z_][\w-]*(?:\.\w+)?)\s*\}\}/g;
@@ -78,7 +78,8 @@ class Expansion {
 
   #text(text: string, path: string[]): unknown {
     if (!text.includes("{{")) return text;
-    if (path.at(-1) === "shell" && /^\d+$/.test(path.at(-2) ?? "") && !isInJson(path)) return this.#script(text, path);
+    const isScript = SCRIPT_KEYS.includes(path.at(-1)!) && /^\d+$/.test(path.at(-2) ?? "") && !isInJson(path);
+    if (isScript) return this.#script(text, path);
 
     const whole = text.match(WHOLE_PLACEHOLDER)?.[1];
     if (whole !== undefined) {

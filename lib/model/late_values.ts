@@ -13,6 +13,9 @@ const PATTERN_KEYS = ["matches", "notMatches", "capture"];
 /** The names that badguys itself gives values to. A case cannot use them. */
 export const BUILT_IN_PLACEHOLDERS = ["scratch", "repo_root", "test_dir", "issue_id", "runner", "target"] as const;
 
+/** The keys of a step whose text a shell runs. */
+export const SCRIPT_KEYS: readonly string[] = ["shell", "recover", "check"];
+
 /** The command that runs a script. */
 export function shellArgv(script: string): string[] {
   return ["sh", "-c", script];
@@ -59,7 +62,7 @@ export function fillScript(...args: Parameters<typeof fillShell>): string {
 export function fillMarks<T>(data: T, valueOf: (name: string) => string): T {
   return mapText(data, (text, keys) => {
     if (!text.includes("\ufdd0")) return text;
-    if (keys.join() === "shell") return fillScript(text, MARK, ([, name]) => [valueOf(name)], "_late");
+    if (SCRIPT_KEYS.includes(keys.join())) return fillScript(text, MARK, ([, name]) => [valueOf(name)], "_late");
 
     const isPattern = !keys.includes("env") && !keys.includes("json") && keys.some((key) => PATTERN_KEYS.includes(key));
     return text.replace(MARK, (_, name) => isPattern ? escapeRegExp(valueOf(name)) : valueOf(name));

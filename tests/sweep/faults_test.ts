@@ -7,9 +7,15 @@ import { has, ON_LINUX, sweepIn } from "./support.ts";
 
 const WITH_PERL = { ignore: ON_LINUX.ignore || !has("perl") };
 
+/** Prints its port, and then sends each client eight bytes. */
+const SERVER = `socket S, AF_INET, SOCK_STREAM, 0; bind S, pack_sockaddr_in(0, INADDR_LOOPBACK); listen S, 9;
+  syswrite STDOUT, (unpack_sockaddr_in(getsockname S))[0];
+  $SIG{PIPE} = "IGNORE"; alarm 300;
+  while (accept C, S) { syswrite C, "12345678"; close C }`;
+
 Deno.test("short: a count that is ignored", WITH_PERL, async () => {
   const saving = (test: string) =>
-    `exec perl -e 'open F, ">t" and syswrite(F, "12345678") ${test} or unlink("t"), die "$!\\n"; rename "t", "f"'`;
+    `exec perl -e 'open F, ">t" and syswrite(F, "12345678") ${test} or unlink("t"), die "cannot save\\n"; rename "t", "f"'`;
   const [sloppy, careful] = await sweepScripts([["short", saving("> 0")], ["short", saving("== 8")]]);
   assertHas(
     sloppy.messages.join(),
@@ -22,17 +28,14 @@ Deno.test("short: a count that is ignored", WITH_PERL, async () => {
 });
 
 Deno.test("net: a refusal, and a reset that is taken for the end", WITH_PERL, async () => {
-  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
-  void (async () => {
-    for await (const client of listener) {
-      await client.write(new TextEncoder().encode("12345678")).catch(() => {});
-      client.close();
-    }
-  })();
+  await using server = new Deno.Command("perl", { args: ["-MSocket", "-e", SERVER], stdout: "piped" }).spawn();
+  const reader = server.stdout.getReader();
+  const port = new TextDecoder().decode((await reader.read()).value);
+  await reader.cancel();
 
   const fetching = (onError: string) =>
     `exec perl -MSocket -e 'socket S, AF_INET, SOCK_STREAM, 0;
-    connect S, pack_sockaddr_in(${listener.addr.port}, INADDR_LOOPBACK) or die "$!\\n";
+    connect S, pack_sockaddr_in(${port}, INADDR_LOOPBACK) or die "$!\\n";
     print $b while $n = sysread S, $b, 4; defined $n or ${onError}'`;
   const [sloppy, careful] = await sweepScripts([["net", fetching("1")], ["net", fetching('die "$!\\n"')]]);
   assertHas(sloppy.messages.join(), "silent_failure", "was reset after its first read", 'stopped after "1234"');

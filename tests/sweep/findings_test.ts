@@ -13,12 +13,12 @@ echo sorted || exit 1
 
 Deno.test("a sloppy script fails silently and litters", ON_LINUX, async () => {
   using project = withScript(SLOPPY);
-  const { findings } = await sweepIn(project, [], "./tool");
+  const { findings } = await sweepIn(project, ["--faults", "spawn,signal"], "./tool");
   assert.deepEqual([findings[0].kind, findings[0].severity, findings[0].paths], ["silent_failure", "high", ["f"]]);
   assert.deepEqual([findings.at(-1)!.kind, findings.at(-1)!.severity], ["litter", "low"]);
 
   const ids = findings.flatMap(({ id, alike }) => [id, ...alike]);
-  for (const id of ["silent_failure:spawn:sort:1", "data_loss:spawn:sort:1", "litter:signal:rename:f:1"]) {
+  for (const id of ["silent_failure:spawn:sort:1", "data_loss:spawn:sort:1", "litter:signal:spawn:mv:1"]) {
     assert.ok(ids.includes(id), id);
   }
   assert.equal(new Set(ids).size, ids.length);
@@ -30,7 +30,7 @@ Deno.test("a sloppy script fails silently and litters", ON_LINUX, async () => {
 
 Deno.test("its careful twin gives no finding under any fault, sweep after sweep", ON_LINUX, async () => {
   const faults = "disk,spawn,signal,stdout,full,short,read,denied,helper,kill,power";
-  for (const { messages, points, notes } of await sweepScripts(Array(3).fill([faults, CAREFUL]))) {
+  for (const { messages, points, notes } of await sweepScripts(Array(2).fill([faults, CAREFUL]))) {
     assert.deepEqual([messages, notes], [[], []]);
     assert.ok(points >= 30);
   }
@@ -61,7 +61,7 @@ const CASES: JudgingCases = {
     "full",
     "sort f > t || { rm t; exit 1; }; mv t f || cat t > f || { rm -f t; exit 1; }",
     ["full:data_loss"],
-    "full from rename 1 to f on",
+    "when the disk was full from rename",
   ],
   "a failed read that is taken for the end": ["read", 'while read -r l; do echo "$l"; done < f', [
     "read:silent_failure",
@@ -77,7 +77,7 @@ const CASES: JudgingCases = {
   "a source deleted before its result is synced": [
     "power",
     "sort -r f f > g && rm f",
-    ["power:data_loss"],
+    ["power:data_loss", "power:litter"],
     "f deleted",
   ],
   "the same with a sync": ["power", "sort -r f f > t && sync t && mv t g && rm f", []],

@@ -34,7 +34,7 @@ Deno.test("faults in tests", ON_LINUX, async (t) => {
     ),
     "test_lock_accepted.toml": locking(""),
     "test_lock_stuck.toml": locking('recover = "true"'),
-    "test_lock_recovered.toml": locking('recover = "rmdir lock"\ncheck = "test ! -e lock"'),
+    "test_lock_recovered.toml": locking('recover = "rmdir {{scratch}}/lock"\ncheck = "test ! -e lock"'),
     "test_in_repo.toml": 'workdir = "repo"\n[[steps]]\nargv = ["true"]\nfaults = ["stdout"]\n',
     "test_no_points.toml": '[[steps]]\nargv = ["true"]\nfaults = ["disk"]\n',
     ...tsTest(

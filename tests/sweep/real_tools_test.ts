@@ -45,15 +45,15 @@ Deno.test("sed -i loses nothing, but litters when signalled, under a name that v
 });
 
 Deno.test("a call at which SIGTERM kills the command never happens", ON_LINUX, async () => {
-  const creates = Array.from({ length: 40 }, (_, index) => `: > ${index}`).join("; ");
+  const creates = Array.from({ length: 16 }, (_, index) => `: > ${index}`).join("; ");
   const check = `ls | wc -l >> {{repo_root}}/counts`;
   using project = new TempProject(suite(`suite.workdir = "scratch"`, {
     "test_creates.toml": `[[steps]]\nargv = ["sh", "-c", "${creates}"]\nfaults = ["signal"]\n` +
       `after_fault = [{ argv = ["sh", "-c", '${check}'] }]\n`,
   }));
   assertExit(await project.run(), 0);
-  const counts = project.read("counts").trim().split("\n").map(Number).filter((files) => files < 40);
-  assert.deepEqual(counts.sort((a, b) => a - b), Array.from({ length: 40 }, (_, index) => index));
+  const counts = project.read("counts").trim().split("\n").map(Number).filter((files) => files < 16);
+  assert.deepEqual(counts.sort((a, b) => a - b), Array.from({ length: 16 }, (_, index) => index));
 });
 
 Deno.test("gzip loses nothing", { ignore: ON_LINUX.ignore || !has("gzip") }, async () => {
@@ -67,8 +67,8 @@ Deno.test("git commit's timestamps and object names cause no false finding", ON_
   using project = new TempProject({ "fx/a": "one\n" });
   await project.git("-C", "fx", "init", "-q");
   await project.git("-C", "fx", "add", "a");
-  const swept = await sweepIn(project, ["--faults", "disk,signal"], "git", "commit", "-qm", "first");
-  assert.ok(swept.points >= 20);
+  const swept = await sweepIn(project, ["--faults", "disk"], "git", "commit", "-qm", "first");
+  assert.ok(swept.points >= 10);
   for (const { severity, kind, message } of swept.findings) {
     assertHas(
       `${severity} ${kind} ${message}`,

@@ -55,9 +55,10 @@ export async function addRecoveries(
         ? { ...result.run!, recovery: again.run!.recovery }
         : again.run;
 
-      // What recovery starts is under the rules too.
+      // What recovery does is under the rules and the fence too.
       const known = new Set(result.problems.map(({ summary }) => summary));
-      result.problems = [...result.problems, ...again.problems.filter(({ summary }) => !known.has(summary))];
+      const violations = again.problems.filter(({ kind }) => kind === "prohibited" || kind === "breach");
+      result.problems = [...result.problems, ...violations.filter(({ summary }) => !known.has(summary))];
     }
   });
 }
