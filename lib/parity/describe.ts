@@ -35,7 +35,9 @@ export async function describe(divergence: Divergence, isBrief = false): Promise
   const field = nameOf(difference);
   const show = (value: unknown, target: string): string => {
     if (value === undefined) return `no ${field} (${target})`;
-    return `${field} = ${value instanceof Remark ? value.text : quote(value)} (${target})`;
+    // Odd bytes are already spelled out as `\xNN`, which needs no second backslash.
+    const text = value instanceof Remark ? value.text : quote(value).replace(/\\(\\x[\da-f]{2})/g, "$1");
+    return `${field} = ${text} (${target})`;
   };
   const isText = typeof left === "string" && typeof right === "string" && `${left}${right}`.includes("\n");
   const needsDiff = isText && !(isBrief && Math.max(left.length, right.length) <= SHORT_TEXT);

@@ -38,9 +38,8 @@ interface Example {
 const LIMITS: ShrinkLimits = { eachCause: 20, wholeRun: 120 };
 
 /** What a cut input brings about in the ordinary way. Anything else is damage, which must not go unreported. */
-function isHarmless({ kind, summary }: Problem): boolean {
-  return ["assertion", "timeout", "unhelpful", "spawn_error", "error"].includes(kind) &&
-    !summary.includes("HEAD moved");
+function isHarmless({ kind, isDamage }: Problem): boolean {
+  return ["assertion", "timeout", "unhelpful", "spawn_error", "error"].includes(kind) && !isDamage;
 }
 
 /** An input on one line. Text stands as it is, unless it needs escapes. */
