@@ -8,6 +8,7 @@ import { fail, ROOT, workFolder } from "../packaging/deno.ts";
 import { peakMegabytes, race, runOnce, works } from "./measure.ts";
 import { PEERS, pythonWith } from "./peers.ts";
 import { Workloads } from "./workloads.ts";
+import { wrappedSuite } from "./wrapped_suite.ts";
 
 const CAREFUL_SCRIPT = `trap 'rm -f t' EXIT; trap 'exit 143' TERM
 sleep 0.02 || exit 1
@@ -66,6 +67,13 @@ const MEASURES: Readonly<Record<string, (work: Workloads) => Promise<void>>> = {
     const half = "yes 'a line of ordinary output' | head -c 150000000";
     const step = work.shellStep(`${half}; echo needle; ${half}`, "kernel", 'stdout = "needle"');
     await memory("A step that prints 300 MB: the largest process", step);
+  },
+  async exec(work) {
+    const measure = "200 bats tests under badguys exec, against bare";
+    if (!await works(["bats", "--version"])) return row(measure, "SKIP", "needs bats");
+
+    const { wrapped, bare } = wrappedSuite(work.newFolder(), work.badguys);
+    ratio(measure, await race(3, wrapped, bare));
   },
   async sweep(work) {
     const { swept, alone } = work.sweep(CAREFUL_SCRIPT, "--jobs", "1");

@@ -21,7 +21,7 @@ const CRAM_FILE = `Sorting, and a missing file:
 export class Workloads {
   #serial = 0;
 
-  constructor(private readonly root: string, private readonly badguys: readonly string[]) {}
+  constructor(private readonly root: string, readonly badguys: readonly string[]) {}
 
   newFolder(): string {
     return join(this.root, String(++this.#serial));
