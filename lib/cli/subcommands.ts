@@ -12,6 +12,10 @@ export interface Subcommand {
 export const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
   "run": { summary: "Run the suite", load: () => import("./run.ts") },
   "init": { summary: "Start a suite in this folder", load: () => import("./init.ts") },
+  "record": {
+    summary: "Run a command once, and write the test that expects the same",
+    load: () => import("./record.ts"),
+  },
   "exec": { summary: "Run any command, such as a test suite, under the guards", load: () => import("./exec.ts") },
   "sweep": { summary: "Break a command at every point where it can break", load: () => import("./sweep.ts") },
   "audit": {

@@ -5,6 +5,7 @@ import type { PolicySpec } from "../safety/policy.ts";
 import type { AgentProbe } from "../safety/probes.ts";
 import type { Acceptance, Fault } from "./faults.ts";
 import type { ParsedPlan, ParsedSetup, StepSource } from "./plan.ts";
+import type { Recording } from "./recording.ts";
 import type { Rewrite } from "./transcript.ts";
 import type { Plan, TestMeta } from "./types.ts";
 
@@ -190,6 +191,7 @@ export interface Outcome {
   snapshotsUsed?: string[];
   /** Under `--update`, what belongs below each command of its transcript. */
   rewrites?: Rewrite[];
+  recording?: Recording;
   sweep?: SweepRequest;
   /** What `once` steps have captured. */
   captured?: Record<string, string>;

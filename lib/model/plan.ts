@@ -1,4 +1,5 @@
 // Plans as a lane runs them: checked, and with each step's kind and origin made explicit.
+import type { RecordingStep } from "./recording.ts";
 import type { StepsByKind } from "./step_types.ts";
 import type { TranscriptStep } from "./transcript.ts";
 import type { Plan } from "./types.ts";
@@ -14,6 +15,7 @@ export interface StepSource {
 
 /** The steps that authors write, and those that only a format makes. */
 interface RunnableSteps extends StepsByKind {
+  recording: RecordingStep;
   transcript: TranscriptStep;
 }
 

@@ -11,6 +11,8 @@ export interface Exchange {
   line: number;
   /** With its continuation lines. */
   command: string;
+  /** What the shell is given in its place, if it has placeholders. */
+  script?: string;
   /** Without their indentation. The line of the exit code is among them. */
   expected: string[];
 }

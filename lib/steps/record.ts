@@ -37,6 +37,7 @@ export class TestRecord {
     | "extensionOutput"
     | "snapshotsUsed"
     | "rewrites"
+    | "recording"
   > = {};
   /** Adds what else is known about a problem's likely cause. */
   explain: (problem: Problem) => Problem = (problem) => problem;

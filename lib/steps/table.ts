@@ -25,6 +25,7 @@ export const STEP_RUNNERS: { readonly [Kind in RunnableKind]: StepRunner<Kind> }
   function: runFunction,
   pathAbsent: runPathAbsent,
   pathExists: runPathExists,
+  recording: async (test, step) => (await import("./recording.ts")).runRecording(test, step),
   request: runRequest,
   requested: runRequested,
   stop: runStop,

@@ -1,6 +1,7 @@
 import type { Refusal } from "../base/errors.ts";
 import type { Problem } from "../base/problem.ts";
 import type { TraceEntry } from "../model/job.ts";
+import type { Recording } from "../model/recording.ts";
 
 /** The verdict on one test. Its paths are absolute. */
 export interface TestResult {
@@ -28,6 +29,8 @@ export interface TestResult {
   firstFailure?: Problem[];
   /** The snapshot files that it used. */
   snapshots?: string[];
+  /** For `badguys record`: what the command did. */
+  recording?: Recording;
   /** Things to know about it, whatever its status. */
   notes?: string[];
   trace?: TraceEntry[];

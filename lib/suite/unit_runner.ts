@@ -151,6 +151,7 @@ export class UnitRunner {
       notes: notes.length > 0 ? notes : undefined,
       trace: outcome.trace,
       snapshots: outcome.snapshotsUsed,
+      recording: outcome.recording,
     };
   }
 

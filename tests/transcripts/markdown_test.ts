@@ -66,6 +66,28 @@ Deno.test("the verdicts on a Markdown transcript", async (t) => {
   assertPassed(report.test("test_layout[über_a_link]"));
 });
 
+Deno.test("set-up files and the fence apply to transcripts, wherever they lie", async () => {
+  using project = new TempProject({
+    ...suite(`[suite]\nworkdir = "scratch"\ntranscripts = ["README.md", "t/*.t"]\n[fence]`, {
+      "_setup.toml":
+        `env.WHO = "me"\nservers.api = [{ body = "ok" }]\nonce = [{ write = "seed", content = "a b; c\\n" }]\n` +
+        `before = [{ argv = ["cat", "seed"], capture.text = '(.+)' }]`,
+      "repo/_setup.toml": `workdir = "repo"`,
+      "repo/test_there.md": page({ Folder: "$ pwd\n<repo>" }),
+    }),
+    "README.md": page({
+      Scene: `$ printf '<%s>\\n' $WHO {{text}} "{{home}}" {{api.port}}\n<me>\n<a b; c>\n<<home>>\n<<api.port>>`,
+      Breach: "$ rm {{repo_root}}/decoy 2>/dev/null || true",
+    }),
+    "t/seeded.t": "  $ cat seed; echo $WHO\n  a b; c\n  me\n",
+    "decoy": "",
+  });
+  const report = await project.report();
+  for (const name of ["README[scene]", "seeded", "test_there[folder]"]) assertPassed(report.test(name));
+  assertFailed(report.test("README[breach]"), "breach");
+  assert.ok(project.has("decoy"));
+});
+
 Deno.test("faulty transcripts are refused, each with its line", async () => {
   using project = new TempProject(suite("", {
     "test_twice.md": page({ "A b": "$ true", "a-B!": "$ true" }),

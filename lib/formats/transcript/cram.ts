@@ -5,7 +5,7 @@ import type { Project } from "../../config/types.ts";
 import type { TestMeta } from "../../model/types.ts";
 import { type Variant, variantsOf } from "../variants.ts";
 import { TranscriptFile, type WrittenExchange } from "./file.ts";
-import { transcriptStep, updatable } from "./variant.ts";
+import { defaultWorkdir, transcriptStep, updatable } from "./variant.ts";
 
 const MARGIN = "  ";
 
@@ -53,7 +53,10 @@ function strayOutput(label: string, line: number): Problem {
 export function readCramFile(path: string, project: Project): Variant[] {
   const file = new TranscriptFile(path, displayPath(path, project.repoRoot), /(\r?\n)/);
   const { exchanges, strayLine } = parse(file.lines);
-  const meta: TestMeta = { workdir: "scratch", ...exchanges.length === 0 && { skip: "it has no commands" } };
+  const meta: TestMeta = {
+    ...defaultWorkdir(path, project),
+    ...exchanges.length === 0 && { skip: "it has no commands" },
+  };
   const plan = { steps: [transcriptStep(file, "cram", exchanges)] };
 
   return variantsOf(path, meta, project).map((variant) => {

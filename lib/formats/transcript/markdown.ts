@@ -2,16 +2,16 @@
 import { isUtf8 } from "node:buffer";
 import { Refusal } from "../../base/errors.ts";
 import { displayPath } from "../../base/files.ts";
-import { shellLine } from "../../base/text.ts";
 import type { Project } from "../../config/types.ts";
 import { parseTomlText, type TomlFile } from "../../input/toml_file.ts";
 import { refusalAt } from "../../input/validate.ts";
+import { fillScript } from "../../model/late_values.ts";
 import { bytesOf, fromByteText, toByteText } from "../../model/transcript.ts";
 import { type ForeignSteps, tomlVariants } from "../toml.ts";
 import type { Variant } from "../variants.ts";
 import { TranscriptFile } from "./file.ts";
 import { hasCommands, partsOf, type Section, sectionsOf } from "./sections.ts";
-import { transcriptStep, updatable } from "./variant.ts";
+import { defaultWorkdir, transcriptStep, updatable } from "./variant.ts";
 
 const PLACEHOLDER = /(\{\{)?\{\{\s*([A-Za-z_][\w.-]*)\s*\}\}/g;
 
@@ -22,7 +22,7 @@ function frontMatterLength({ lines }: TranscriptFile, delimiter: string): number
   return lines.findIndex((line, at) => at > start && line.trim() === delimiter) + 1;
 }
 
-function readFields(file: TranscriptFile, length: number): TomlFile {
+function readFields(file: TranscriptFile, length: number, project: Project): TomlFile {
   const { lines, label } = file;
   if (length === 0 && lines.find((line) => line.trim() !== "")?.trim() === "+++") {
     throw new Refusal(`${label}:1: the front matter is never closed`, "end it with a line +++");
@@ -34,7 +34,7 @@ function readFields(file: TranscriptFile, length: number): TomlFile {
   if ("steps" in data) {
     throw refusalAt({ label, toml: text }, ["steps"], "a transcript has no steps", "write commands in console blocks");
   }
-  return { data: { workdir: "scratch", ...data, steps: [] }, text };
+  return { data: { ...defaultWorkdir(file.path, project), ...data, steps: [] }, text };
 }
 
 function checkEncoding({ lines, label }: TranscriptFile): void {
@@ -42,19 +42,21 @@ function checkEncoding({ lines, label }: TranscriptFile): void {
   if (at >= 0) throw new Refusal(`${label}:${at + 1}: not valid UTF-8`, "save the file as UTF-8");
 }
 
-/** A placeholder arrives as quoted words. Other names in braces are left alone, since a tool may have its own. */
-function fillIn(command: string, values: Readonly<Record<string, unknown>>): string {
-  return command.replace(PLACEHOLDER, (whole, escape: string | undefined, name: string) => {
-    if (!Object.hasOwn(values, name) || values[name] === undefined) return whole;
-    return escape ? whole.slice(escape.length) : toByteText(shellLine([values[name]].flat().map(String)));
-  });
+/** A placeholder arrives as whole words. Other names in braces are left alone, since a tool may have its own. */
+function scriptOf(command: string, values: Readonly<Record<string, unknown>>): string | undefined {
+  if (!command.includes("{{")) return undefined;
+  const script = fillScript(fromByteText(command), PLACEHOLDER, ([whole, escape, name]) => {
+    if (!Object.hasOwn(values, name) || values[name] === undefined) return { literal: whole };
+    return escape ? { literal: whole.slice(escape.length) } : [values[name]].flat().map(String);
+  }, "_word");
+  return toByteText(script);
 }
 
 function stepsOf({ exchanges }: Section, file: TranscriptFile): ForeignSteps {
   return {
     placeholders: exchanges.flatMap(({ command }) => [...command.matchAll(PLACEHOLDER)].map((match) => match[2])),
     make(values) {
-      const filled = exchanges.map((exchange) => ({ ...exchange, command: fillIn(exchange.command, values) }));
+      const filled = exchanges.map((exchange) => ({ ...exchange, script: scriptOf(exchange.command, values) }));
       return [transcriptStep(file, "markdown", filled)];
     },
   };
@@ -76,7 +78,7 @@ export function readMarkdownFile(path: string, project: Project): Variant[] {
   }
 
   checkEncoding(file);
-  const fields = readFields(file, fieldLines);
+  const fields = readFields(file, fieldLines, project);
   return sectionsOf(parts, file).flatMap((section) =>
     tomlVariants(fields, path, project, stepsOf(section, file)).map((variant) => {
       const caseName = variant.caseName === undefined ? section.name : `${variant.caseName}][${section.name}`;

@@ -1,5 +1,4 @@
 import { isUtf8 } from "node:buffer";
-import { constants } from "node:os";
 import { diffText } from "../../base/diff.ts";
 import { displayPath } from "../../base/files.ts";
 import { type Problem, TestFailure } from "../../base/problem.ts";
@@ -8,7 +7,7 @@ import { tooLarge } from "../../model/matcher.ts";
 import type { ParsedStep } from "../../model/plan.ts";
 import { bytesOf, type Exchange, fromByteText, type Rewrite, toByteText } from "../../model/transcript.ts";
 import { Capture, MOST_IN_MEMORY_BYTES } from "../../process/capture.ts";
-import { type Command, describeExit } from "../../process/command.ts";
+import { type Command, describeExit, type Exit } from "../../process/command.ts";
 import { spellBytes } from "../checks/snapshot.ts";
 import type { StepContext } from "../context.ts";
 import { fits, revise, rewrittenLines } from "./alignment.ts";
@@ -22,6 +21,18 @@ const MOST_REPORTED = 5;
 
 function commandOf({ command }: Exchange): string {
   return clip(fromByteText(command), 2000);
+}
+
+/** Ports, and what a set-up step has captured, get their values only now. */
+function scriptOf(test: StepContext, { command, script }: Exchange): string {
+  return script === undefined ? command : toByteText(test.values.fill({ shell: fromByteText(script) }).shell);
+}
+
+/** The exit code that a shell gives a command which ended in this way. */
+async function shellCode({ code, signal }: Exit): Promise<number> {
+  if (code !== null) return code;
+  const numbers: Record<string, number> = (await import("node:os")).constants.signals;
+  return 128 + (numbers[signal!] ?? Number(signal!.slice("SIG".length)));
 }
 
 function tailOf(test: StepContext, reply: Reply | undefined): string {
@@ -140,14 +151,13 @@ function keepRecord(test: StepContext, exchange: Exchange, { output, code }: Rep
 export async function runTranscript(test: StepContext, step: ParsedStep<"transcript">): Promise<void> {
   const { exchanges, dialect } = step;
   const { record } = test;
-  const script = new Script(exchanges, dialect === "markdown");
+  const script = new Script(exchanges.map((exchange) => scriptOf(test, exchange)), dialect === "markdown");
   const shell = await runShell(test, step, script);
   if (test.isAborted) return;
 
   // This comes first, because a blocked command is the usual reason for whatever else went wrong.
   test.collectViolations();
-  const { code, signal } = shell.exit!;
-  if (dialect === "cram" && code === CRAM_SKIP_CODE) {
+  if (dialect === "cram" && shell.exit!.code === CRAM_SKIP_CODE) {
     record.extras.skipReason = `it exited with code ${CRAM_SKIP_CODE}`;
     return;
   }
@@ -157,14 +167,16 @@ export async function runTranscript(test: StepContext, step: ParsedStep<"transcr
   const read = script.read(toByteText(shell.stdout.slice(0, shell.stdout.size)));
   const earlyEnd = await findEarlyEnd(test, exchanges, read, shell);
   const replies = earlyEnd ? read.replies.slice(0, -1) : read.replies;
-  const isUpdating = test.settings.updateSnapshots && !earlyEnd && record.problems.length === 0;
+  // The transcript of a known bug shows what ought to happen.
+  const mayUpdate = test.settings.updateSnapshots && test.meta.xfail === undefined;
+  const isUpdating = mayUpdate && !earlyEnd && record.problems.length === 0;
 
   const notation = NOTATIONS[dialect];
   const rewrites: Rewrite[] = [];
   let reported = 0;
   for (const [index, reply] of replies.entries()) {
     const exchange = exchanges[index];
-    reply.code ??= code ?? 128 + constants.signals[signal as keyof typeof constants.signals];
+    reply.code ??= await shellCode(shell.exit!);
     keepRecord(test, exchange, reply);
 
     const { expected, line } = exchange;

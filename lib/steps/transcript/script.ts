@@ -1,5 +1,4 @@
 // The shell script of a transcript, and how its output is cut into that of each command.
-import type { Exchange } from "../../model/transcript.ts";
 
 /** What one command gave, as byte text. */
 export interface Reply {
@@ -24,7 +23,7 @@ export class Script {
   readonly #halves = crypto.randomUUID().split("-").slice(0, 2);
 
   /** With `keepsStatus`, `$?` is that of the command before, as in a terminal. Under cram it is always 0. */
-  constructor(private readonly exchanges: readonly Exchange[], private readonly keepsStatus: boolean) {}
+  constructor(private readonly commands: readonly string[], private readonly keepsStatus: boolean) {}
 
   /** The script as byte text. It has the lines that cram's has, since the shell's messages give their numbers. */
   text(prologue: string): string {
@@ -34,7 +33,7 @@ export class Script {
     // `&& :` keeps `set -e` from acting on the status, and the redirection hides the mark from `set -x`.
     const mark = (index: number): string => `{ badguys_mark $? ${index} && :; } 2>/dev/null\n`;
 
-    const commands = this.exchanges.map(({ command }, index) => `${mark(index)}${command}\n`);
+    const commands = this.commands.map((command, index) => `${mark(index)}${command}\n`);
     return `exec 2>&1; ${prologue}${define}; ${commands.join("")}${mark(commands.length)}`;
   }
 
@@ -49,7 +48,7 @@ export class Script {
       if (Number(next) !== index) return { replies, wentAstray: true };
       if (index > 0) replies[index - 1].code = Number(code);
       // What follows the last mark comes from a trap or from the background, and belongs to no command.
-      if (index < this.exchanges.length) replies.push({ output: printed });
+      if (index < this.commands.length) replies.push({ output: printed });
     }
     return { replies, wentAstray: false };
   }
