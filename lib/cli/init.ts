@@ -23,6 +23,8 @@ const FILES: Readonly<Record<string, string>> = {
 workdir = "scratch"
 # A command that fails as expected must also print a message, and no stack trace.
 actionable = true
+# File permissions stop the tests' commands even when they run as root.
+unprivileged = true
 # The tool under test: "{{runner}}" in a TOML test's argv, ctx.runnerCmd in TypeScript.
 # runner_cmd = ["./bin/my-tool"]
 # timeout_seconds = 120
