@@ -14,6 +14,8 @@ if (first === ENTRY_FLAG) await ENTRIES[second as keyof typeof ENTRIES]();
 else {
   // A guess that tests will be run: it is `run`, a flag or a path. A wrong one costs only time.
   if (/^run$|^-(?!h$|-help$|-version$)|[./]/.test(first)) spawnEarlyLane();
+  if (first === "exec") await import("./lib/exec/front/ignored_signals.ts");
+
   const code = await (await import("./lib/cli/main.ts")).main(Deno.args);
   await dismissEarlyLane();
   Deno.exit(code);

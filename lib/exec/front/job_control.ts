@@ -2,6 +2,7 @@
 import { constants } from "node:os";
 import { posix, SIGNAL_ACTION } from "../posix.ts";
 import type { SignalNotice } from "../protocol.ts";
+import { IGNORED_SIGNALS } from "./ignored_signals.ts";
 import { Witness } from "./witness.ts";
 
 const PASSED_ON: readonly Deno.Signal[] = [
@@ -15,7 +16,7 @@ const PASSED_ON: readonly Deno.Signal[] = [
   "SIGTSTP",
 ];
 
-/** Room for a `struct sigaction`, whose first field is the handler. Left empty, it is the default action. */
+/** Room for a `struct sigaction`. Left empty, it is the default action. */
 function newAction(): BigUint64Array<ArrayBuffer> {
   return new BigUint64Array(32);
 }
@@ -23,17 +24,6 @@ function newAction(): BigUint64Array<ArrayBuffer> {
 /** A signal's number on this system. */
 export function numberOf(signal: Deno.Signal): number {
   return constants.signals[signal as keyof typeof constants.signals];
-}
-
-function isIgnored(signal: Deno.Signal): boolean {
-  const action = newAction();
-  posix.sigaction(numberOf(signal), null, action);
-  return action[0] === SIGNAL_ACTION.ignore;
-}
-
-/** Those that badguys was started ignoring, as under nohup. Ask early: Deno soon puts handlers on some. */
-export function ignoredSignals(): number[] {
-  return PASSED_ON.filter(isIgnored).map(numberOf);
 }
 
 /** Lets a signal do to this process what it does without a handler. A stop returns when the job is resumed. */
@@ -51,8 +41,8 @@ export class SignalRelay implements AsyncDisposable {
   readonly #witness: Witness;
   #queue = Promise.resolve();
 
-  constructor(ignored: readonly number[], tell: (notice: SignalNotice) => void) {
-    const signals = PASSED_ON.filter((signal) => !ignored.includes(numberOf(signal)));
+  constructor(tell: (notice: SignalNotice) => void) {
+    const signals = PASSED_ON.filter((signal) => !IGNORED_SIGNALS.includes(numberOf(signal)));
     this.#witness = new Witness(signals);
 
     const relay = async (signal: Deno.Signal): Promise<void> => {
@@ -63,7 +53,7 @@ export class SignalRelay implements AsyncDisposable {
     for (const signal of signals) {
       Deno.addSignalListener(signal, () => this.#queue = this.#queue.then(() => relay(signal)));
     }
-    for (const signal of ignored) posix.signal(signal, SIGNAL_ACTION.ignore);
+    for (const signal of IGNORED_SIGNALS) posix.signal(signal, SIGNAL_ACTION.ignore);
   }
 
   /** Resolves when the signals so far have been dealt with. */

@@ -7,7 +7,8 @@ import { libc } from "../../process/libc.ts";
 import { Channel, openChannel } from "../channel.ts";
 import { isStopped } from "../posix.ts";
 import type { ExecResult, KeeperMessage, Orders, SignalNotice } from "../protocol.ts";
-import { ignoredSignals, numberOf, SignalRelay, suffer } from "./job_control.ts";
+import { IGNORED_SIGNALS } from "./ignored_signals.ts";
+import { numberOf, SignalRelay, suffer } from "./job_control.ts";
 
 type ToKeeper = Channel<KeeperMessage, Orders | SignalNotice>;
 
@@ -60,11 +61,10 @@ async function takeOver(keeper: Deno.ChildProcess, orders: Orders): Promise<Exec
 
 /** Runs a command under the guards. `prepare` is called while the keeper boots. */
 export async function runGuarded(prepare: () => Omit<Orders, "frontPid" | "ignoredSignals">): Promise<FrontResult> {
-  const ignored = ignoredSignals();
   const { keeper, channel } = startKeeper();
   try {
-    const orders = { ...prepare(), frontPid: Deno.pid, ignoredSignals: ignored };
-    await using relay = new SignalRelay(ignored, (notice) => channel.send(notice));
+    const orders = { ...prepare(), frontPid: Deno.pid, ignoredSignals: [...IGNORED_SIGNALS] };
+    await using relay = new SignalRelay((notice) => channel.send(notice));
     channel.send(orders);
 
     const result = await follow(channel) ?? await takeOver(keeper, orders);

@@ -89,7 +89,8 @@ export class Guards implements Disposable {
       return this.#fence?.decide(call);
     } catch (error) {
       // The process is gone, or passed a bad pointer.
-      const wouldFailAnyway = error instanceof UnreadableMemory && error.errno !== ERRNO.EPERM;
+      const wouldFailAnyway = error instanceof UnreadableMemory &&
+        (error.errno === ERRNO.ESRCH || error.errno === ERRNO.EFAULT);
       if (wouldFailAnyway) return { error: ERRNO.EFAULT };
 
       attempt(() => this.#reportUnjudged(call, error));
