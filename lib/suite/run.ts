@@ -91,12 +91,12 @@ function restoreLock({ repoRoot, config }: Project, locks: DisposableStack): Ref
 async function runSelection(
   request: RunRequest,
   { guards, units }: Selection,
-  logFolder: string,
+  runner: UnitRunner,
   locks: DisposableStack,
   results: Map<Unit, TestResult[]>,
 ): Promise<Refusal | undefined> {
   const { project, jobs, signal, failFast } = request;
-  const runner = new UnitRunner({ ...request, logFolder }, [...guards, ...units]);
+  runner.expect([...guards, ...units]);
   let stop: Refusal | undefined;
   const run = async (unit: Unit, isGuard: boolean): Promise<void> => {
     if (stop || signal.aborted) return;
@@ -153,11 +153,14 @@ export async function runSuite(request: RunRequest): Promise<RunSummary> {
     const logs = prepareLogs(project, pool.setup.runId);
     emit({ type: "logs_opened", centralLog: logs.central });
 
+    // One runner for both parts of a watched run, so that they share what `once` steps leave, and the evidence.
+    let runner: UnitRunner | undefined;
     const runMore = (selection: Selection): Promise<Refusal | undefined> => {
       order = [...order, ...selection.guards, ...selection.units];
-      if (lacksFence(pool.setup)) emit({ type: "notice", level: "note", message: NO_FENCE_NOTE });
+      if (!runner && lacksFence(pool.setup)) emit({ type: "notice", level: "note", message: NO_FENCE_NOTE });
       emit({ type: "run_started", runId: pool.setup.runId, tests: order.flat().length, jobs });
-      return runSelection(request, selection, logs.folder, locks, byUnit);
+      runner ??= new UnitRunner({ ...request, logFolder: logs.folder }, []);
+      return runSelection(request, selection, runner, locks, byUnit);
     };
     const early = await selectEarly(request);
     if (early) error = await runMore(early);

@@ -76,7 +76,7 @@ export function stopsRun(problems: readonly Problem[]): boolean {
 /** Runs units, and turns what came of them into results. */
 export class UnitRunner {
   readonly #readHead: () => string;
-  readonly #codeFiles: readonly string[];
+  #codeFiles: readonly string[] = [];
   readonly #once: OnceRuns;
   readonly #evidence: Evidence;
   /** The folders that lanes have left for each variant that awaits its verdict. */
@@ -87,11 +87,16 @@ export class UnitRunner {
 
   /** `order` is all that is to run. */
   constructor(private readonly services: RunServices, order: readonly Unit[]) {
-    const code = order.flat().filter(({ instantiate, problems }) => !instantiate && !problems);
-    this.#codeFiles = [...new Set(code.map(({ file }) => file))];
+    this.expect(order);
     this.#readHead = headReader(services.pool.setup.repoRoot);
     this.#once = new OnceRuns(services.pool, services.logFolder, services.signal);
     this.#evidence = new Evidence(services.pool.setup.repoRoot);
+  }
+
+  /** Says what is to run from now on, so that its files can be loaded in batches. */
+  expect(order: readonly Unit[]): void {
+    const code = order.flat().filter(({ instantiate, problems }) => !instantiate && !problems);
+    this.#codeFiles = [...new Set(code.map(({ file }) => file))];
   }
 
   async run(unit: Unit): Promise<TestResult[]> {
