@@ -9,7 +9,7 @@ const SHORTAGES: readonly [mark: RegExp, what: string, fix: string][] = [
   ],
   [/Too many open files/i, "too few files may be open", "raise `ulimit -n`, or run fewer tests at once with --jobs"],
   [
-    /Resource temporarily unavailable|failed to (?:spawn|create) (?:\w+ )?thread|can't spawn worker thread/i,
+    /Resource temporarily unavailable|(?:failed|unable) to (?:spawn|create) (?:\w+ )?thread|can't spawn worker thread/i,
     "no more processes or threads may start",
     "raise `ulimit -u` or the container's limit on pids, or run fewer tests at once with --jobs",
   ],
