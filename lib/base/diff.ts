@@ -1,6 +1,7 @@
-import { clip } from "./text.ts";
+import { clip, visible } from "./text.ts";
 
 const MOST_LINES = 60;
+const LINE_LENGTH = 400;
 
 /**
  * A short unified diff. `firstLine` is the line of its file on which `before` starts. The library loads only when
@@ -17,17 +18,28 @@ export async function diffText(
   const lines = patch
     ? patch.hunks.flatMap((hunk) => [`@@ line ${hunk.oldStart + firstLine - 1} @@`, ...hunk.lines])
     : firstDifferentLine(before, after);
-  const shown = lines.slice(0, MOST_LINES).map((line) => clip(revealed(line), 400));
+  const shown = lines.slice(0, MOST_LINES).map((line) => clip(revealed(line), LINE_LENGTH));
   if (lines.length > MOST_LINES) shown.push(`… ${lines.length - MOST_LINES} more lines`);
+  shown.push(...hiddenDifference(before, after).map(revealed));
   return [`--- ${labels[0]}`, `+++ ${labels[1]}`, ...shown].join("\n");
 }
 
 /** Spells out what cannot be seen in a changed line: blanks at its end, and characters that look like none or a space. */
 function revealed(line: string): string {
   if (!/^[-+]/.test(line)) return line;
-  const spell = (char: string): string =>
-    ({ " ": "\\x20", "\t": "\\t", "\r": "\\r" })[char] ?? `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return line.replace(/[ \t\r]$|[\xa0\xad\u2000-\u200f\u202a-\u202f\u2060\ufeff]/g, spell);
+  const spell = (char: string): string => ({ " ": "\\x20", "\t": "\\t" })[char] ?? "\\r";
+  return visible(line).replace(/[ \t]$|\r/g, spell);
+}
+
+/** The text around the first difference, if that lies in the part of a long line that the diff leaves out. */
+function hiddenDifference(before: string, after: string): string[] {
+  let index = 0;
+  while (index < before.length && before[index] === after[index]) index++;
+  const column = index - before.lastIndexOf("\n", index - 1);
+  if (column < LINE_LENGTH - 10) return [];
+
+  const around = (text: string): string => text.slice(index - 40, index + 40).split("\n")[0];
+  return [`@@ it first differs at column ${column} @@`, `-…${around(before)}…`, `+…${around(after)}…`];
 }
 
 function firstDifferentLine(before: string, after: string): string[] {

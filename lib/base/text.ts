@@ -1,6 +1,14 @@
 const UNPRINTABLE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]/g;
 const ESCAPE_SEQUENCE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])?/g;
 
+/** Characters that look like nothing, or like a plain space. */
+const INVISIBLE = /[\xa0\xad\u2000-\u200f\u202a-\u202f\u205f-\u2069\u3000\ufeff]/g;
+
+/** Writes those characters as `\u00a0`, so that two texts that differ also look different. */
+export function visible(text: string): string {
+  return text.replace(INVISIBLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
 /** Spells out control characters, so that a tool's output cannot drive a terminal or break a report. */
 export function printable(text: string): string {
   return text.toWellFormed().replace(UNPRINTABLE, (char) => {
@@ -39,7 +47,7 @@ export function clip(text: string, length: number): string {
 export function quote(value: unknown, length = 200): string {
   const isData = typeof value === "string" || Array.isArray(value) || value?.constructor === Object;
   try {
-    if (isData) return clip(JSON.stringify(value), length);
+    if (isData) return clip(visible(JSON.stringify(value)), length);
   } catch {
     // Cyclic, or holds a bigint: inspect copes with both.
   }

@@ -1,7 +1,9 @@
 // What a test creates in /tmp and its like. The list is a file, so that it outlives a lane that is killed.
 import { reasonOf } from "../base/errors.ts";
-import { attempt, removeTree } from "../base/files.ts";
+import { attempt, isWithin, removeTree } from "../base/files.ts";
 import type { Problem } from "../base/problem.ts";
+import { MountInTheWay } from "../base/remove_tree.ts";
+import { mountPoints } from "../process/linux/mounts.ts";
 import { type Creation, isStillThere } from "./files/owned_files.ts";
 import { entryOf, toBytes, toText } from "./system.ts";
 
@@ -16,7 +18,10 @@ export function noteTemporary(laneDir: string, creation: Creation): void {
 
 function remove(path: string): void {
   if (!path.startsWith("/dev/")) return removeTree(path);
-  // Deno keeps out of /dev.
+
+  // Deno keeps out of /dev, and `-xdev` would enter a bind mount of the same device.
+  const mount = mountPoints().find((point) => isWithin(point, path));
+  if (mount !== undefined) throw new MountInTheWay(mount);
   new Deno.Command("find", { args: [path, "-xdev", "-delete"], stderr: "null" }).outputSync();
 }
 

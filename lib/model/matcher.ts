@@ -1,8 +1,9 @@
-import { Buffer } from "node:buffer";
+import { Buffer, isUtf8 } from "node:buffer";
 import { fieldName, firstDifference } from "../base/data.ts";
 import { diffText } from "../base/diff.ts";
 import { attempt } from "../base/files.ts";
 import type { Problem } from "../base/problem.ts";
+import { spellBytes } from "../base/spelling.ts";
 import { count, escapeRegExp, quote } from "../base/text.ts";
 import { type Content, MOST_IN_MEMORY_BYTES } from "../process/capture.ts";
 import type { Matcher, MatcherTable } from "./step_types.ts";
@@ -76,8 +77,10 @@ function checkPattern(source: string | RegExp, content: Content, subject: string
 }
 
 async function checkEquality(expected: string, content: Content, subject: string): Promise<Mismatch | undefined> {
-  if (Buffer.from(expected).equals(content.slice(0, content.size))) return undefined;
-  const diff = await diffText(expected, content.text(), ["expected", subject]);
+  const bytes = content.slice(0, content.size);
+  if (Buffer.from(expected).equals(bytes)) return undefined;
+  // Decoding would show every stray byte as the same character.
+  const diff = await diffText(expected, isUtf8(bytes) ? content.text() : spellBytes(bytes), ["expected", subject]);
   return mismatch(`${subject} is not the expected text`, quote(expected), preview(content), diff);
 }
 

@@ -73,7 +73,7 @@ testInBothModes("the guards hold for an ordinary user", async (mode) => {
   const sleeper = new Sleeper();
   const decoy = mode === "kernel" ? `env -i ${project.path("bin/decoy")}` : "decoy";
   const daemon = IS_LINUX && hasPrograms("perl") ? `env -i ${project.path("bin/daemonize")}` : "";
-  // A process that forbids reading its memory (PR_SET_DUMPABLE) cannot be judged, so its exec must be refused.
+  // A process that asks to hide its memory (PR_SET_DUMPABLE), as gpg-agent does, is still judged by the rules.
   const hiding = `import ctypes, os; ctypes.CDLL(None).prctl(4, 0); os.system("${project.path("bin/decoy")}")`;
   const triesHiding = mode === "kernel" && hasPrograms("python3");
   project.write(suite(configFor(mode, RULES), {
@@ -86,7 +86,7 @@ testInBothModes("the guards hold for an ordinary user", async (mode) => {
     "--- PASS: test_user",
     "was blocked:",
     "left running (now ended)",
-    ...triesHiding ? ["could not read"] : [],
+    ...triesHiding ? [/FAIL: test_hiding.*\n.*\n\s+prohibited:/] : [],
   ];
   assertExit(await runUnprivileged(project), 1, ...said, "1 passed");
   assert.ok(!project.has("ran"));

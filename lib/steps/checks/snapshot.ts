@@ -2,11 +2,11 @@ import { dirname, join } from "node:path";
 import { diffText } from "../../base/diff.ts";
 import { reasonOf, Refusal } from "../../base/errors.ts";
 import { displayPath, replaceFile, unlessMissing } from "../../base/files.ts";
+import { spellBytes } from "../../base/spelling.ts";
 import { outsideFence } from "../../fence/own_work.ts";
 import { type Mismatch, tooLarge } from "../../model/matcher.ts";
 import type { Content } from "../../process/capture.ts";
 import type { StepContext } from "../context.ts";
-import { spellBytes } from "./spelling.ts";
 
 export { spellBytes };
 
