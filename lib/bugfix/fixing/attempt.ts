@@ -181,7 +181,8 @@ class Attempts {
 
       if (isLast) {
         for (const attempt of attempts) attempt.kept = false;
-        return { result: { success: false, status: "failed", error, patch, log } };
+        const status = tester.isFlaky(target) ? "skipped" : "failed";
+        return { result: { success: false, status, error, patch, log } };
       }
 
       say(`  rejected: ${error.split("\n")[0]}; trying again`);

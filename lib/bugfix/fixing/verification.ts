@@ -58,6 +58,12 @@ async function withFiles<T>({ workspace }: RepoContext, snapshot: string, work: 
   }
 }
 
+/** Whether the test passes on the files of `from`, which lack the fix. */
+async function passesWithout(context: RepoContext, tester: Tester, claim: Claim, from: string): Promise<boolean> {
+  const { target, before, logName } = claim;
+  return (await withFiles(context, from, () => tester.passingAmong([target], before, logName))).length > 0;
+}
+
 /** The reason to think that the test passes by chance: it does so without the fix too, or not always with it. */
 async function signOfChance(
   context: RepoContext,
@@ -70,16 +76,17 @@ async function signOfChance(
 
   for (let round = 1; round <= (isRemark ? ROUNDS_FOR_COMMENTS : 1); round++) {
     const again = round > 1 && (await tester.runAlone([target], before, logName) ?? await tester.runAll(logName));
-    const failsWithFix = again && objectionTo(target, before, again);
-    const passesWithout = !failsWithFix &&
-      (await withFiles(context, from, () => tester.passingAmong([target], before, logName))).length > 0;
-    if (!failsWithFix && !passesWithout) continue;
+    if (again && objectionTo(target, before, again)) {
+      tester.noteFlaky(target);
+      return "the test is flaky: with only comments changed, it passes at times";
+    }
+    if (!await passesWithout(context, tester, claim, from)) continue;
 
     // The tests may run a program that the fixer has built, and that taking the fix out does not undo.
     if (!isRemark && context.workspace.wasIgnoredFileWritten(...fixerTimes)) return undefined;
 
     tester.noteFlaky(target);
-    return `the test is flaky: it ${failsWithFix ? "passes only at times with" : "passes without"} the fix`;
+    return "the test is flaky: it passes without the fix";
   }
 }
 
@@ -103,8 +110,9 @@ async function verifySource(context: RepoContext, tester: Tester, claim: Claim, 
   const run = await tester.runAll(logName);
   const relapse = objectionTo(target, before, run);
   if (relapse) {
-    // If it passed alone, it may instead fail whenever the others run too.
-    if (!alone || !objectionTo(target, before, await tester.runAll(logName))) tester.noteFlaky(target);
+    // The fix may be what makes it vary, and then it is still a bug.
+    const isRemark = !alone && await isOnlyComments(context, from, await context.workspace.snapshot());
+    if (isRemark || await passesWithout(context, tester, claim, from)) tester.noteFlaky(target);
     return rejected(`after it had passed once, ${relapse}`);
   }
 

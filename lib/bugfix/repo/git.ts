@@ -19,6 +19,9 @@ const BOOKKEEPING_FLAGS = [
 ]
   .flatMap((setting) => ["-c", setting]);
 
+/** Commands that change nothing, and so can be cut short and run again. */
+const READ_ONLY = new Set(["status", "diff-tree", "rev-parse", "ls-files", "for-each-ref", "var", "cat-file"]);
+
 const OPERATIONS = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
 
 /** Text as it stands, or paths, each of which is ended by a NUL. */
@@ -41,14 +44,22 @@ export class Git {
     this.env = { ...Object.fromEntries(kept), ...variables };
   }
 
-  async #spawn(args: readonly string[], input: Input): Promise<Deno.CommandOutput> {
+  /**
+   * In its own process group, git does not get the terminal's Ctrl-C, which could cut a rollback in half. That way of
+   * starting it costs several times as much, so a command that can be repeated tries the cheap way first.
+   */
+  async #execute(args: readonly string[], input: Input): Promise<Deno.CommandOutput> {
+    const first = READ_ONLY.has(args[0]) ? await this.#spawn(args, input, false) : undefined;
+    return first && !first.signal ? first : await this.#spawn(args, input, true);
+  }
+
+  async #spawn(args: readonly string[], input: Input, detached: boolean): Promise<Deno.CommandOutput> {
     const child = new Deno.Command("git", {
       args: ["--literal-pathspecs", ...BOOKKEEPING_FLAGS, ...args],
       cwd: this.top,
       env: this.env,
       clearEnv: true,
-      // In its own process group, git does not get the terminal's Ctrl-C, which could cut a rollback in half.
-      detached: true,
+      detached,
       stdin: input.length > 0 ? "piped" : "null",
       stdout: "piped",
       stderr: "piped",
@@ -63,7 +74,7 @@ export class Git {
 
   /** Runs a command that must succeed, with `input` on its stdin, and returns its output less the last newline. */
   async run(args: readonly string[], input: Input = ""): Promise<string> {
-    const { success, stdout, stderr } = await this.#spawn(args, input).catch((error) => {
+    const { success, stdout, stderr } = await this.#execute(args, input).catch((error) => {
       throw new BugFixError(`git cannot start: ${reasonOf(error)}`, "install git, and put it on PATH");
     });
     const decoder = new TextDecoder();

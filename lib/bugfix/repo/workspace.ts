@@ -51,14 +51,9 @@ export class Workspace {
   }
 
   async #start(): Promise<void> {
-    for (const line of await this.git.list("ls-files", "-v")) {
-      const path = line.slice(2);
-      const entry = entryAt(join(this.git.top, path));
-
-      // `ls-files -v` tags assume-unchanged files with a lower-case letter, and skip-worktree files with "S".
-      if (/^[a-zS]/.test(line)) this.#masked.add(path);
-      if (entry?.isFile) this.#modes.set(path, entry.mode! & 0o7777);
-    }
+    // `ls-files -v` tags assume-unchanged files with a lower-case letter, and skip-worktree files with "S".
+    const tracked = await this.git.list("ls-files", "-v");
+    for (const line of tracked) if (/^[a-zS]/.test(line)) this.#masked.add(line.slice(2));
 
     // An index that is read from a tree has no sizes or times, so git reads every file anew.
     this.#tree = await this.git.indexTree();
@@ -67,6 +62,11 @@ export class Workspace {
 
     for (const path of this.#status.untracked) if (CACHE.test(path)) this.#excluded.add(path);
     this.excludeIgnored();
+
+    for (const path of [...tracked.map((line) => line.slice(2)), ...this.#untracked]) {
+      const entry = entryAt(join(this.git.top, path));
+      if (entry?.isFile) this.#modes.set(path, entry.mode! & 0o7777);
+    }
   }
 
   /** Deletes every snapshot. */

@@ -29,6 +29,14 @@ function create(testCmd: readonly string[], { tree: { root } }: ProjectFiles): T
   const runOnce = async (invocation: TestInvocation, selection: readonly string[]): Promise<TestCase[]> => {
     const { result, output } = await invocation.capture([...command, "-json", "-count=1", ...selection], ENV);
     const cases = parseGoReport(output, new SourceTree(root));
+
+    const unbuilt = cases.find(({ isWholeFile, traceback }) =>
+      isWholeFile && /^# /.test(traceback) && !/\.go\b/.test(traceback)
+    );
+    if (unbuilt) {
+      throw invocation.error(`go cannot build, and names no source file: ${unbuilt.message}`, "mend that by hand");
+    }
+
     return invocation.accept(result, cases.length > 0 || result.code === 0 ? cases : undefined);
   };
 

@@ -2,6 +2,7 @@
 import { dirname, join } from "node:path";
 import { attempt } from "../../base/files.ts";
 import type { TestCase } from "../model/test_case.ts";
+import { isGoLogCall } from "../source/frames.ts";
 import type { Place, SourceTree } from "../source/source_tree.ts";
 
 interface GoEvent {
@@ -24,10 +25,11 @@ function outputOf(events: readonly GoEvent[]): string {
     .join("\n").trimEnd();
 }
 
-/** The first thing that the test logged, with its further lines. Go does not tell a log line from an error. */
-function messageIn(output: string): string {
+/** The first failed check, with its further lines. `folder` is that of the package. */
+function messageIn(output: string, folder: string, tree: SourceTree): string {
   const crash = output.match(GO_CRASH)?.[0].replace(/ \[recovered.*/, "");
-  const logged = output.match(/^( *)\S+\.go:\d+(?::\d+)?: ?(.*(?:\n\1[ \t]+\S.*)*)/m)?.[2];
+  const logged = [...output.matchAll(/^( *)(\S+\.go):(\d+)(?::\d+)?: ?(.*(?:\n\1[ \t]+\S.*)*)/gm)]
+    .find(([, , name, line]) => !isGoLogCall({ file: join(folder, name), line: Number(line) }, tree))?.[4];
   const testify = output.match(/^\s+Error:\s+(.*(?:\n {8}\s{4,}\t.*)*)/m)?.[1];
   return (crash ?? testify ?? logged ?? output).trim().replace(/\n\s+/g, "\n") || "the test failed";
 }
@@ -74,7 +76,7 @@ function casesOfPackage(unit: string, events: readonly GoEvent[], buildOutput: s
     const traceback = status === "failed" ? [...new Set([outputOf(its), crash ?? ""])].join("\n").trimEnd() : "";
 
     const { file = "", line } = functions.get(top) ?? {};
-    const message = status === "failed" ? messageIn(traceback) : "";
+    const message = status === "failed" ? messageIn(traceback, unit, tree) : "";
     return {
       name: selector.replaceAll("/", " > "),
       file,
@@ -96,7 +98,7 @@ function casesOfPackage(unit: string, events: readonly GoEvent[], buildOutput: s
     name,
     file: "",
     status: "failed",
-    message: messageIn(traceback),
+    message: messageIn(traceback, unit, tree),
     traceback,
     unit,
     isWholeFile: true,

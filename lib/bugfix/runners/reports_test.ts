@@ -13,13 +13,16 @@ const brief = (cases: TestCase[]) =>
   cases.map(({ name, file, status, message }) => [name, file, status, message].join("|"));
 
 Deno.test("go: a subtest's message, a crash without a verdict, and an older release's build error", () => {
-  const tree = new SourceTree("/p", { "go.mod": "module m", "a/a_test.go": "func TestA(t\nfunc TestB(t" });
+  const tree = new SourceTree("/p", {
+    "go.mod": "module m",
+    "a/a_test.go": "func TestA(t\nfunc TestB(t\n\n\tt.Log(1)",
+  });
   const event = (Action: string, Test?: string, Output?: string) => ({ Action, Package: "m/a", Test, Output });
   const output = lines(
     "b/b.go:2:22: undefined: x",
     "FAIL\tm/b [build failed]",
     event("run", "TestA"),
-    event("output", "TestA/x", "=== RUN   TestA/x\n    a_test.go:3: got -1\n        want 3\n"),
+    event("output", "TestA/x", "=== RUN   TestA/x\n    a_test.go:4: 1\n    a_test.go:3: got -1\n        want 3\n"),
     event("fail", "TestA/x"),
     event("fail", "TestA"),
     event("run", "TestB"),

@@ -15,6 +15,11 @@ const FRAME_STYLES = [
   { pattern: /(?:panicked at |^\s*--> )(\S+\.rs):(\d+)/gm },
 ];
 
+/** Whether a line of a Go test only logs. Its output looks the same as that of a failed check. */
+export function isGoLogCall({ file, line }: Place, tree: SourceTree): boolean {
+  return file.endsWith(".go") && /^\s*\w+\.Logf?\(/.test(tree.lines(file)[line - 1] ?? "");
+}
+
 /** The project's frames in a traceback, innermost first. Go names a file relative to the test's own. */
 export function framesOf(traceback: string, testFile: string, tree: SourceTree): Place[] {
   // A line of output can be megabytes long, and is no frame.
@@ -27,7 +32,7 @@ export function framesOf(traceback: string, testFile: string, tree: SourceTree):
       const [path, line] = match.slice(1).filter(Boolean);
       const file = find(path);
       return file ? [{ file, line: Number(line) }] : [];
-    });
+    }).filter((frame) => !isGoLogCall(frame, tree));
 
     return isInnermostLast ? frames.reverse() : frames;
   });

@@ -15,13 +15,16 @@ const SETUP_KEYS = [
   "reporters",
   "testResultsProcessor",
   "preset",
-  "require",
   "pytest_plugins",
 ].join("|");
 
 /** A key and its value: a list, or the rest of the line up to the next key. A name alone is short for `name: name`. */
 const SETTING = new RegExp(`\\b(?:${SETUP_KEYS})["']?\\s*[:=]\\s*(\\[[^\\]]*\\]|.*?(?=,\\s*["']?\\w+["']?:|$))`, "gm");
-const PRELOAD_FLAG = /(?:--(?:import|require|preload|loader|setupFiles\w*|config)|[\s"'=]-[rpc])["',= ]+([\w./@-]+)/g;
+
+/** The rest of a command that starts a test tool, and the flags in it that load a file. */
+const TEST_COMMAND = /\b(?:node|tsx|deno|mocha|jest|vitest|NODE_OPTIONS)\b[^&|;\n]*/g;
+const PRELOAD_FLAG = /[\s"'=](?:--(?:import|require|preload|loader|setupFiles\w*|config)|-[rc])[= ]([\w./@-]+)/g;
+const PYTEST_PLUGIN_FLAG = /[\s"'=]-p["', ]+([\w.]+)/g;
 
 function stringsIn(code: string): string[] {
   return [...code.matchAll(/["'`]([^"'`\n]+)["'`]/g)].map(([, text]) => text);
@@ -34,7 +37,10 @@ function namesIn(text: string): string[] {
   const constants = [...text.matchAll(/\b(?:const|let|var) (\w+) = (\[[^\]]*\]|.*)/g)]
     .filter(([, name]) => words.has(name)).map(([, , value]) => value);
 
-  return [...[...values, ...constants].flatMap(stringsIn), ...[...text.matchAll(PRELOAD_FLAG)].map(([, name]) => name)];
+  const commands = text.match(TEST_COMMAND)?.join(" ") ?? "";
+  const flagged = [...commands.matchAll(PRELOAD_FLAG), ...text.matchAll(PYTEST_PLUGIN_FLAG)].map(([, name]) => name);
+
+  return [...[...values, ...constants].flatMap(stringsIn), ...flagged];
 }
 
 function filesNamed(name: string, config: string, tree: SourceTree): string[] {
@@ -43,6 +49,10 @@ function filesNamed(name: string, config: string, tree: SourceTree): string[] {
   if (exact) return [exact];
 
   const isPython = config.endsWith(".py") || PYTEST_CONFIG.test(config);
+
+  // A bare word, as in `environment: "node"`, names a package.
+  if (!isPython && !path.includes("/")) return [];
+
   const module = path.replaceAll(".", "/");
   const paths = isPython ? [module, `*/${module}`] : scriptModule(`./${path}`, config);
   return tree.resolve(paths, languageOf(isPython ? "a.py" : "a.js")!);
@@ -58,6 +68,10 @@ export function setupFilesOf(tree: SourceTree, testCmd: readonly string[]): Set<
 
   // A set grows while it is walked.
   for (const file of found) {
+    // Mocha's config names a set-up file under `require`, which in package.json is the project's own entry point.
+    const mocha = file.includes(".mocharc") ? tree.text(file).match(/[\w./-]+\.[cm]?[jt]s\b/g) : [];
+    for (const name of mocha ?? []) filesNamed(name, file, tree).forEach((named) => found.add(named));
+
     if (CONFIG.test(file) || PYTEST_CONFIG.test(file) || /config|shared|preset/.test(file)) {
       for (const name of namesIn(tree.text(file))) filesNamed(name, file, tree).forEach((named) => found.add(named));
     }

@@ -9,8 +9,9 @@ Deno.test("a config's set-up files are found, with what only they import, but no
       export default { build: { lib: { entry: "src/a.js" } }, resolve: { alias: { b: "./src/b.js" } },
       test: { setupFiles: [...first, resolve(dir, "boot/second.js")], environment: "node", include: ["src/b.js"] } };`,
     "tools/shared.js": `export default { globalSetup: "./global.js" };`,
-    "package.json": `{ "main": "src/a.js", "jest": { "setupFilesAfterEnv": ["<rootDir>/boot/jest.js"] },
-      "scripts": { "test": "node --import ./boot/node.js --test" } }`,
+    "package.json":
+      `{ "exports": { "require": "./src/a.js" }, "jest": { "setupFilesAfterEnv": ["<rootDir>/boot/jest.js"] },
+      "scripts": { "pretest": "cp -r src/b.js dist", "test": "node --import ./boot/node.js --test" } }`,
     "pytest.ini": "[pytest]\naddopts = -p boot.plugin\n",
     "boot/first.js": `import "./more.js";\nimport "../src/a.js";`,
     "a.test.js": `import "./src/a.js";`,

@@ -8,7 +8,8 @@ import type { Place, SourceTree } from "./source_tree.ts";
 const SUPPORT_PATH =
   /(?:^|\/)_*(?:testing|test[_-]?(?:util|helper|support|lib|kit)s?|fixtures|mocks|fakes|e2e)_*(?:\/|\.\w+$)|^spec\//i;
 const HELPER_PATH = /helper|support|assert|matcher/i;
-const CHECKING_FUNCTION = /\b(?:def|function|const|func|fn) (?:assert|check|expect|verify)/i;
+const PUBLIC_FUNCTION = /^(?:export )?(?:async )?(?:def|function|const|func|class) ([a-zA-Z]\w*)/gm;
+const CHECKING_NAME = /^(?:assert|check|expect|verify)/i;
 const ASSERTION = /\bassert|\bexpect\(|AssertionError/;
 
 /** Tells test code from source, for the bugs of one test file. */
@@ -21,9 +22,16 @@ export class TestCode {
 
   /** Only tests import a project's main module too, so that alone makes no helper. */
   #looksLikeHelper(file: string): boolean {
+    if (SUPPORT_PATH.test(file)) return true;
+
     const text = this.tree.text(file);
-    if (SUPPORT_PATH.test(file) || languageOf(file)!.testFramework.test(text)) return true;
-    return ASSERTION.test(text) && (HELPER_PATH.test(file) || CHECKING_FUNCTION.test(text));
+    const names = [...text.matchAll(PUBLIC_FUNCTION)].map(([, name]) => name);
+    const onlyChecks = names.length > 0 && names.every((name) => CHECKING_NAME.test(name));
+    const asserts = languageOf(file)!.testFramework.test(text) ||
+      (ASSERTION.test(text) && (onlyChecks || HELPER_PATH.test(file)));
+
+    // A pytest plugin uses the framework too, but nothing imports it. A Go file is seen without an import.
+    return asserts && (file.endsWith(".go") || this.tree.importersOf(file).length > 0);
   }
 
   /** The Rust files that a `#[cfg(test)] mod NAME;` declares. */
