@@ -21,10 +21,11 @@ const COMMAND = {
 committed only if its test passes, no other breaks, and no test was touched. Any other attempt is saved
 under .badguys/bug-fix/ and rolled back. It needs a clean work tree, and never pushes.
 
-The exit code is 0 if no failure is left but those in skip_patterns. Also spelled bug-fix-continuous.`,
+The exit code is 0 if no failure is left but flaky ones and those in skip_patterns.
+Also spelled bug-fix-continuous.`,
   flags: {
     "config": CONFIG_FLAG,
-    "test-path": { value: "PATH", help: "The tests to run; by default the badguys suite, else tests/" },
+    "test-path": { value: "PATH", help: "Where to look for bugs; by default the badguys suite, else by the runner" },
     "max-iterations": { value: "N", help: "The most passes over the failures; by default 10" },
     "commit-strategy": { value: "STRATEGY", help: "one-per-bug (the default), or batch: one commit for each pass" },
     "no-commit": { help: "Leave verified fixes in the work tree" },
