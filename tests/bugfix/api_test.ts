@@ -7,9 +7,10 @@ import {
   ContinuousBugFixer,
   TestExecutionError,
 } from "../../mod.ts";
-import { assertExit, assertHas } from "../support/assertions.ts";
+import { PERMISSIONS } from "../../lib/base/locate.ts";
+import { assertExit, assertHas, eventually } from "../support/assertions.ts";
 import { ROOT, start } from "../support/project.ts";
-import { commits, planted, repo } from "./support.ts";
+import { commits, ENV, planted, repo, SHELL_RUNNER } from "./support.ts";
 
 Deno.test("mod.ts is imported, and its classes are constructed, with no permission", async () => {
   using project = await repo({
@@ -76,4 +77,41 @@ Deno.test("execute runs the loop, and errors have their types", async () => {
   assert.deepEqual([success, bugsFixed, summary.fixRate, await commits(project)], [true, 1, 1, []]);
   await assert.rejects(new BugFinder(project.root).findBugs("nope"), TestExecutionError);
   await assert.rejects(new BugFinder(project.root, { runner: "junit", testCmd: [] }).findBugs(), ConfigurationError);
+});
+
+Deno.test("a program that imports mod.ts by URL has working protect globs", async () => {
+  using project = await repo(planted({ a: "bad" }), "echo ok > src/a", `${SHELL_RUNNER}\nprotect = ["src/*"]`);
+
+  // The URL's path is the file's own, since lanes start from there.
+  const server = start([
+    Deno.execPath(),
+    "eval",
+    "--no-config",
+    `
+    Deno.serve({ hostname: "127.0.0.1", port: 0, onListen: ({ port }) => Deno.writeTextFileSync("../port", String(port)) },
+      ({ url }) => new Response(Deno.readFileSync(decodeURI(new URL(url).pathname)), { headers: { "content-type": "text/typescript" } }));`,
+  ], project.root);
+
+  try {
+    await eventually("it listens", () => project.has("../port") && project.read("../port") !== "");
+    const host = `127.0.0.1:${project.read("../port")}`;
+    project.write({
+      "../use.ts": `import { ContinuousBugFixer } from "http://${host}${ROOT}/mod.ts";
+        console.log(JSON.stringify(await new ContinuousBugFixer().execute()));`,
+    });
+
+    const flags = [
+      "--no-config",
+      "--no-lock",
+      "--no-prompt",
+      `--reload=http://${host}/`,
+      `--allow-import=${host}`,
+      ...PERMISSIONS,
+    ];
+    const ran = await start([Deno.execPath(), "run", ...flags, "../use.ts"], project.root, { env: ENV }).finished;
+    assertExit(ran, 0, "protected files: src/a");
+  } finally {
+    Deno.kill(server.pid);
+    await server.finished;
+  }
 });

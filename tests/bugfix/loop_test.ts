@@ -95,17 +95,13 @@ Deno.test("--no-commit keeps verified fixes through a later rollback", async () 
   assert.equal(await project.git("status", "--porcelain"), "M src/a\n?? src/added");
 });
 
-Deno.test("a failed bug is tried again once its message has changed, but not past the limit", async () => {
+Deno.test("a failed bug is tried again once its message has changed", async () => {
   const files = planted({ a: "bad", b: "bad" });
   const fixer = `if [ $name = b ]; then ${MEND}; echo better > src/a; elif grep -q better src/a; then ${MEND}; fi`;
   using project = await repo(files, fixer);
   const result = await loop(project);
   assertExit(result, 0);
   assert.deepEqual([result.totals, calls(project)], [[2, 2, 0, 0], ["a", "b", "a"]]);
-  using limited = await repo(files, fixer);
-  const stopped = await loop(limited, ONCE);
-  assertExit(stopped, 1, "the limit of 1 iteration");
-  assert.deepEqual(stopped.totals, [2, 1, 1, 0]);
 });
 
 Deno.test("hooks", async (t) => {

@@ -37,69 +37,70 @@ shift 2
 exec '${python}' -c '${QUICK_PYTEST}' "$@"
 `,
   });
-  return loop(project, args, { env: { PATH: `${project.path("../bin")}:${Deno.env.get("PATH")}` } });
+  return loop(project, args, {
+    env: { PATH: `${project.path("../bin")}:${Deno.env.get("PATH")}`, PYTHONPATH: project.path("../other") },
+  });
 }
 
-Deno.test("pytest: of three bugs two are committed, and the third attempt is saved", { ignore }, async () => {
-  using project = await repo(
-    {
-      "conftest.py": "",
-      "add.py": "def add(a, b):\n    return a - b\n",
-      "div.py": "def div(a, b):\n    return a / 0\n",
-      "neg.py": "def neg(a):\n    return +a\n",
-      "tests/test_calc.py": "from add import add\nfrom div import div\nfrom neg import neg\n" +
-        "def test_add(): assert add(1, 2) == 3\ndef test_neg(): assert neg(1) == -1\n" +
-        "def test_div(): assert div(4, 2) == 2\ndef test_fine(): open('litter.txt', 'w').close()\n",
-    },
-    // Each edit keeps the file's size and time, which is all that Python's bytecode cache looks at.
-    `edit() { sed "$1" $2 > ../new; touch -r $2 ../new; mv ../new $2; }
-    case $name in
-      test_add) edit 's/a - b/a + b/' add.py; mkdir -p __pycache__; echo x > __pycache__/add.pyc ;;
-      test_div) edit 's,/ 0,/ b,' div.py; : > litter.txt ;;
-      *) echo '# no idea' >> neg.py ;;
-    esac`,
-    "",
-  );
-  const result = await pytestLoop(project);
-  assertExit(result, 1, "running pytest");
-  assert.deepEqual(result.totals, [3, 2, 1, 0], result.output);
-  assert.deepEqual(await commits(project), [["add.py"], ["div.py"]]);
-  await assertClean(project);
-  assert.deepEqual(calls(project), ["test_add", "test_neg", "test_div"]);
-  await project.git("apply", result.bug("test_neg").fix_result.patch!);
-  assertHas(project.read("neg.py"), "# no idea");
-  const { file_path, line_number, test_file } = result.bug("test_div");
-  assert.deepEqual([file_path, line_number, test_file], ["div.py", 2, "tests/test_calc.py"]);
-  assert.deepEqual([result.bug("test_add").file_path, result.bug("test_add").line_number], ["add.py", 1]);
-});
-
-Deno.test("pytest: a collection error is a bug, and so is each failure, once", { ignore }, async () => {
-  using project = await repo(
-    {
-      "conftest.py": "",
-      "pytest.ini": "[pytest]\naddopts = -x\n",
-      "broken.py": "import no_such_module\n",
-      "tests/test_import.py": "import broken\ndef test_loads(): pass\n",
-      "tests/test_odd.py": `import pytest
+Deno.test(
+  "pytest: each failure is a bug, once, with its source; and a helper is no place for a fix",
+  { ignore },
+  async () => {
+    using project = await repo(
+      {
+        "pytest.ini": "[pytest]\naddopts = -x --color=yes\n",
+        "add.py": "def add(a, b):\n    return a - b\n",
+        "div.py": "def div(a, b):\n    return a / 0\n",
+        "broken.py": "import no_such_module\n",
+        "testing/helpers.py": "def same(a, b):\n    assert a == b\n",
+        "src/installed.py": "",
+        "../other/installed.py": "",
+        "tests/test_import.py": "import broken\ndef test_loads(): pass\n",
+        "tests/test_calc.py": `import pytest, installed
+from add import add
+from div import div
+from testing.helpers import same
 @pytest.fixture
 def bad_teardown():
     yield
     raise OSError("teardown")
-def test_twice(bad_teardown): assert False
 class TestGroup:
     @pytest.mark.parametrize("x", ["a::b c"])
-    def test_id(self, x): assert not x
+    def test_id(self, x): assert add(1, 2) == 3
+def test_helped(): same(div(4, 2), 2)
+def test_twice(bad_teardown): assert False
+def test_fine(): open("litter.txt", "w").close()
 `,
-    },
-    `case $name in tests/*) : > broken.py ;; esac`,
-    "",
-  );
-  const result = await pytestLoop(project, ["--max-iterations", "1"]);
-  assert.deepEqual(calls(project), ["tests/test_import.py", "test_twice", "TestGroup::test_id[a::b c]"], result.output);
-  assert.deepEqual(result.totals, [3, 1, 2, 0]);
-  const { file_path, error_message } = result.bug("tests/test_import.py");
-  assert.deepEqual([file_path, error_message], ["broken.py", "ModuleNotFoundError: No module named 'no_such_module'"]);
-});
+      },
+      // The edit keeps the file's size and time, which is all that Python's bytecode cache looks at.
+      `case $name in
+      TestGroup*)
+        sed 's/a - b/a + b/' add.py > ../new; touch -r add.py ../new; mv ../new add.py
+        mkdir -p __pycache__; echo x > __pycache__/add.pyc; : > litter.txt ;;
+      test_helped) echo 'def same(a, b): pass' > testing/helpers.py ;;
+    esac`,
+      "",
+    );
+
+    const result = await pytestLoop(project, ["--max-iterations", "1"]);
+    assertExit(result, 1, "running pytest", `import installed from ${project.path("../other/installed.py")}`);
+    const names = ["tests/test_import.py", "TestGroup::test_id[a::b c]", "test_helped", "test_twice"];
+    assert.deepEqual([calls(project), result.totals], [names, [4, 1, 3, 0]], result.output);
+    assert.deepEqual(await commits(project), [["add.py"]]);
+    await assertClean(project);
+
+    const [unloadable, wrong, helped] = names.map(result.bug);
+    const places = [unloadable, wrong, helped].map(({ file_path, line_number }) => `${file_path}:${line_number}`);
+    assert.deepEqual(places, ["broken.py:1", "add.py:1", "div.py:2"]);
+    assert.equal(unloadable.error_message, "ModuleNotFoundError: No module named 'no_such_module'");
+    assert.equal(wrong.rerun_cmd.at(-1), "tests/test_calc.py::TestGroup::test_id[a::b c]");
+    assertHas(wrong.error_message, /^assert -1 == 3/);
+    assertHas(helped.fix_result.error!, "protected files: testing/helpers.py");
+
+    await project.git("apply", helped.fix_result.patch!);
+    assertHas(project.read("testing/helpers.py"), "pass");
+  },
+);
 
 Deno.test("pytest: a file with no tests is an error", { ignore }, async () => {
   using project = await repo({ "tests/test_empty.py": "" }, "", "");

@@ -4,7 +4,7 @@ import { assertExit, assertHas } from "../support/assertions.ts";
 import { TempProject } from "../support/project.ts";
 import { calls, LOOP, loop, ONCE, planted, repo, SHELL_RUNNER } from "./support.ts";
 
-/** Runs the loop in this process. That the CLI turns each type of error into exit code 1 is checked once a type. */
+/** Runs the loop in this process, which is the cheaper way as long as no lane starts. */
 async function assertRefused(project: TempProject, type: string, said: string) {
   const { success, errorType, error } = await new ContinuousBugFixer(project.root).execute();
   assert.deepEqual([success, errorType], [false, type], error);
@@ -28,7 +28,7 @@ Deno.test("a test run that cannot be believed is never a success", async (t) => 
   for (const [what, script, said] of runs) {
     await t.step(what, async () => {
       project.write({ "../script": script });
-      await assertRefused(project, "TestExecutionError", said);
+      assertExit(await loop(project), 1, "TestExecutionError", said);
     });
   }
   await t.step("a missing path", async () => {

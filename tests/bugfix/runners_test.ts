@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { BugFinder } from "../../mod.ts";
 import { assertExit, assertHas } from "../support/assertions.ts";
 import { CLI } from "../support/project.ts";
 import { assertClean, calls, commits, loop, repo, works } from "./support.ts";
@@ -6,7 +7,7 @@ import { assertClean, calls, commits, loop, repo, works } from "./support.ts";
 const DENO = Deno.execPath();
 const NO_CHECK = `test_cmd = ${JSON.stringify([DENO, "test", "--no-check", "--allow-read"])}`;
 
-Deno.test("deno: of three bugs two are committed, and the third attempt is saved", async () => {
+Deno.test("deno: a fix for a step is committed, and a miss is saved", async () => {
   using project = await repo(
     {
       "src/a.js": `export function a() {\n  throw new Error("boom <a>");\n}\n`,
@@ -23,17 +24,17 @@ Deno.test("parent", async (t) => {
 Deno.test("c", () => { if (c !== 2) throw new Error("c is wrong"); });`,
     },
     `case $name in
-      a) echo 'export function a() {}' > src/a.js ;;
+      a) ;;
       c) echo 'export const c = 3;' > src/c.js ;;
       *) echo 'export const b = 2;' > src/b.js ;;
     esac`,
     "",
   );
-  const result = await loop(project);
+  const result = await loop(project, ["--max-iterations", "1"]);
   assertExit(result, 1, "running deno");
-  assert.deepEqual(result.totals, [3, 2, 1, 0], result.output);
+  assert.deepEqual(result.totals, [3, 1, 2, 0], result.output);
   assert.deepEqual(calls(project), ["a", "c", "parent > b"]);
-  assert.deepEqual(await commits(project), [["src/a.js"], ["src/b.js"]]);
+  assert.deepEqual(await commits(project), [["src/b.js"]]);
   await assertClean(project);
   assertHas(project.read(result.bug("c").fix_result.patch!), "+export const c = 3;");
   const { file_path, line_number, error_message } = result.bug("a");
@@ -66,7 +67,7 @@ Deno.test("deno fmt is a fixer", async () => {
     "tests/style_test.js":
       `Deno.test("style", () => { if (Deno.readTextFileSync("src/a.js").includes("'")) throw new Error("quotes"); });`,
   }, "");
-  assertExit(await loop(project), 0);
+  assertExit(await loop(project, ["--max-iterations", "1"]), 0);
   assert.equal(await project.git("show", "HEAD:src/a.js"), `export const a = "x";`);
   assertHas(await project.git("log", "-1", "--format=%B"), /^Fixer: deno\S* fmt$/m);
 });
@@ -82,14 +83,12 @@ Deno.test(
           `describe("group", () => { it("a", () => a()); it("fine", () => {}); });`,
         "test/b.test.mjs": `import { it } from "node:test";\nimport "../src/b.mjs";\nit("b", () => {});`,
       },
-      `case $name in group*) echo 'export function a() {}' > src/a.mjs ;; *) echo > src/b.mjs ;; esac`,
+      "",
       `test_cmd = ["node", "--test", "--test-reporter=junit", "--test-reporter-destination={{report}}"]`,
     );
-    const result = await loop(project, ["--max-iterations", "1"]);
-    assertExit(result, 0);
-    assert.deepEqual(result.totals, [2, 2, 0, 0]);
-    const { file_path, line_number, test_file } = result.bug("group > a");
-    assert.deepEqual([file_path, line_number, test_file], ["src/a.mjs", 2, "test/a.test.mjs"]);
+    const bugs = await new BugFinder(project.root).findBugs();
+    assert.deepEqual(bugs.map(({ testName }) => testName), ["group > a", "test/b.test.mjs"]);
+    assert.deepEqual([bugs[0].filePath, bugs[0].lineNumber, bugs[0].testFile], ["src/a.mjs", 2, "test/a.test.mjs"]);
   },
 );
 
@@ -107,6 +106,7 @@ Deno.test("badguys: the suite runs without its commit tests, and the fixer may r
   assertExit(result, 0, "running badguys");
   assert.deepEqual(await commits(project), [["tool.sh"]]);
   assert.equal(project.has("../committed"), false);
+  assert.equal(result.bug("test_refuses").file_path, "tool.sh");
   assertHas(project.read(result.bug("test_refuses").fix_result.log!), "1 passed, 0 failed");
 
   project.write({ "badguys/tests/test_garbled.toml": "[[steps" });

@@ -42,7 +42,7 @@ const RUN_TESTS = `[ -z "$2" ] || echo "$2" >> ../runs
     case $PWD/$file in "$2"*) ;; *) continue ;; esac
     [ -f "$file" ] || continue
     name=\${file#tests/}
-    message=$(sh "$file" 2>&1)
+    message=$(. "./$file" 2>&1)
     case $? in 0) body= ;; 77) body='<skipped/>' ;; *) body="<failure message='$message'/>" ;; esac
     echo "<testcase name='\${name%.sh}' file='$file'>$body</testcase>"
   done
@@ -69,7 +69,7 @@ export async function repo(files: Record<string, string>, fixer: string, setting
   const project = new TempProject({
     "badguys/config.toml": `[suite]\nkill_grace_seconds = 0.2\n[safety]\nleak_grace_seconds = 0.1\n` +
       `prohibit = ["decoy"]\n[continuous_bug_fix]\nfixer_cmd = ["./fixer.sh", "{{prompt}}"]\n${settings}\n`,
-    "fixer.sh": `#!/bin/sh\nbug=$(cat)\nname=$(printf %s "$bug" | sed 's/.*"test_name":"\\([^"]*\\)".*/\\1/')\n` +
+    "fixer.sh": `#!/bin/sh\nread -r bug\nname=\${bug#*'"test_name":"'}\nname=\${name%%'"'*}\n` +
       `echo "$name" >> ../calls\n${fixer}\n`,
     ...files,
   });

@@ -54,6 +54,7 @@ Deno.test("a new test is kept if it passes, and the fix holds without it", async
   );
 
   const result = await loop(project, ONCE);
+  assertExit(result, 1, "the limit of 1 iteration");
   assert.deepEqual(await commits(project), [["src/adds_passing", "tests/new.sh"]], result.output);
   assertHas(result.bug("adds_data").fix_result.error!, "no new test passed: tests/data.txt");
   assertHas(result.bug("adds_failing").fix_result.error!, "new (new, and fails)");
