@@ -30,6 +30,9 @@ const SILENT: LoopObserver = { say: () => {} };
 /** The files that `fixBug` changed for a bug, and the fixer that did it. */
 const fixes = new WeakMap<BugInfo, { files: string[]; fixerCmd: string[] }>();
 
+/** The test that `findBugs` made each bug from. A package that did not compile cannot be told from the bug alone. */
+const origins = new WeakMap<BugInfo, TestCase>();
+
 function projectOf({ projectRoot = Deno.cwd(), settings }: ApiOptions, more: Settings = {}): Project {
   return projectWith({ cwd: projectRoot }, settings, more);
 }
@@ -45,10 +48,11 @@ function testOnce(project: Project): Promise<{ run: TestRun; runner: TestRunner 
   });
 }
 
-function passes({ testName: name, testFile }: BugInfo, run: TestRun): boolean {
+function passes(bug: BugInfo, run: TestRun): boolean {
+  const { testName: name, testFile } = bug;
   const file = run.has(`\0${name}`) ? "" : testFile;
   const test: TestCase = { name, file, status: "failed", message: "", traceback: "", isWholeFile: name === testFile };
-  return statusAfter(test, new Map(), run) === "passed";
+  return statusAfter(origins.get(bug) ?? test, new Map(), run) === "passed";
 }
 
 /** See `BugFinder.findBugs`. */
@@ -56,7 +60,12 @@ export async function findBugs(scope: ApiOptions, testPath?: string): Promise<Bu
   const project = await load(scope, { testPath });
   const { run, runner } = await testOnce(project);
   const report = new BugReport(run, new SourceTree(project.repoRoot), runner.tool.rerunCommand);
-  return failuresOf(run).map((test) => report.bugOf(test));
+
+  return failuresOf(run).map((test) => {
+    const bug = report.bugOf(test);
+    origins.set(bug, test);
+    return bug;
+  });
 }
 
 /** See `BugFixCoordinator.verifyFix`. */

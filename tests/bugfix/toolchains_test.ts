@@ -103,7 +103,7 @@ Deno.test("go: a package that did not compile is mended, and a panic hides no te
 }, async () => {
   using project = await repo(
     {
-      "go.mod": "module example.test/m\n\ngo 1.20\n",
+      "go.mod": "module example.test/m\n\ngo 1.18\n",
       "a/a.go": "package a\n\nfunc First(all []int) int { return all[1] }\n",
       "a/sum.go": "package a\n\nfunc Add(a, b int) int { return a - b }\n",
       "a/all_test.go": `package a

@@ -3,7 +3,7 @@ import { isFile } from "../../base/files.ts";
 import { escapeRegExp } from "../../base/text.ts";
 import type { TestCase } from "../model/test_case.ts";
 import { SourceTree } from "../source/source_tree.ts";
-import { GO_CRASH, parseGoReport } from "./go_report.ts";
+import { GO_CRASH, parseGoReport, testFunctionsIn } from "./go_report.ts";
 import type { TestInvocation } from "./invocation.ts";
 import type { ProjectFiles, RunnerKind, TestTool } from "./runner.ts";
 
@@ -12,10 +12,19 @@ const ENV = { GO_TELEMETRY_CHILD: "2" };
 
 const packageAt = (folder: string): string => folder === "." ? "." : `./${folder}`;
 
-/** A pattern for `-run` or `-skip`, which has one part for each level of subtests. */
+const TEST_FUNCTION = /^(?:Test|Example|Fuzz)/;
+
+const anyOf = (names: readonly string[]): string => `^(?:${names.map(escapeRegExp).join("|")})$`;
+
+/** The outermost tests of these. */
+function functionsOf(tests: readonly TestCase[]): string[] {
+  return [...new Set(tests.map(({ selector = "" }) => selector.split("/")[0]))];
+}
+
+/** A pattern for `-run`, which has one part for each level of subtests. */
 function patternFor(tests: readonly TestCase[]): string {
-  if (tests.length === 1) return tests[0].selector!.split("/").map((part) => `^${escapeRegExp(part)}$`).join("/");
-  return `^(?:${[...new Set(tests.map(({ selector }) => escapeRegExp(selector!.split("/")[0])))].join("|")})$`;
+  if (tests.length > 1) return anyOf(functionsOf(tests));
+  return tests[0].selector!.split("/").map((part) => `^${escapeRegExp(part)}$`).join("/");
 }
 
 function select(tests: readonly TestCase[]): string[] {
@@ -41,17 +50,24 @@ function create(testCmd: readonly string[], { tree: { root } }: ProjectFiles): T
   };
 
   /** After a panic, runs the rest of that package, so that no test is missing from what a fix is compared with. */
-  const run = async (invocation: TestInvocation, selection: readonly string[]): Promise<TestCase[]> => {
+  const run = async (
+    invocation: TestInvocation,
+    selection: string[],
+    wanted?: readonly string[],
+  ): Promise<TestCase[]> => {
     const all = await runOnce(invocation, selection);
-    const filter = selection.includes("-run") ? selection.slice(-2) : [];
     const hasCrash = (cases: readonly TestCase[]): boolean =>
       cases.some(({ selector, traceback }) => selector && GO_CRASH.test(traceback));
 
     for (const [unit, cases] of Map.groupBy(all, ({ unit }) => unit!)) {
+      if (!hasCrash(cases)) continue;
+
+      let left = [...testFunctionsIn(unit, new SourceTree(root)).keys()]
+        .filter((name) => TEST_FUNCTION.test(name) && (wanted?.includes(name) ?? true));
+
       for (let latest = cases; hasCrash(latest);) {
-        const done = all.filter((test) => test.unit === unit && test.selector && !test.selector.includes("/"));
-        const rest = await runOnce(invocation, [packageAt(unit), ...filter, "-skip", patternFor(done)]);
-        latest = rest.filter(({ selector }) => selector && !done.some((test) => test.selector === selector));
+        left = left.filter((name) => !latest.some(({ selector }) => selector === name));
+        latest = left.length > 0 ? await runOnce(invocation, [packageAt(unit), "-run", anyOf(left)]) : [];
         all.push(...latest);
       }
     }
@@ -67,7 +83,7 @@ function create(testCmd: readonly string[], { tree: { root } }: ProjectFiles): T
       ]);
     },
     runOnly: (invocation, tests) =>
-      (tests.length === 1 && tests[0].selector ? runOnce : run)(invocation, select(tests)),
+      run(invocation, select(tests), tests.every(({ selector }) => selector) ? functionsOf(tests) : undefined),
     rerunCommand: (test) => [...command, ...select([test])],
   };
 }

@@ -45,7 +45,7 @@ function folderOf(importPath: string, tree: SourceTree): string {
 }
 
 /** Where each function of a package's test files starts. */
-function testFunctionsIn(folder: string, tree: SourceTree): Map<string, Place> {
+export function testFunctionsIn(folder: string, tree: SourceTree): Map<string, Place> {
   const files = tree.files.filter((file) => file.endsWith("_test.go") && dirname(file) === folder);
 
   return new Map(files.flatMap((file) =>

@@ -202,7 +202,10 @@ class Evidence {
 
   ranking(): Suspect[] {
     const accused = new Set(this.#scores.keys());
-    for (const [file, distance] of this.#reachable) this.#add(file, WEIGHT.imported / (1 + distance) ** 2);
+
+    // A Go test reaches its whole package alike, which singles out no file.
+    const imported = accused.size > 0 && this.failure.testFile.endsWith(".go") ? [] : this.#reachable;
+    for (const [file, distance] of imported) this.#add(file, WEIGHT.imported / (1 + distance) ** 2);
 
     const scores = [...this.#scores].sort(([, a], [, b]) => b.total - a.total);
     return scores.map(([file, { line }]) => ({ file, line, isOnlyImported: !accused.has(file) }));
