@@ -1,8 +1,8 @@
 // Test code shares its process with badguys and with later tests, so what it replaces must be put back.
 import { attempt } from "../../base/files.ts";
 
-/** Containment sets these itself for every test. */
-const OWN_GLOBALS = new Set<PropertyKey>(["setTimeout", "setInterval"]);
+/** Containment sets the first two for every test, and Deno swaps the others when it first acts as Node. */
+const OWN_GLOBALS = new Set<PropertyKey>(["setTimeout", "setInterval", "MessageChannel", "MessagePort"]);
 /** Deno loads these on first use, and until then a replacement cannot be told from the real one. */
 const LAZY: readonly [object, string][] = [[Deno, "Command"], [Deno, "ChildProcess"], [globalThis, "fetch"]];
 /** A mock can sit on any object, such as one of a helper module, where no comparison would find it. */
@@ -24,8 +24,8 @@ function remember(holder: object | undefined): void {
 
   const isOwn = (key: PropertyKey): boolean => holder === globalThis && OWN_GLOBALS.has(key);
   originals.set(holder, entries.filter(([key, { value }]) => typeof value === "function" && !isOwn(key)));
-  // New globals are left alone: libraries and Deno itself add them as they load.
-  if (holder !== globalThis) keysAtFirst.set(holder, new Set(ownKeys(holder)));
+  // Additions to these are left alone: libraries and Deno itself make them as they load.
+  if (holder !== globalThis && holder !== performance) keysAtFirst.set(holder, new Set(ownKeys(holder)));
 }
 
 /** Notes how the built-in objects are, before any test code has run. */
