@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { has, NEEDS_GUARD } from "../fence/support.ts";
 import { assertExit, assertFailed, assertPassed, eventually } from "../support/assertions.ts";
 import { start } from "../support/project.ts";
 import { copyOfSuites, sabotage } from "./copy.ts";
@@ -10,10 +11,10 @@ const GATED = "test_running_daemon";
 Deno.test("the agents suite is green, and skips its running-state test with a hint", async () => {
   using project = copyOfSuites();
   await project.commitAll();
-  const report = await project.report(CONFIG, { env: { FLEET_TEST_RUNNING_HOME: "" } });
+  const report = await project.report(CONFIG, { env: { FLEET_TEST_RUNNING_HOME: "", FLEET_TEST_BOARD_PORT: "" } });
   assertExit(report, 0);
   assert.match(report.test(GATED).skip_reason ?? "", /^FLEET_TEST_RUNNING_HOME not set — run `fleet/);
-  report.tests.filter(({ name }) => name !== GATED).forEach(assertPassed);
+  report.tests.filter(({ name }) => !name.startsWith("test_running")).forEach(assertPassed);
   assert.equal(await project.git("status", "--porcelain"), "");
   assertExit(await project.run(["audit", ...CONFIG, "--", FLEET]), 0, "0 uncovered");
 });
@@ -60,3 +61,26 @@ Deno.test("with the operator's daemon running", async (t) => {
     await daemon.finished;
   }
 });
+
+Deno.test(
+  "the operator's board is reached only through connect",
+  { ignore: NEEDS_GUARD.ignore || !has("curl") },
+  async () => {
+    using project = copyOfSuites();
+    const serve = `const onListen = ({ port }) => Deno.writeTextFileSync("port", port + "\\n");
+    Deno.serve({ hostname: "127.0.0.1", port: 0, onListen }, () => new Response("", { status: 404 }));`;
+    const board = start([Deno.execPath(), "eval", "--no-config", serve], project.root);
+    try {
+      await eventually("the board is up", () => project.has("port") && project.read("port").endsWith("\n"));
+      const env = { FLEET_TEST_BOARD_PORT: project.read("port").trim() };
+      const run = async () => (await project.report([...CONFIG, "-k", "board"], { env })).test("test_running_board");
+
+      assertPassed(await run());
+      sabotage(project, "suites/agents/tests/test_running_board.toml", "fence.connect", "#");
+      assertFailed(await run(), ["assertion", "breach"], "connect to 127.0.0.1");
+    } finally {
+      Deno.kill(board.pid, "SIGKILL");
+      await board.finished;
+    }
+  },
+);
