@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { BugFinder } from "../../mod.ts";
 import { assertExit, assertHas } from "../support/assertions.ts";
 import { CLI } from "../support/project.ts";
-import { assertClean, calls, commits, loop, repo, works } from "./support.ts";
+import { assertClean, calls, commits, loop, planted, repo, SHELL_RUNNER, works } from "./support.ts";
 
 const DENO = Deno.execPath();
 const NO_CHECK = `test_cmd = ${JSON.stringify([DENO, "test", "--no-check", "--allow-read"])}`;
@@ -62,10 +62,10 @@ Deno.test("deno: modules that do not load are bugs, though no report shows them"
 
 Deno.test("deno fmt is a fixer", async () => {
   using project = await repo({
-    "badguys/config.toml": `[continuous_bug_fix]\nfixer_cmd = ["${DENO}", "fmt", "src/a.js"]\n${NO_CHECK}\n`,
+    ...planted({}),
+    "badguys/config.toml": `[continuous_bug_fix]\nfixer_cmd = ["${DENO}", "fmt", "src/a.js"]\n${SHELL_RUNNER}\n`,
     "src/a.js": "export const a='x'\n",
-    "tests/style_test.js":
-      `Deno.test("style", () => { if (Deno.readTextFileSync("src/a.js").includes("'")) throw new Error("quotes"); });`,
+    "tests/style.sh": `! grep -q "'" src/a.js`,
   }, "");
   assertExit(await loop(project, ["--max-iterations", "1"]), 0);
   assert.equal(await project.git("show", "HEAD:src/a.js"), `export const a = "x";`);
