@@ -2,9 +2,10 @@
 import { isTable } from "../lib/base/data.ts";
 import { configSchema } from "../lib/config/schema.ts";
 import * as z from "../lib/deps/zod.ts";
+import { VARIANT_KEYS } from "../lib/formats/toml.ts";
 import { ALTERNATIVES, argv } from "../lib/input/schema.ts";
 import { tomlTestSchema } from "../lib/model/schema.ts";
-import { VARIANT_KEYS } from "../lib/formats/toml.ts";
+import { CONFIG_KEYS, TEST_KEYS } from "./descriptions.ts";
 
 type Json = Record<string, unknown>;
 
@@ -82,6 +83,14 @@ function sharingRepeats(schema: Json, definitions: Record<string, Json>): Json {
   return { ...mapParts(schema, share), definitions };
 }
 
+/** Gives each key its description. `parent` is the key of the table that it stands in. */
+function described(schema: Json, texts: Readonly<Record<string, string>>, parent = ""): Json {
+  return mapParts(schema, (part, key) => {
+    if (key === undefined) return described(part, texts, parent);
+    return { description: texts[`${parent}.${key}`] ?? texts[key], ...described(part, texts, key) };
+  });
+}
+
 /** The JSON Schemas, by file name. */
 export function jsonSchemas(): Record<string, Json> {
   const test = mapParts(
@@ -89,11 +98,11 @@ export function jsonSchemas(): Record<string, Json> {
     (part, key) => VARIANT_KEYS.includes(key!) ? part : orPlaceholder(part),
   );
   return {
-    "config.schema.json": { $schema: DRAFT, title: "badguys config", ...convert(configSchema) },
+    "config.schema.json": { $schema: DRAFT, title: "badguys config", ...described(convert(configSchema), CONFIG_KEYS) },
     "test.schema.json": {
       $schema: DRAFT,
       title: "badguys test",
-      ...sharingRepeats(test, { placeholder: PLACEHOLDER }),
+      ...sharingRepeats(described(test, TEST_KEYS), { placeholder: PLACEHOLDER }),
     },
   };
 }

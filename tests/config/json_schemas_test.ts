@@ -87,3 +87,18 @@ Deno.test("the schema of a test takes a placeholder for a value of any type", ()
   ];
   for (const toml of samples) assert.ok(fits(parseToml(toml)), toml);
 });
+
+Deno.test("every key has a description in schemas/descriptions.ts", () => {
+  const lacking = new Set<string>();
+  for (const schema of Object.values(jsonSchemas())) {
+    const definitions = (schema.definitions ?? {}) as Record<string, { description?: string }>;
+    JSON.stringify(schema, (name, value) => {
+      const keys: Record<string, { description?: string; $ref?: string }> = name === "properties" ? value : {};
+      for (const [key, { description, $ref }] of Object.entries(keys)) {
+        if (!($ref ? definitions[$ref.split("/").at(-1)!].description : description)) lacking.add(key);
+      }
+      return value;
+    });
+  }
+  assert.deepEqual([...lacking], []);
+});
