@@ -1,6 +1,5 @@
 // What is in a folder, and what has changed in it.
 import { Buffer } from "node:buffer";
-import { createHash } from "node:crypto";
 import { attempt, entriesOf } from "../base/files.ts";
 import { FileContent } from "../process/capture.ts";
 
@@ -25,7 +24,9 @@ export type FolderChanges = Record<"created" | "modified" | "deleted", string[]>
 export function digestOf(path: string, blanked: string | undefined, length: number = Infinity): string {
   using content = new FileContent(path);
   const end = Math.min(content.size, length);
-  const hash = createHash("sha256");
+  // Importing it would slow down the start of every lane.
+  // deno-lint-ignore no-process-global
+  const hash = process.getBuiltinModule("node:crypto").createHash("sha256");
   for (let start = 0; start < end; start += WINDOW_BYTES) {
     const window = content.slice(start, Math.min(WINDOW_BYTES, end - start));
     const bytes = Buffer.from(window.buffer, window.byteOffset, window.length);
@@ -87,6 +88,12 @@ export function readFolderState(folder: string, blanked?: string): FolderState {
 
   visit("", (attempt(() => Deno.statSync(folder).mode) ?? 0o755) & 0o7777);
   return state;
+}
+
+/** Likewise, with the folder itself as `.`, so that its own mode counts too. */
+export function readWholeFolder(folder: string): FolderState {
+  const own = attempt(() => stateOf(folder, undefined));
+  return own ? readFolderState(folder).set(".", own) : new Map();
 }
 
 /** What was created, modified and deleted between two states. */

@@ -73,7 +73,8 @@ export class RunningJob implements StepContext, Disposable {
     this.settings = {
       repoRoot: setup.repoRoot,
       actionable: suite.actionable,
-      updateSnapshots: setup.updateSnapshots ?? false,
+      // What a test with a known bug expects is right, and what it gets is not.
+      updateSnapshots: Boolean(setup.updateSnapshots) && this.meta.xfail === undefined,
       observe: test?.observe ?? false,
       leakGraceSeconds: safety.leakGraceSeconds,
     };

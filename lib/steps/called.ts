@@ -4,11 +4,10 @@ import { suggest } from "../base/suggest.ts";
 import { quote, shellLine } from "../base/text.ts";
 import type { StubCall } from "../isolation/stubs.ts";
 import { wordsFit } from "../model/answers.ts";
-import { passes } from "../model/matcher.ts";
 import type { ParsedStep } from "../model/plan.ts";
 import type { Matcher } from "../model/step_types.ts";
 import { FileContent } from "../process/capture.ts";
-import { checkTally } from "./checks/tally.ts";
+import { checkTally, passesOrFails } from "./checks/tally.ts";
 import type { StepContext } from "./context.ts";
 
 async function inputFits({ stdinFile }: StubCall, wanted: Matcher | undefined): Promise<boolean> {
@@ -16,7 +15,7 @@ async function inputFits({ stdinFile }: StubCall, wanted: Matcher | undefined): 
   if (!entryAt(stdinFile)) return false;
 
   using content = new FileContent(stdinFile);
-  return await passes(wanted, content);
+  return await passesOrFails(wanted, content, "stdin");
 }
 
 function describeCall(name: string, { args, stdinFile }: StubCall, showsInput: boolean): string {

@@ -88,7 +88,9 @@ export class TestRecord {
       this.extras.failedAt ??= this.#stepSource;
       const { step, stepList } = this.teardown;
       const problem = this.secrets.hideIn({ step, stepList, ...this.explain(raw) });
-      const isKnown = this.problems.some((known) => known.kind === problem.kind && known.summary === problem.summary);
+      const isKnown = this.problems.some((known) =>
+        known.kind === problem.kind && known.stepList === problem.stepList && known.summary === problem.summary
+      );
       if (!isKnown && this.problems.length < MOST_PROBLEMS) this.teardown.problems.push(problem);
     }
     if (problems.length > 0) this.saveTeardownState();

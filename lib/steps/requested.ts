@@ -2,9 +2,8 @@ import { TestFailure } from "../base/problem.ts";
 import { suggest } from "../base/suggest.ts";
 import { clip, quote } from "../base/text.ts";
 import { wordsFit } from "../model/answers.ts";
-import { passes } from "../model/matcher.ts";
 import type { ParsedStep } from "../model/plan.ts";
-import { checkTally } from "./checks/tally.ts";
+import { checkTally, passesOrFails } from "./checks/tally.ts";
 import type { StepContext } from "./context.ts";
 
 /** Checks how often a server was asked, and for what. */
@@ -21,7 +20,7 @@ export async function runRequested(test: StepContext, step: ParsedStep<"requeste
 
   let matching = 0;
   for (const request of server.requests) {
-    if (await wordsFit([request.line], wanted) && await passes(body, request.body)) matching++;
+    if (await wordsFit([request.line], wanted) && await passesOrFails(body, request.body, "a body")) matching++;
   }
 
   const all = server.requests.map((request) =>

@@ -1,7 +1,7 @@
 // Starts the command of a step, with all that its checks need prepared.
 import { entryAt, isFolder, isWithin } from "../base/files.ts";
 import { TestFailure } from "../base/problem.ts";
-import { type FolderState, readFolderState } from "../isolation/folder_state.ts";
+import { type FolderState, readWholeFolder } from "../isolation/folder_state.ts";
 import type { ParsedStep } from "../model/plan.ts";
 import type { Command } from "../process/command.ts";
 import type { Terminal } from "../process/io/terminal.ts";
@@ -45,7 +45,7 @@ async function openTerminal({ tty }: ParsedStep<"command">): Promise<Terminal> {
 function readScratch(test: StepContext, { argv, cwd = ".", env = {} }: ParsedStep<"command">): FolderState {
   const words = [...argv, ...Object.values({ ...test.env, ...env })];
   if (isWithin(test.resolve(cwd), test.scratch) || words.some((word) => word && word.includes(test.scratch))) {
-    return readFolderState(test.scratch);
+    return readWholeFolder(test.scratch);
   }
   throw new TestFailure({
     kind: "error",

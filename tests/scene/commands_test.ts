@@ -34,6 +34,7 @@ const TABLE: Table = {
   a_hidden_change: [changing("echo 3 >.hidden", `"none"`), "assertion", "modified .hidden"],
   a_change_of_mode: [changing("chmod 700 a", `"none"`), "assertion", "modified a (mode 0o755 to 0o700)"],
   a_changed_link: [changing("ln -sfn a/b link", `"none"`), "assertion", "modified link"],
+  a_change_of_scratch_itself: [changing("chmod 700 .", `"none"`), "assertion", "modified . (mode"],
   an_empty_folder: [changing("mkdir new", `"none"`), "assertion", "created new"],
   listed_changes: [changing(
     "mkdir -p x/y; : >x/y/z.log; : >'[q]'; rm -r a; echo >>.hidden",
@@ -138,4 +139,11 @@ Deno.test("a scene that cannot work is refused, with a fix", async () => {
   using project = new TempProject(suite(FENCED, Object.fromEntries(files)));
   const { output } = await project.run(["--list-tests"]);
   for (const message of Object.keys(wrong)) assert.ok(output.includes(message), `no "${message}" in:\n${output}`);
+});
+
+Deno.test("--update does not store what a known bug prints", async () => {
+  const transcript = '+++\nxfail = "bug 7"\n+++\n## It\n```console\n$ echo wrong\nright\n```\n';
+  using project = new TempProject(suite(FENCED, { "test_bug.md": transcript }));
+  assert.equal((await project.report(["--update"])).tests[0].xfail, true);
+  assert.equal(project.read("badguys/tests/test_bug.md"), transcript);
 });

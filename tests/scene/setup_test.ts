@@ -51,6 +51,9 @@ const FILES = {
   "after/test_hangs.toml": steps("timeout_seconds = 1", `shell = "sleep 30"`),
   "after/test_litters.toml": steps("", `shell = ": >litter"`),
 
+  "bad_after/_setup.toml": `after = [{ shell = "false" }]`,
+  "bad_after/test_fourth.toml": steps(`xfail = "a bug"`, `shell = "false"`),
+
   "bad_once/_setup.toml": `once = [{ ${tally("bad")} }, { name = "build", shell = "echo no compiler >&2; exit 2" }]`,
   "bad_once/test_first.toml": PASSING,
   "bad_once/test_second.toml": steps(`xfail = "a bug"`, `shell = "false"`),
@@ -86,6 +89,7 @@ Deno.test("set-up files", async (t) => {
       const place = "once 2 of 2 (build) in badguys/tests/bad_once/_setup.toml";
       assertFailed(report.test(name), "assertion", place, "no compiler");
     }
+    assertFailed(report.test("test_fourth"), "assertion", "after 1 of 1");
     assertFailed(report.test("test_third"), "error", "before in badguys/tests/bad_before/_setup.ts", "no database");
   });
 

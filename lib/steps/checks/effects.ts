@@ -1,7 +1,7 @@
 // The checks on a command that need something to have been prepared when it started, and its captures.
 import { TestFailure } from "../../base/problem.ts";
 import { quote } from "../../base/text.ts";
-import { readFolderState } from "../../isolation/folder_state.ts";
+import { readWholeFolder } from "../../isolation/folder_state.ts";
 import { compilePattern, type Mismatch, mismatch, tooLarge } from "../../model/matcher.ts";
 import type { Expectations } from "../../model/step_types.ts";
 import type { Command } from "../../process/command.ts";
@@ -29,7 +29,7 @@ export function refuseUnprepared(step: Expectations, command: Command): void {
 
 /** Checks what a command changed in scratch, if its step says. */
 export function checkScratch(test: StepContext, { changes }: Expectations, command: Command): Mismatch | undefined {
-  return changes && checkChanges(changes, startOf(command).scratchBefore!, readFolderState(test.scratch));
+  return changes && checkChanges(changes, startOf(command).scratchBefore!, readWholeFolder(test.scratch));
 }
 
 /** Keeps the first group of each pattern, or its whole match if it has none, for later steps. */

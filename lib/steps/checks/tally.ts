@@ -1,6 +1,8 @@
 import { TestFailure } from "../../base/problem.ts";
 import { count, quote } from "../../base/text.ts";
-import { mismatch } from "../../model/matcher.ts";
+import { checkMatcher, mismatch } from "../../model/matcher.ts";
+import type { Matcher } from "../../model/step_types.ts";
+import type { Content } from "../../process/capture.ts";
 
 /** How many of a stub's calls, or of a server's requests, were as a step describes. */
 export interface Tally {
@@ -14,6 +16,13 @@ export interface Tally {
   matching: number;
   /** A line for each, matching or not. */
   all: readonly string[];
+}
+
+/** Whether content meets a matcher. If it is too large to tell, the step fails, since `times = 0` would hold. */
+export async function passesOrFails(matcher: Matcher | undefined, content: Content, subject: string): Promise<boolean> {
+  const found = matcher === undefined ? undefined : await checkMatcher(matcher, content, subject);
+  if (found?.kind === "error") throw new TestFailure(found);
+  return found === undefined;
 }
 
 /** Fails unless there were as many as the step wants. */
