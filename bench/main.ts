@@ -5,6 +5,7 @@ import { messageOf } from "../lib/base/errors.ts";
 import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/base/locate.ts";
 import { bundle } from "../packaging/bundle.ts";
 import { fail, ROOT, workFolder } from "../packaging/deno.ts";
+import { copyAndCommit, withAndWithoutFence } from "./fence.ts";
 import { peakMegabytes, race, runOnce, works } from "./measure.ts";
 import { PEERS, pythonWith } from "./peers.ts";
 import { Workloads } from "./workloads.ts";
@@ -62,6 +63,13 @@ const MEASURES: Readonly<Record<string, (work: Workloads) => Promise<void>>> = {
     const script = "i=0; while [ $i -lt 1000 ]; do /bin/true; i=$((i + 1)); done";
     const times = await race(7, work.shellStep(script, "kernel"), work.shellStep(script, "portable"));
     ratio("1000 processes in a step, kernel guard against portable", times);
+  },
+  async fence(work) {
+    ratio(
+      "1000 TOML tests, with the fence against without",
+      await race(7, ...withAndWithoutFence(work.failing("toml", 1000))),
+    );
+    ratio("Copying and committing 400 files, the same", await race(7, ...withAndWithoutFence(copyAndCommit(work))));
   },
   async output(work) {
     const half = "yes 'a line of ordinary output' | head -c 150000000";

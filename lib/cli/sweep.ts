@@ -9,6 +9,7 @@ import { SEVERITIES } from "../model/faults.ts";
 import { refuseNesting } from "../pool/nesting.ts";
 import { LanePool } from "../pool/pool.ts";
 import { setupFor } from "../pool/setup.ts";
+import { noticeReporter } from "../report/console.ts";
 import { showLive, stderr, stdout } from "../report/output.ts";
 import { type KnownFinding, mergeKnown, readBaseline, writeBaseline } from "../sweep/coordinator/baseline.ts";
 import type { SweepPlan, SweepResult } from "../sweep/coordinator/plan.ts";
@@ -68,6 +69,7 @@ async function sweepCommand(
   const argv = anchorProgram(operands, cwd, fixture);
   await using pool = new LanePool("sweep");
   pool.setup = { ...setupFor(project), fenceMode, keepScratch: flags["keep-scratch"] };
+  pool.onFenceWarning = (message) => noticeReporter({ type: "notice", level: "warning", message });
   pool.warmUp(Math.min(jobs, 2));
   signal.addEventListener("abort", () => pool.interrupt());
 

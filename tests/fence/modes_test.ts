@@ -75,7 +75,18 @@ Deno.test("the fence holds in a sweep, a parity session and an audit", NEEDS_GUA
   assert.ok(project.has("decoy"));
 
   assertHas(
-    (await project.run(["sweep", "--fence", "report", "--faults", "disk", "-j1", "--", "./tool"])).output,
+    (await project.run([
+      "sweep",
+      "--fence",
+      "report",
+      "--faults",
+      "disk",
+      "-j1",
+      "--",
+      "sh",
+      "-c",
+      `${damage}; echo x > a`,
+    ])).output,
     "let through",
   );
 });
