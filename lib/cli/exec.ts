@@ -87,7 +87,7 @@ function checked<T>(flag: string, values: readonly string[], check: (value: stri
       return check(value, `--${flag} ${shellLine([value])}`);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      throw new UsageError(`${error.message.replace(/: \[\d+\]:/, ":")}; ${NOTHING_RAN}`, error.fix);
+      throw new UsageError(error.message.replace(/: \[\d+\]:/, ":"), error.fix);
     }
   });
 }
@@ -170,7 +170,11 @@ export async function main({ args, cwd }: CommandContext): Promise<number> {
   reports.forEach(clearReport);
   refuseNesting();
 
-  const result = await runGuarded(() => ordersFor(argv, flags, cwd));
+  const result = await runGuarded(() => ordersFor(argv, flags, cwd)).catch((error) => {
+    // Every refusal comes before the start. Nobody should wonder whether the suite ran unguarded.
+    if (error instanceof Refusal) error.message += `; ${NOTHING_RAN}`;
+    throw error;
+  });
   const findings = describeFindings(result, stderr.paint);
   if (findings) stderr.line(findings);
 

@@ -40,7 +40,7 @@ async function guard(orders: Orders, front: ToFront, starter: Worker): Promise<E
   if (typeof raised === "string") {
     if (safety.mode === "kernel") {
       throw new Refusal(
-        `safety.mode is "kernel", but the kernel guard is not available: ${raised}. Nothing ran`,
+        `safety.mode is "kernel", but the kernel guard is not available: ${raised}`,
         `run on Linux with seccomp allowed, or accept the weaker guard with mode = "auto"`,
       );
     }
