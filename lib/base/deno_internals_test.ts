@@ -14,6 +14,7 @@ async function assertPrints(code: string, expected: unknown): Promise<void> {
     "--allow-import=example.invalid",
     "--no-lock",
     "--allow-read",
+    "--allow-ffi",
     "--config",
     decodeURIComponent(config.pathname),
   ];
@@ -69,3 +70,18 @@ Deno.test({
       [true, false],
     ),
 });
+
+Deno.test(
+  "a foreign call that is let go does not keep the event loop alive",
+  { ignore: Deno.build.os !== "linux" },
+  () =>
+    assertPrints(
+      `const sleep = { parameters: ["u32"], result: "u32", nonblocking: true };
+    let isOver = false;
+    const call = Deno.dlopen("libc.so.6", { sleep }).symbols.sleep(20);
+    call.then(() => isOver = true);
+    internals.unrefOperation(call);
+    addEventListener("beforeunload", () => { print(isOver); Deno.exit(); });`,
+      false,
+    ),
+);

@@ -156,7 +156,11 @@ export class RunningJob implements StepContext, Disposable {
     const noted = problems.filter(({ kind }) => onlyNotes && kind === "breach");
 
     this.record.add(...problems.filter((problem) => !noted.includes(problem)));
-    for (const problem of noted) (this.record.extras.notedBreaches ??= []).push(this.secrets.hideIn(problem));
+    if (noted.length === 0) return;
+
+    // A problem comes again, under the same summary, when it has grown.
+    const all = [...this.record.extras.notedBreaches ?? [], ...noted.map((problem) => this.secrets.hideIn(problem))];
+    this.record.extras.notedBreaches = [...new Map(all.map((problem) => [problem.summary, problem])).values()];
   }
 
   onClose(close: () => Promise<void>): void {

@@ -91,6 +91,9 @@ function peerAccidents({ ports, abstract, bystander }, root: string): Table {
     bystander: [hidden(`kill ${bystander}`), "breach", `send SIGTERM to pid ${bystander}: `, "sleep 200"],
     foreign_group: [hidden(`kill -s KILL -- -${bystander}`), "breach", `process group ${bystander}`],
     badguys_itself: [hidden("kill $PPID"), "breach", "badguys itself"],
+    children_ending_meanwhile: [sh(
+      "for i in $(seq 20); do sleep 9 & a=$!; sleep 9 & b=$!; sleep 9 & /bin/true; kill -9 $a $b $! || exit; wait; done",
+    )],
     signal_zero: [sh(`kill -0 ${bystander}`)],
     own_processes: [
       sh(`sleep 9 & kill $!; wait; timeout 0.05 sleep 9; trap "" USR1; kill -USR1 0; ! kill $! 2>/dev/null`),
