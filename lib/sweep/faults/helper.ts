@@ -1,3 +1,4 @@
+import { now } from "../../base/time.ts";
 import { ERRNO } from "../../process/libc.ts";
 import type { Abi } from "../../process/linux/call_table.ts";
 import type { HeldCall } from "../../process/linux/held_call.ts";
@@ -27,11 +28,15 @@ function layoutOf(process: number): string {
 /** Overwrites the instructions that follow a held call, so that the process exits when the call returns. */
 function exitAfter({ pid, abi }: HeldCall): void {
   const code = Uint8Array.from(EXIT_WITH_1[abi] ?? []);
+  const deadline = now() + 1;
   let next: string | undefined;
   // The file says "running" until the caller has gone to sleep, which it is about to do.
-  do next = readProcFile(`/proc/${pid}/syscall`)?.trim().split(" ").at(-1); while (next === "running");
+  do next = readProcFile(`/proc/${pid}/syscall`)?.trim().split(" ").at(-1); while (
+    next === "running" && now() < deadline
+  );
 
-  const written = next && withMemory(pid, (memory) => native.pwrite(memory, code, BigInt(code.length), BigInt(next)));
+  const written = next?.startsWith("0x") &&
+    withMemory(pid, (memory) => native.pwrite(memory, code, BigInt(code.length), BigInt(next!)));
   if (code.length === 0 || written !== code.length) throw new Obstacle("it cannot make a started program exit here");
 }
 

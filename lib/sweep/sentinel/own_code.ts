@@ -1,9 +1,11 @@
 import { basename, extname, resolve } from "node:path";
+import { isFile } from "../../base/files.ts";
 import type { ExecCall } from "../../process/linux/exec_call.ts";
 import { pathSeenBy } from "../../process/linux/held_call.ts";
 import { nameOf } from "../areas.ts";
 
-const INTERPRETER = /^(?:(?:ba|da|z|k)?sh|fish|python|perl|ruby|node|deno|bun|php|lua|tclsh|java)[\d.]*$/;
+const SHELL = /^(?:ba|da|z|k|fi)?sh$/;
+const INTERPRETER = /^(?:python|perl|ruby|node|deno|bun|php|lua|tclsh|java)[\d.]*$/;
 
 /** With one of these options an interpreter's program is on its command line, and the files there are data. */
 const INLINE_PROGRAM = /^(?:-[a-z]*[ceE]|-m|-p|--eval|--print)$/;
@@ -17,7 +19,7 @@ const LIBRARY = /(?:^|\/)node_modules\/|\.(?:so(?:\.[\d.]+)?|pyc|class)$/;
 export class OwnCode {
   readonly #scripts = new Set<string>();
   /** Files with a script's extension are taken for its modules, unless they are among its arguments. */
-  readonly #extensions = new Set<string>();
+  readonly #extensions = new Set([".sh", ".bash"]);
   readonly #arguments = new Set<string>();
 
   constructor(private readonly folder: string) {}
@@ -30,10 +32,13 @@ export class OwnCode {
     const here = pathSeenBy(exec.pid, "");
     const names = words.map((word) => nameOf(resolve(here, word), this.folder));
     for (const name of names) if (name !== undefined) this.#arguments.add(name);
-    if (!INTERPRETER.test(basename(exec.path))) return;
 
-    const first = words.findIndex((word) => INLINE_PROGRAM.test(word) || !(word.startsWith("-") || word === "run"));
-    if (first >= 0 && !INLINE_PROGRAM.test(words[first])) this.#addScript(names[first]);
+    const program = basename(exec.path);
+    if (!SHELL.test(program) && !INTERPRETER.test(program)) return;
+
+    const inline = SHELL.test(program) ? /^-[a-z]*c[a-z]*$/ : INLINE_PROGRAM;
+    const first = words.findIndex((word) => inline.test(word) || isFile(resolve(here, word)));
+    if (first >= 0 && !inline.test(words[first])) this.#addScript(names[first]);
   }
 
   #addScript(name: string | undefined): void {

@@ -1,4 +1,4 @@
-import { basename, dirname } from "node:path";
+import { dirname } from "node:path";
 import { count } from "../../../base/text.ts";
 import type { EntryState } from "../../../isolation/folder_state.ts";
 import type { Change, Changes } from "../../swept_run.ts";
@@ -15,6 +15,8 @@ export interface Flaw {
   isStray?: boolean;
   /** For `data_loss`: where the old content still is. */
   keptIn?: string;
+  /** The file is right, and only more private than it should be. */
+  isSlight?: boolean;
 }
 
 function describeState({ type, size }: EntryState): string {
@@ -41,6 +43,16 @@ function litterOf(path: string, state: EntryState, goal: Goal | undefined): Flaw
   return { kind: "litter", path, words };
 }
 
+function wrongMode(path: string, mode: number, right: number): Flaw {
+  const isSlight = (mode & ~right) === 0 && (right & ~mode & ~0o077) === 0;
+  return {
+    kind: "unfinished",
+    path,
+    isSlight,
+    words: `${path} with mode ${mode.toString(8)}, not ${right.toString(8)}`,
+  };
+}
+
 function flawOf(path: string, change: Change, clean: CleanResult): Flaw | undefined {
   const { before, after, isGone } = change;
   const goal = clean.goals.get(path);
@@ -51,8 +63,7 @@ function flawOf(path: string, change: Change, clean: CleanResult): Flaw | undefi
   const isOld = after?.content === before?.content;
   if (goal ? meetsGoal(after, goal) : isOld) {
     const mode = (goal?.state ?? before)?.mode;
-    if (!after || after.mode === mode) return undefined;
-    return { kind: "unfinished", path, words: `${path} with mode ${after.mode.toString(8)}, not ${mode?.toString(8)}` };
+    return after && mode !== undefined && after.mode !== mode ? wrongMode(path, after.mode, mode) : undefined;
   }
   if (isOld) return { kind: "unfinished", path, words: `${path} unchanged` };
 
@@ -118,10 +129,9 @@ export function findFlaws(changes: Changes, clean: CleanResult): Flaw[] {
 }
 
 /** Whether a flaw concerns more than a cache or a log. The past that a log held does count. */
-export function matters({ kind, path, keptIn }: Flaw, { paths }: CleanResult): boolean {
-  if (paths.isCache(path)) return false;
-  const losesRecords = kind === "data_loss" && keptIn === undefined && !/^[A-Z_]+$/.test(basename(path));
-  return losesRecords || !paths.isLog(path);
+export function matters({ kind, path, keptIn, isSlight }: Flaw, { paths }: CleanResult): boolean {
+  if (isSlight || paths.isCache(path)) return false;
+  return (kind === "data_loss" && keptIn === undefined) || !paths.isLog(path);
 }
 
 /** The files that a run deleted, as a clean run does, although a file that it should make is not whole. */

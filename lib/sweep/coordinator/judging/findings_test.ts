@@ -72,6 +72,7 @@ const EMPTIED = { ...FAILED, changes: [rewrite("")] };
 const LOCKED = { ...FAILED, changes: [made("lock", "1")] };
 const KILL = at("kill", "write", "f");
 const withLog = (path, argv = ["tool"]) => twice({ changes: [rewrite("new"), made(path, "x")], argv });
+const withMode = (mode) => ({ changes: [["f", { before: file("old"), after: { ...file("new"), mode } }]] });
 const VARYING = [{ changes: [rewrite("a".repeat(100))] }, { changes: [rewrite("b".repeat(102))] }];
 
 const SEVERITIES = {
@@ -84,6 +85,8 @@ const SEVERITIES = {
   "a missing reflog": [DISK, {}, "low silent_failure", withLog(".git/logs/HEAD")],
   "a missing log that was asked for": [DISK, {}, "high silent_failure", withLog("a.log", ["tool", "--out=a.log"])],
   "a right result with a stray file": [DISK, { changes: [rewrite("new"), made("tmp", "x")] }, "low litter"],
+  "a result that is more private": [DISK, withMode(0o600), "low silent_failure"],
+  "a result that is less so": [DISK, withMode(0o666), "high silent_failure"],
   "a first save": [DISK, { ...FAILED, changes: [rewrite("1st")] }, "", twice({ saves: [["f", "file:1st"]] })],
   "varying content of the usual size": [DISK, { changes: [rewrite("c".repeat(97))] }, "", VARYING],
   "varying content cut to half": [DISK, { changes: [rewrite("c".repeat(50))] }, "high silent_failure", VARYING],

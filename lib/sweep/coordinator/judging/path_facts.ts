@@ -3,11 +3,14 @@ import { areaOf } from "../../areas.ts";
 import { isOnPath } from "../../points.ts";
 import type { SweptRun } from "../../swept_run.ts";
 
-/** Names, of a file or of a folder above it, under which tools keep what they can make again. */
-const CACHE = /(?:^|[/._-])_?(?:ca|py|ts)?caches?(?:$|[/._-])|\.pyc$|^~\/\.npm(?:\/|$)/i;
+/** Names, of a file or of a folder above it, under which tools keep what they can do without. */
+const CACHE = /(?:^|[/._-])_?(?:ca|py|ts)?caches?(?:$|[/._-])|\/telemetry(?:\/|$)|\.pyc$|^~\/\.npm(?:\/|$)/i;
 
-/** Likewise for records of what happened. git's reflogs and its notes of the last command are among them. */
-const LOG = /(?:^|\/)_?logs?(?:\/|$)|\.log$|[._]history$|(?:^|\/)(?:ORIG_HEAD|FETCH_HEAD|COMMIT_EDITMSG|\.wget-hsts)$/;
+/** git's reflogs and its notes on the last command. It does without them, as without a cache. */
+const GIT_NOTES = /\.git\/(?:logs(?:\/|$)|ORIG_HEAD$|FETCH_HEAD$|COMMIT_EDITMSG$)/;
+
+/** Names for records of what happened. */
+const LOG = /(?:^|\/)_?logs?(?:\/|$)|\.log$|[._]history$/;
 
 function folderAtTop(path: string): string {
   const depth = areaOf(path) === "." ? 1 : 2;
@@ -80,7 +83,7 @@ export class PathFacts {
 
   /** Whether a path is a cache, going by its name. What the command line names never is. */
   isCache(path: string): boolean {
-    return CACHE.test(path) && !this.#arguments.has(path);
+    return (CACHE.test(path) || GIT_NOTES.test(path)) && !this.#arguments.has(path);
   }
 
   /** Likewise for a log. */
