@@ -16,7 +16,7 @@ ${extra}
 
 const locking = (extra: string) =>
   `[[steps]]
-shell = "mkdir lock && : > $TMPDIR/t && rm $TMPDIR/t && rmdir lock"
+shell = "mkdir lock && rmdir lock"
 faults = ["signal"]
 accept = ["litter"]
 ${extra}
@@ -33,6 +33,7 @@ Deno.test("faults in tests", ON_LINUX, async (t) => {
         '{ faulted = "failed", output = "sort: " }, { faulted = "any", stderr = "No space" }]',
     ),
     "test_lock_accepted.toml": locking(""),
+    "test_tmp_litter.toml": '[[steps]]\nshell = ": > $TMPDIR/t && rm $TMPDIR/t"\nfaults = ["signal"]\n',
     "test_lock_stuck.toml": locking('recover = "true"'),
     "test_lock_recovered.toml": locking('recover = "rmdir {{scratch}}/lock"\ncheck = "test ! -e lock"'),
     "test_in_repo.toml": 'workdir = "repo"\n[[steps]]\nargv = ["true"]\nfaults = ["stdout"]\n',
@@ -73,9 +74,10 @@ Deno.test("faults in tests", ON_LINUX, async (t) => {
     assertFailed(report.test("test_faulted"), "fault", "when create 1 of f failed with EIO", "after_fault 3 of 3");
     assert.equal(report.test("test_faulted").problems.length, 1);
   });
-  await t.step("a step with basic faults is stuck only if it asks about recovery", () => {
+  await t.step("a step with basic faults keeps its verdict, unless it asks about recovery", () => {
     assertPassed(report.test("test_lock_accepted"));
-    assertHas(report.test("test_lock_accepted").notes!.join("\n"), "not counted, with these faults: stuck");
+    assertHas(report.test("test_tmp_litter").notes!.join("\n"), "not counted, with these faults: litter");
+    assertPassed(report.test("test_tmp_litter"));
     assertFailed(report.test("test_lock_stuck"), "fault", "stuck: ", "the next run exited 1");
     assertPassed(report.test("test_lock_recovered"));
   });

@@ -30,6 +30,7 @@ export interface SweepPlan {
   ignore?: readonly string[];
   /** A folder to copy into HOME. */
   home?: string;
+  /** Absent for a step, which has its own. */
   commands?: RecoveryCommands;
   maxPoints: number;
   /** The id of the one point, or finding, to replay. */

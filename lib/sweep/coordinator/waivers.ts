@@ -1,7 +1,7 @@
 // Takes out the findings that the user has accepted, or that a baseline knows.
 import { pathMatcher } from "../../base/glob.ts";
 import { count } from "../../base/text.ts";
-import { BASIC_FAULTS, type Fault, FINDING_KINDS } from "../../model/faults.ts";
+import { FINDING_KINDS } from "../../model/faults.ts";
 import { areaOf } from "../areas.ts";
 import { pointIdIn } from "../faults/table.ts";
 import { isOnPath } from "../points.ts";
@@ -15,6 +15,13 @@ export interface Sifted {
   findings: Finding[];
   toKnow: KnownFinding[];
   notes: string[];
+}
+
+/** How much of the command a sweep looked at. */
+export interface Scope {
+  /** It is of a step that names only basic faults, and no command for recovery. */
+  isBasicStep: boolean;
+  isPartial: boolean;
 }
 
 function canBeWaived({ kind }: Finding): boolean {
@@ -63,13 +70,16 @@ function beyondItsTerms(findings: readonly Finding[]): Finding[] {
   return findings.filter(({ point, severity }) => !failing.has(point) && severity !== "high");
 }
 
+/** Whether recovery could change what a basic step makes of a point. If not, the step is spared those runs. */
+export function dependsOnRecovery(findings: readonly Finding[], { accept }: SweepPlan): boolean {
+  return findings.some((finding) => {
+    const { kind } = finding;
+    return !accept.includes(kind) && (kind === "data_loss" || (kind === "litter" && isBasic(finding)));
+  });
+}
+
 /** Applies `accept` and the baseline to the findings of each point, and groups the rest. */
-export function siftFindings(
-  all: readonly Finding[],
-  plan: SweepPlan,
-  faults: readonly Fault[],
-  isPartial: boolean,
-): Sifted {
+export function siftFindings(all: readonly Finding[], plan: SweepPlan, { isBasicStep, isPartial }: Scope): Sifted {
   const notes: string[] = [];
   let left = [...all];
   const remove = (some: ReadonlySet<Finding>): void => void (left = left.filter((finding) => !some.has(finding)));
@@ -83,8 +93,7 @@ export function siftFindings(
   remove(accepted);
   notes.push(...tally("accepted", accepted));
 
-  const isBasicStep = plan.commands === undefined && faults.every((fault) => BASIC_FAULTS.includes(fault));
-  if (isBasicStep && !all.some(({ run }) => run?.hasOwnRecovery)) {
+  if (isBasicStep) {
     const beyond = beyondItsTerms(left);
     remove(new Set(beyond));
     notes.push(
