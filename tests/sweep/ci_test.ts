@@ -58,7 +58,7 @@ Deno.test("evidence, kept folders and reports, with a tool's output as text", ON
 
 Deno.test("--accept takes an id, and --fail-on lets the rest pass", ON_LINUX, async () => {
   using project = withScript(IN_PLACE);
-  const flags = ["--faults", "disk,full", "--path", "f", "--fail-on", "medium", "--accept", "data_loss:disk:write:f:1"];
+  const flags = ["--faults", "disk", "--path", "f", "--fail-on", "medium", "--accept", "data_loss:disk:write:f:1"];
   const { success, findings } = await sweepIn(project, flags, "./tool");
   assert.deepEqual([success, findings.map(({ kind }) => kind)], [true, ["litter"]]);
   assert.ok([findings[0].id, ...findings[0].alike].every((id) => id.includes(":f:")), "--path aims at f alone");

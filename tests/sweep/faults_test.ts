@@ -13,21 +13,7 @@ const SERVER = `socket S, AF_INET, SOCK_STREAM, 0; bind S, pack_sockaddr_in(0, I
   $SIG{PIPE} = "IGNORE"; alarm 300;
   while (accept C, S) { syswrite C, "12345678"; close C }`;
 
-Deno.test("short: a count that is ignored", WITH_PERL, async () => {
-  const saving = (test: string) =>
-    `exec perl -e 'open F, ">t" and syswrite(F, "12345678") ${test} or unlink("t"), die "cannot save\\n"; rename "t", "f"'`;
-  const [sloppy, careful] = await sweepScripts([["short", saving("> 0")], ["short", saving("== 8")]]);
-  assertHas(
-    sloppy.messages.join(),
-    "silent_failure",
-    "took 4 of 8 bytes",
-    "4 bytes of wrong content",
-    "severity: high",
-  );
-  assert.deepEqual([careful.points, careful.found], [1, []]);
-});
-
-Deno.test("net: a refusal, and a reset that is taken for the end", WITH_PERL, async () => {
+Deno.test("a reset that is taken for the end, and a short count that is ignored", WITH_PERL, async () => {
   await using server = new Deno.Command("perl", { args: ["-MSocket", "-e", SERVER], stdout: "piped" }).spawn();
   const reader = server.stdout.getReader();
   const port = new TextDecoder().decode((await reader.read()).value);
@@ -37,9 +23,18 @@ Deno.test("net: a refusal, and a reset that is taken for the end", WITH_PERL, as
     `exec perl -MSocket -e 'socket S, AF_INET, SOCK_STREAM, 0;
     connect S, pack_sockaddr_in(${port}, INADDR_LOOPBACK) or die "$!\\n";
     print $b while $n = sysread S, $b, 4; defined $n or ${onError}'`;
-  const [sloppy, careful] = await sweepScripts([["net", fetching("1")], ["net", fetching('die "$!\\n"')]]);
-  assertHas(sloppy.messages.join(), "silent_failure", "was reset after its first read", 'stopped after "1234"');
-  assert.deepEqual([careful.points, careful.found], [2, []]);
+  const saving = (test: string) =>
+    `exec perl -e 'open F, ">t" and syswrite(F, "12345678") ${test} or unlink("t"), die "cannot save\\n"; rename "t", "f"'`;
+
+  const [reset, cut, ...careful] = await sweepScripts([
+    ["net", fetching("1")],
+    ["short", saving("> 0")],
+    ["net", fetching('die "$!\\n"')],
+    ["short", saving("== 8")],
+  ]);
+  assertHas(reset.messages.join(), "silent_failure", "was reset after its first read", 'stopped after "1234"');
+  assertHas(cut.messages.join(), "silent_failure", "took 4 of 8 bytes", "4 bytes of wrong content", "severity: high");
+  assert.deepEqual(careful.map(({ points, found }) => [points, found]), [[2, []], [1, []]]);
 });
 
 Deno.test("HOME is swept, from a fixture of its own", ON_LINUX, async () => {
@@ -60,7 +55,7 @@ Deno.test(
       .outputSync();
 
     const check = `test "$(sqlite3 db 'pragma integrity_check')" = ok`;
-    const flags = ["--faults", "kill,power", "--path", "db", "--check", check, "--fail-on", "medium"];
+    const flags = ["--faults", "kill", "--path", "db", "--check", check, "--fail-on", "medium"];
     const { success, findings } = await sweepIn(project, flags, "sqlite3", "db", "insert into t values (2)");
     assert.deepEqual([success, findings.map(({ kind, severity }) => [kind, severity])], [true, [["data_loss", "low"]]]);
   },

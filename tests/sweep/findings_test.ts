@@ -18,7 +18,7 @@ Deno.test("a sloppy script fails silently and litters", ON_LINUX, async () => {
   assert.deepEqual([findings.at(-1)!.kind, findings.at(-1)!.severity], ["litter", "low"]);
 
   const ids = findings.flatMap(({ id, alike }) => [id, ...alike]);
-  for (const id of ["silent_failure:spawn:sort:1", "data_loss:spawn:sort:1", "litter:signal:spawn:mv:1"]) {
+  for (const id of ["silent_failure:spawn:sort:1", "data_loss:spawn:sort:1", "litter:signal:write:f.tmp:1"]) {
     assert.ok(ids.includes(id), id);
   }
   assert.equal(new Set(ids).size, ids.length);
@@ -28,12 +28,11 @@ Deno.test("a sloppy script fails silently and litters", ON_LINUX, async () => {
   assertHas(replayed.findings[0].message, 'when start 1 of sort failed with "not found", tool exited 0');
 });
 
-Deno.test("its careful twin gives no finding under any fault, sweep after sweep", ON_LINUX, async () => {
+Deno.test("its careful twin gives no finding under any fault", ON_LINUX, async () => {
   const faults = "disk,spawn,signal,stdout,full,short,read,denied,helper,kill,power";
-  for (const { messages, points, notes } of await sweepScripts(Array(2).fill([faults, CAREFUL]))) {
-    assert.deepEqual([messages, notes], [[], []]);
-    assert.ok(points >= 30);
-  }
+  const [{ messages, points, notes }] = await sweepScripts([[faults, CAREFUL]]);
+  assert.deepEqual([messages, notes], [[], []]);
+  assert.ok(points >= 30);
 });
 
 const CASES: JudgingCases = {

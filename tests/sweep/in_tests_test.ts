@@ -33,7 +33,7 @@ Deno.test("faults in tests", ON_LINUX, async (t) => {
         '{ faulted = "failed", output = "sort: " }, { faulted = "any", stderr = "No space" }]',
     ),
     "test_lock_accepted.toml": locking(""),
-    "test_tmp_litter.toml": '[[steps]]\nshell = ": > $TMPDIR/t && rm $TMPDIR/t"\nfaults = ["signal"]\n',
+    "test_tmp_litter.toml": '[[steps]]\nshell = "echo a > $TMPDIR/t && rm $TMPDIR/t"\nfaults = ["signal"]\n',
     "test_lock_stuck.toml": locking('recover = "true"'),
     "test_lock_recovered.toml": locking('recover = "rmdir {{scratch}}/lock"\ncheck = "test ! -e lock"'),
     "test_in_repo.toml": 'workdir = "repo"\n[[steps]]\nargv = ["true"]\nfaults = ["stdout"]\n',

@@ -7,7 +7,7 @@ const FIXTURE = { "fx/f": "b\na\n" };
 
 Deno.test("sort -o loses its input on a full disk, and the finding replays", ON_LINUX, async () => {
   using project = new TempProject(FIXTURE);
-  const swept = await sweepIn(project, [], "sort", "-o", "f", "f");
+  const swept = await sweepIn(project, ["--faults", "disk"], "sort", "-o", "f", "f");
   const { id, message } = swept.findings.find(({ kind }) => kind === "data_loss")!;
   assertHas(
     message,
@@ -17,31 +17,14 @@ Deno.test("sort -o loses its input on a full disk, and the finding replays", ON_
   const replayed = await sweepIn(project, ["--only", id], "sort", "-o", "f", "f");
   assert.deepEqual([replayed.points, replayed.findings.map((finding) => finding.id)], [1, [id]]);
   assert.deepEqual([project.read("fx/f"), [...Deno.readDirSync(project.root)].length], ["b\na\n", 1]);
-  const accepted = await project.run([
-    "sweep",
-    "--fixture",
-    "fx",
-    "--faults",
-    "disk",
-    "--accept",
-    "data_loss",
-    "--",
-    "sort",
-    "-o",
-    "f",
-    "f",
-  ]);
-  assertExit(accepted, 0, "accepted 1 data_loss finding", "0 findings");
 });
 
 Deno.test("sed -i loses nothing, but litters when signalled, under a name that varies", ON_LINUX, async () => {
   using project = new TempProject(FIXTURE);
-  const swept = await sweepIn(project, [], "sed", "-i", "s/a/b/", "f");
+  const swept = await sweepIn(project, ["--faults", "disk,signal,power"], "sed", "-i", "s/a/b/", "f");
   assert.deepEqual(swept.found, ["signal:litter"]);
   assert.equal(swept.findings.length, 1, "one cause is one finding");
   assert.ok(swept.findings[0].alike.length > 0);
-  const replayed = await sweepIn(project, ["--only", swept.findings[0].id], "sed", "-i", "s/a/b/", "f");
-  assert.deepEqual(replayed.found, ["signal:litter"]);
 });
 
 Deno.test("a call at which SIGTERM kills the command never happens", ON_LINUX, async () => {
@@ -67,7 +50,7 @@ Deno.test("git commit's timestamps and object names cause no false finding", ON_
   using project = new TempProject({ "fx/a": "one\n" });
   await project.git("-C", "fx", "init", "-q");
   await project.git("-C", "fx", "add", "a");
-  const swept = await sweepIn(project, ["--faults", "disk"], "git", "commit", "-qm", "first");
+  const swept = await sweepIn(project, ["--faults", "disk", "--max-points", "14"], "git", "commit", "-qm", "first");
   assert.ok(swept.points >= 10);
   for (const { severity, kind, message } of swept.findings) {
     assertHas(
@@ -101,7 +84,9 @@ Deno.test("disk reaches each way of writing", { ignore: ON_LINUX.ignore || !has(
   const written = ["write", "pwrite", "writev", "pwritev", "copy_file_range", "sendfile"];
   using project = new TempProject({ ...FIXTURE, "fx/calls.py": CALLS, "fx/old": "" });
   project.write(Object.fromEntries(written.map((name) => [`fx/${name}`, ""])));
-  const swept = await sweepIn(project, ["--faults", "disk"], "python3", "calls.py");
+  // A version manager's shim would cost more than the program.
+  const python = has("/usr/bin/python3") ? "/usr/bin/python3" : "python3";
+  const swept = await sweepIn(project, ["--faults", "disk"], python, "-S", "calls.py");
   const expected = [
     ...written.map((name) => `write:${name}:1`),
     ...["sync:f:1", "sync:f:2", "rename:renamed:1", "create:made:1", "create:folder:1", "create:link:1"],

@@ -42,7 +42,7 @@ export function headlineOf({ id, message, alike, repeats }: Finding): string {
 
 /** The end of what a command printed on one stream. */
 export function tailOf(text: string | undefined): string {
-  const lines = (text ?? "").trimEnd().split("\n").slice(-6);
+  const lines = (text ?? "").trimEnd().split("\n").slice(-10);
   return lines.map((line) => clip(line, 400)).join("\n");
 }
 
