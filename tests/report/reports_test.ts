@@ -34,6 +34,7 @@ const isReport = new Ajv().compile(object({
   schema_version: { const: 1 },
   success: { type: "boolean" },
   error: text,
+  error_parts: object({ message: text, fix: text }),
   tests: {
     type: "array",
     items: object({
@@ -43,10 +44,12 @@ const isReport = new Ajv().compile(object({
       skip_reason: text,
       duration_ms: { type: "integer" },
       log: text,
+      line: { type: "integer" },
+      evidence: text,
       problems: { type: "array", items: object({ kind: text, message: text }) },
-    }, ["skip_reason"]),
+    }, ["skip_reason", "line", "evidence"]),
   },
-}, ["error"]));
+}, ["error", "error_parts"]));
 
 /** Throws unless the file is well-formed XML in valid UTF-8. */
 function readXml(path: string) {

@@ -15,7 +15,7 @@ Deno.test("--retries shows what is flaky, and never excuses harm", async () => {
       "test_broken.toml": sh("echo >> broken.runs; false"),
       "test_leak.toml": atFirst("leak", "sleep 20 >/dev/null 2>&1 & true"),
       "test_prohibited.toml": atFirst("prohibited", "forbidden"),
-      "test_head.toml": atFirst("head", "git commit -q --allow-empty -m x"),
+      "test_z_head.toml": atFirst("head", "git commit -q --allow-empty -m x"),
       "test_commit.toml": `makes_commit = true\n${atFirst("commit", "false")}`,
     }),
     "bin/forbidden": "#!/bin/sh\n",

@@ -71,7 +71,7 @@ Deno.test("set-up files and the fence apply to transcripts, wherever they lie", 
     ...suite(`[suite]\nworkdir = "scratch"\ntranscripts = ["README.md", "t/*.t"]\n[fence]`, {
       "_setup.toml":
         `env.WHO = "me"\nservers.api = [{ body = "ok" }]\nonce = [{ write = "seed", content = "a b; c\\n" }]\n` +
-        `before = [{ argv = ["cat", "seed"], capture.text = '(.+)' }]`,
+        `before = [{ argv = ["cat", "{{scratch}}/seed"], capture.text = '(.+)' }]`,
       "repo/_setup.toml": `workdir = "repo"`,
       "repo/test_there.md": page({ Folder: "$ pwd\n<repo>" }),
     }),
