@@ -34,7 +34,7 @@ export async function bundle(folder: string): Promise<void> {
   removeTree(folder);
   await deno("bundle", "--quiet", "--platform=deno", "--code-splitting", "--outdir", folder, ...paths);
   for (const { name } of entriesOf(folder)) dropCachePaths(join(folder, name));
-  for (const name of ["config.schema.json", "test.schema.json"]) {
+  for (const name of ["config.schema.json", "test.schema.json", "setup.schema.json"]) {
     Deno.copyFileSync(join(ROOT, "schemas", name), join(folder, name));
   }
   const imports = { "badguys": "./mod.js", "badguys/testutil": "./testutil.js" };

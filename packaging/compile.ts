@@ -18,7 +18,7 @@ await deno(
   ...["sentinel", "starter", "mod", "testutil", ...Object.keys(ON_DEMAND)].flatMap((
     name,
   ) => ["--include", join(program, `${name}.js`)]),
-  ...["config", "test"].flatMap((name) => ["--include", join(program, `${name}.schema.json`)]),
+  ...["config", "test", "setup"].flatMap((name) => ["--include", join(program, `${name}.schema.json`)]),
   ...Deno.args.some((arg) => /^(?:-o|--output)\b/.test(arg)) ? [] : ["--output", join(build, "badguys")],
   ...Deno.args,
   join(program, "cli.js"),

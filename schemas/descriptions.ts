@@ -108,6 +108,9 @@ export const TEST_KEYS: Readonly<Record<string, string>> = {
   xfail: "The reason for a known bug. A failing check is then a skip, and a pass fails.",
   unprivileged: "File permissions bind it even under root.",
   cleanup_paths: "Deleted afterwards, however it ends.",
+  once: "Steps that run once in a run. Each test gets a copy of the scratch and home that they leave.",
+  before: "Steps that run before each test.",
+  after: "Steps that run after each test, also one that failed.",
   steps: "They run in order, until one fails.",
 
   targets: `"all", or the names of the targets that it runs on.`,

@@ -3,8 +3,8 @@ import { isTable } from "../lib/base/data.ts";
 import { configSchema } from "../lib/config/schema.ts";
 import * as z from "../lib/deps/zod.ts";
 import { VARIANT_KEYS } from "../lib/formats/toml.ts";
-import { ALTERNATIVES, argv } from "../lib/input/schema.ts";
-import { tomlTestSchema } from "../lib/model/schema.ts";
+import { ALTERNATIVES, argv, TOML } from "../lib/input/schema.ts";
+import { setupSchema, tomlTestSchema } from "../lib/model/schema.ts";
 import { CONFIG_KEYS, TEST_KEYS } from "./descriptions.ts";
 
 type Json = Record<string, unknown>;
@@ -97,12 +97,18 @@ export function jsonSchemas(): Record<string, Json> {
     convert(tomlTestSchema()),
     (part, key) => VARIANT_KEYS.includes(key!) ? part : orPlaceholder(part),
   );
+  const setup = mapParts(convert(setupSchema(TOML)), orPlaceholder);
   return {
     "config.schema.json": { $schema: DRAFT, title: "badguys config", ...described(convert(configSchema), CONFIG_KEYS) },
     "test.schema.json": {
       $schema: DRAFT,
       title: "badguys test",
       ...sharingRepeats(described(test, TEST_KEYS), { placeholder: PLACEHOLDER }),
+    },
+    "setup.schema.json": {
+      $schema: DRAFT,
+      title: "badguys set-up file",
+      ...sharingRepeats(described(setup, TEST_KEYS), { placeholder: PLACEHOLDER }),
     },
   };
 }

@@ -5,13 +5,13 @@ import { attempt, replaceFile } from "../base/files.ts";
 import { schemaPath } from "../base/locate.ts";
 import { prepareStateDir, stateDir } from "../config/state_dir.ts";
 
-const KINDS = ["config", "test"] as const;
+const KINDS = ["config", "test", "setup"] as const;
 
 function copyPath(repoRoot: string, kind: string): string {
   return join(stateDir(repoRoot), "schemas", `${kind}.schema.json`);
 }
 
-/** The first line of a config or a test at `file`. */
+/** The first line of a config, a test or a set-up file at `file`. */
 export function schemaLine(kind: typeof KINDS[number], file: string, repoRoot: string): string {
   return `#:schema ${relative(dirname(file), copyPath(repoRoot, kind))}\n`;
 }

@@ -88,6 +88,12 @@ Deno.test("the schema of a test takes a placeholder for a value of any type", ()
   for (const toml of samples) assert.ok(fits(parseToml(toml)), toml);
 });
 
+Deno.test("the schema of a set-up file takes its lists, and no steps", () => {
+  const fits = new Ajv({ allowUnionTypes: true }).compile(stored("setup.schema.json"));
+  assert.ok(fits(parseToml(`env.A = "{{home}}"\nonce = [{ shell = "true" }]`)));
+  assert.ok(!fits(parseToml(`steps = [{ shell = "true" }]`)));
+});
+
 Deno.test("every key has a description in schemas/descriptions.ts", () => {
   const lacking = new Set<string>();
   for (const schema of Object.values(jsonSchemas())) {
