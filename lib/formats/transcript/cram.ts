@@ -1,4 +1,5 @@
 // Cram's format: one test a file, in which a line indented by two spaces is a command or output, and any other is prose.
+import { Refusal } from "../../base/errors.ts";
 import { displayPath } from "../../base/files.ts";
 import type { Problem } from "../../base/problem.ts";
 import type { Project } from "../../config/types.ts";
@@ -52,6 +53,10 @@ function strayOutput(label: string, line: number): Problem {
 /** The test of a `.t` file. As under cram, a faulty file fails by itself, and stops no other. */
 export function readCramFile(path: string, project: Project): Variant[] {
   const file = new TranscriptFile(path, displayPath(path, project.repoRoot), /(\r?\n)/);
+  if (file.lines.length === 1 && file.lines[0].includes(`\r${MARGIN}$ `)) {
+    throw new Refusal(`${file.label}: its lines end in CR alone`, "save the file with LF or CRLF line endings");
+  }
+
   const { exchanges, strayLine } = parse(file.lines);
   const meta: TestMeta = {
     ...defaultWorkdir(path, project),
