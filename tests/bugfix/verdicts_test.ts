@@ -29,10 +29,16 @@ Deno.test("a flaky test neither earns a commit nor blocks one", async () => {
   await assertClean(project);
 });
 
-Deno.test("a fix holds though its test runs an ignored file that the fixer built", async () => {
+Deno.test("a test may pass through an ignored file that the fixer built, but not through a dependency that it patched", async () => {
   using project = await repo(
-    { ...planted({}), "tests/a.sh": "grep ok built", "source": "bad", ".gitignore": "built" },
-    "echo ok | tee source > built",
+    {
+      ...planted({}),
+      "tests/a.sh": "grep ok built",
+      "tests/b.sh": "grep ok node_modules/b",
+      "source": "bad",
+      ".gitignore": "built\nnode_modules",
+    },
+    "case $name in a) echo ok | tee source > built ;; b) mkdir node_modules; echo ok | tee junk > node_modules/b ;; esac",
   );
   assertExit(await loop(project, ONCE), 0);
   assert.deepEqual(await commits(project), [["source"]]);

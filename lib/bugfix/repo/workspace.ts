@@ -10,6 +10,9 @@ import { type FileStatus, openSnapshotStore, statusOf } from "./snapshot_store.t
 const CACHE =
   /(?:^|\/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis|node_modules\/\.[\w-]+)\/|\.py[co]$|(?:^|\/)\.coverage$/;
 
+/** Ignored, but not built from the project: its dependencies, logs, and what tools and agents keep for themselves. */
+const NOT_BUILT = /(?:^|\/)(?:node_modules|venv|\.(?!build\b|next\b|output\b)[^/]*)(?:\/|$)|\.log$/;
+
 const MAX_RESTORE_ROUNDS = 10;
 const OWNER_MAY_RUN = 0o100;
 
@@ -123,16 +126,17 @@ export class Workspace {
       });
   }
 
-  /** Whether an ignored file, such as a built program, was last written between these times. It reads every one. */
+  /** Whether something built, and ignored, was last written between these times. It looks at every such file. */
   wasIgnoredFileWritten(from: Date, to: Date): boolean {
     const wasWritten = (path: string): boolean => {
-      const entry = entryAt(path);
-      if (!entry || CACHE.test(path) || path.includes("/.badguys/")) return false;
-      if (entry.isDirectory) return entriesOf(path).some(({ name }) => wasWritten(join(path, name)));
-      return entry.mtime! >= from && entry.mtime! <= to;
+      const entry = CACHE.test(path) || NOT_BUILT.test(path) ? undefined : entryAt(join(this.git.top, path));
+      if (!entry) return false;
+      if (!entry.isDirectory) return entry.mtime! >= from && entry.mtime! <= to;
+
+      return entriesOf(join(this.git.top, path)).some(({ name }) => wasWritten(join(path, name)));
     };
 
-    return this.#status.ignored.some((path) => wasWritten(join(this.git.top, path)));
+    return this.#status.ignored.some(wasWritten);
   }
 
   /** The files as they were last seen. */
