@@ -34,10 +34,10 @@ export class Leeway {
   }
 
   /** Two plain texts as they are to be shown; undefined if they count as the same. */
-  textDifference(left: string, right: string): [string, string] | undefined {
+  textDifference(left: string, right: string, areMessages = false): [string, string] | undefined {
     if (left === right) return undefined;
 
-    const [ours, theirs] = this.maskNames(left, right);
+    const [ours, theirs] = this.maskNames(left, right, areMessages);
     const areClose = this.tolerance !== undefined && isCloseText(ours, theirs, this.tolerance);
     return ours === theirs || areClose ? undefined : [ours, theirs];
   }
@@ -94,16 +94,23 @@ function documentsIn(observed: string): unknown[] | undefined {
   return documents;
 }
 
-function* streamDifferences(root: Stream, left: string, right: string, leeway: Leeway): Generator<FieldDifference> {
+/** Whether a command's messages went to stdout: a transcript has one stream, and so has a failure under `2>&1`. */
+function hasMergedStreams({ stderr, exit_code }: Values): boolean {
+  return stderr === undefined || (stderr === "" && exit_code !== 0);
+}
+
+function* streamDifferences(root: Stream, sides: [Values, Values], leeway: Leeway): Generator<FieldDifference> {
+  const [left, right] = sides.map((values) => values[root]!);
   if (left === right || leeway.ignores({ root, path: [] })) return;
 
-  const [ours, theirs] = leeway.maskNames(left, right);
+  const areMessages = root === "stderr" || sides.every(hasMergedStreams);
+  const [ours, theirs] = leeway.maskNames(left, right, areMessages);
   if (ours === theirs) return;
   const asText = { root, path: [], left: ours, right: theirs };
 
   const [before, after] = [left, right].map(documentsIn);
   if (!before || before.length !== after?.length) {
-    if (leeway.textDifference(left, right)) yield asText;
+    if (leeway.textDifference(left, right, areMessages)) yield asText;
     return;
   }
 
@@ -126,7 +133,7 @@ function* allDifferences(left: Values, right: Values, root: Field["root"], leewa
   const whole = { root, path: [], left: ours, right: theirs };
   if (root === "reply") yield* leafDifferences(whole, leeway);
   else if (typeof ours === "string" && typeof theirs === "string" && (root === "stdout" || root === "stderr")) {
-    yield* streamDifferences(root, ours, theirs, leeway);
+    yield* streamDifferences(root, [left, right], leeway);
   } else if (ours !== theirs) yield whole;
 }
 

@@ -6,8 +6,8 @@ import { nameOf } from "./fields.ts";
 import { nameMasker } from "./own_names.ts";
 
 const NAMES = nameMasker(
-  { words: ["/usr/bin/jq", "jq"], labels: ["old"] },
-  { words: ["<repo>/bin/gojq", "gojq"], labels: ["new"] },
+  { paths: ["/usr/bin/jq"], names: ["old", "jq"] },
+  { paths: ["<repo>/bin/gojq"], names: ["new", "gojq"] },
 );
 
 function fieldOf(left: object, right: object, fields: Fields = {}) {
@@ -99,16 +99,35 @@ Deno.test("JSON is read through CRLF, and at any depth", () => {
   assert.equal(inStdout(deep(1), deep(2), { tolerance: 1 }), undefined);
 });
 
-Deno.test("each target's own name is masked, and no other word", () => {
+Deno.test("a target's own name is masked where a tool speaks of itself", () => {
+  const inStderr = (left: string, right: string) => fieldOf({ stderr: left }, { stderr: right });
   const alike = [
     ["jq: error", "gojq: error"],
     ["/usr/bin/jq: try jq --help.", "<repo>/bin/gojq: try gojq --help."],
-    ["old: no\nUsage: old", "new: no\nUsage: new"],
+    ["old: no\nUsage:\told\n   or: old -n", "new: no\nUsage:\tnew\n   or: new -n"],
     ["jq: cannot open jq", "gojq: cannot open jq"],
-    [`{"by":"jq"}`, `{"by":"gojq"}`],
   ];
-  for (const [left, right] of alike) assert.equal(inStdout(left, right), undefined, left);
+  for (const [left, right] of alike) assert.equal(inStderr(left, right), undefined, left);
 
-  const unlike = [["old", "new"], ["gojq: error", "jq: error"], ["a.jq", "a.gojq"], ["jq.txt", "gojq.txt"]];
-  for (const [left, right] of unlike) assert.equal(inStdout(left, right), "stdout", left);
+  const unlike = [
+    ["old", "new"],
+    ["jq: kept the old file", "gojq: kept the new file"],
+    ["gojq: error", "jq: error"],
+    ["usage: jq a.jq", "usage: gojq a.gojq"],
+    ["usage: jq jq.txt", "usage: gojq gojq.txt"],
+  ];
+  for (const [left, right] of unlike) assert.equal(inStderr(left, right), "stderr", left);
+});
+
+Deno.test("a target's name in its results is data", () => {
+  const printed = (left: string, right: string, exit_code = 0) =>
+    fieldOf({ exit_code, stdout: left, stderr: "" }, { exit_code, stdout: right, stderr: "" });
+
+  assert.equal(printed("old\n", "new\n"), "stdout");
+  assert.equal(printed("old: 3\n", "new: 3\n"), "stdout");
+  assert.equal(printed(`{"by":"jq"}`, `{"by":"gojq"}`), "stdout.by");
+  assert.equal(inReply({ kept: "old: 3" }, { kept: "new: 3" }), "reply.kept");
+
+  assert.equal(printed("usage: jq FILE", "usage: gojq FILE"), undefined);
+  assert.equal(printed("jq: error", "gojq: error", 2), undefined);
 });

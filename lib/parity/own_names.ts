@@ -10,10 +10,10 @@ const MASK = "<target>";
 
 /** What a target may call itself. */
 export interface OwnNames {
-  /** The paths and file names of its program and scripts, which count wherever they stand as a word. */
-  words: string[];
-  /** Names that may be ordinary output, such as `new`. They count only in `new: ...` and `usage: new`. */
-  labels: string[];
+  /** The paths of its program and scripts, which count wherever they stand. */
+  paths: string[];
+  /** Its bare names. They may be ordinary output, such as `new`, so they count only where a tool speaks of itself. */
+  names: string[];
 }
 
 /** The names of a configured target, as they stand in masked output. */
@@ -26,8 +26,9 @@ export function ownNamesOf(name: string, { repoRoot, config }: Pick<Project, "re
   const masked = paths.map((path) => isWithin(path, repoRoot) ? path.replace(repoRoot, "<repo>") : path);
   const fileNames = paths.map((path) => basename(path));
   return {
-    words: [...masked, ...fileNames.filter(({ length }) => length > 1)],
-    labels: [name, ...fileNames, ...fileNames.map((file) => basename(file, extname(file)))],
+    // A program that was not found has a bare name for a path.
+    paths: masked.filter((path) => path.includes("/")),
+    names: [name, ...fileNames, ...fileNames.map((file) => basename(file, extname(file)))],
   };
 }
 
@@ -36,31 +37,34 @@ function anyOf(names: readonly string[]): string {
   return `(?:${longestFirst.map(escapeRegExp).join("|") || "(?!)"})`;
 }
 
-function patternFor({ words, labels }: OwnNames): RegExp {
-  const end = String.raw`(?![\w-]|\.\w)`;
-  const forms = [
-    String.raw`(?<![\w./-])${anyOf(words)}${end}`,
-    `^${anyOf(labels)}(?=: )`,
-    `(?<=[Uu]sage: )${anyOf(labels)}${end}`,
-  ];
-  return new RegExp(`(${forms.join("|")})`, "gm");
-}
+const START = String.raw`(?<![\w./-])`;
+const END = String.raw`(?![\w-]|\.\w)`;
+const USAGE = String.raw`\b(?:[Uu]sage|USAGE):\s{1,20}`;
 
-/** Masks two texts, each from one of two targets. */
-export type NameMasker = (left: string, right: string) => [string, string];
+/** Masks two texts, each from one of two targets. `areMessages` says that they are where errors go. */
+export type NameMasker = (left: string, right: string, areMessages?: boolean) => [string, string];
 
 /**
  * Masks the places at which each target has its own name. A name that both print at the same place is left alone, since
  * it is then data: a file may well be called `jq`.
  */
 export function nameMasker(leftNames: OwnNames, rightNames: OwnNames): NameMasker {
-  const [ownLeft, ownRight] = [leftNames, rightNames].map(({ words, labels }) => new Set([...words, ...labels]));
-  const anyName = patternFor({
-    words: [...leftNames.words, ...rightNames.words],
-    labels: [...leftNames.labels, ...rightNames.labels],
-  });
+  const [ownLeft, ownRight] = [leftNames, rightNames].map(({ paths, names }) => new Set([...paths, ...names]));
+  const path = START + anyOf([...leftNames.paths, ...rightNames.paths]) + END;
+  const name = START + anyOf([...leftNames.names, ...rightNames.names]) + END;
 
-  return (left, right) => {
+  const patternOf = (...forms: string[]): RegExp => new RegExp(`(${forms.join("|")})`, "gm");
+  const helpHint = `${name}(?= (?:--help|-h)${END})`;
+  const inData = patternOf(path, helpHint);
+  const inMessages = patternOf(path, helpHint, `^${name}(?=: )`);
+  const inHelp = patternOf(path, name);
+  const usageLine = new RegExp(`${USAGE}(?:${path}|${name})`);
+
+  return (left, right, areMessages = false) => {
+    const areHelp = usageLine.test(left) && usageLine.test(right);
+    const ordinary = areMessages ? inMessages : inData;
+    const anyName = areHelp ? inHelp : ordinary;
+
     // The odd pieces are the names.
     const [ours, theirs] = [left.split(anyName), right.split(anyName)];
     const areAligned = ours.length === theirs.length;

@@ -35,6 +35,8 @@ const TABLE: Record<string, [string, ...(string | RegExp)[]]> = {
   home: [two(ALL, ":", "mkdir ~/.tool; : > ~/.tool/rc"), "no files[~/.tool] (old)"],
   undone_later: [two(ALL, "echo a > f", "echo b > f") + step(["rm f", "rm f"]), "content at step 1 of 2"],
   places_and_names: [two(ALL, `echo "$0: in $PWD" | tee f >&2; ln -s "$PWD/f" ~/l`)],
+  names_as_data: [two(ALL, "echo old", "echo new"), `stdout = "new\\n" (new)`],
+  names_in_file: [two(ALL, "echo old: 1 > f", "echo new: 1 > f"), "files[f].content"],
   ignored_files: [two(`${ALL}\nignore = ["files[*.log]", "files[~/.c]"]`, "echo a > x.log", "mkdir ~/.c; : > ~/.c/x")],
   ignored_mode_only: [two(`${ALL}\nignore = ["files[*].mode"]`, "echo a > f", "echo b > f"), "files[f].content"],
   close_numbers_in_file: [two(`${ALL}\ntolerance = 0.1`, "echo 1.0 > f", "echo 1.05 > f")],
