@@ -45,7 +45,11 @@ function spelled(value: unknown): unknown {
 
 /** Fills in the placeholders of one TOML test. */
 class Expansion {
-  constructor(private readonly values: Readonly<Record<string, unknown>>, private readonly source: Source) {}
+  constructor(
+    private readonly values: Readonly<Record<string, unknown>>,
+    private readonly source: Source,
+    private readonly literals: readonly string[],
+  ) {}
 
   /** A name with a dot, such as `{{user.name}}`, belongs to some template language unless it is nearly a server's. */
   #isForeign(name: string): boolean {
@@ -97,7 +101,7 @@ class Expansion {
       }
       // A path must match as it is. A case's variable may well be a pattern itself.
       const isPattern = ["matches", "not_matches"].includes(path.at(-1)!) || path.at(-2) === "capture";
-      const isLiteral = isPattern && (BUILT_IN_PLACEHOLDERS as readonly string[]).includes(name);
+      const isLiteral = isPattern && this.literals.includes(name);
       return isLiteral ? escapeRegExp(value) : value;
     });
   }
@@ -123,12 +127,16 @@ export function placeholdersIn(data: unknown): string[] {
   return typeof data === "object" && data !== null ? Object.values(data).flatMap(placeholdersIn) : [];
 }
 
-/** Replaces the placeholders in TOML data. `path` is where that data stands in its file. */
+/**
+ * Replaces the placeholders in TOML data. `path` is where that data stands in its file. `moreLiterals` are names whose
+ * values, like the built-in ones, match as they are in a pattern.
+ */
 export function expandPlaceholders<T>(
   data: T,
   values: Readonly<Record<string, unknown>>,
   source: Source,
   path: string[] = [],
+  moreLiterals: readonly string[] = [],
 ): T {
-  return new Expansion(values, source).value(data, path) as T;
+  return new Expansion(values, source, [...BUILT_IN_PLACEHOLDERS, ...moreLiterals]).value(data, path) as T;
 }

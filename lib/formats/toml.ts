@@ -157,7 +157,9 @@ function instantiator(
       ...late,
     };
     const values = { ...builtIn, ...expandPlaceholders(vars as object, builtIn, source, ["cases", caseName ?? ""]) };
-    const { meta, plan } = split(check(expandPlaceholders(body, values, labelled), labelled, file, project), file);
+    // Without a corpus, `input` is a case's own variable, which may be a pattern.
+    const filled = expandPlaceholders(body, values, labelled, [], input ? ["input"] : []);
+    const { meta, plan } = split(check(filled, labelled, file, project), file);
     if (foreign) plan.steps = foreign.make(values);
     return { meta: { ...meta, tags: [...folderTags(file, project), ...meta.tags ?? []] }, plan };
   };

@@ -17,6 +17,7 @@ const READERS = configOf({
 });
 
 const RUN = `[[steps]]\nargv = ["{{target}}", "{{input}}"]\nexpect_rc = "any"\n`;
+const ECHO_INPUT = `[[steps]]\nargv = ["echo", "{{input}}"]\nstdout = { matches = "^{{input}}" }\n`;
 const bytes = (text: string) => Uint8Array.from(text, (char) => char.charCodeAt(0));
 
 Deno.test("a corpus makes a case of each file", async (t) => {
@@ -25,6 +26,9 @@ Deno.test("a corpus makes a case of each file", async (t) => {
     "corpus/a_b_é.txt": "K2",
     "corpus/.hidden": "",
     "test_plain.toml": `cases_from = "corpus/*"\n[[steps]]\nargv = ["cat", "{{input}}"]\nstdout = "K1"`,
+    "odd/a+(b.txt": "",
+    "test_pattern.toml": `cases_from = "odd/*"\n${ECHO_INPUT}`,
+    "test_own_variable.toml": `cases = { a = { input = "a|b" } }\n${ECHO_INPUT.replace(`"{{input}}"]`, `"b"]`)}`,
     "parity/test_spoils.toml": `compare = "all"\ncases_from = "../corpus/a b*"\n${RUN}` +
       `[[steps]]\nargv = ["sh", "-c", 'echo more >> "$0"', "{{input}}"]`,
     ...tsTest("test_code", `casesFrom: "corpus/*", run: (ctx) => [{ file: ctx.vars.input, content: "K" }]`),
@@ -42,6 +46,10 @@ Deno.test("a corpus makes a case of each file", async (t) => {
       report.tests.filter(({ name, status }) => name.startsWith("test_code") && status === "passed").length,
       2,
     );
+  });
+  await t.step("its path is literal in a pattern, unlike a case's own variable", () => {
+    assertPassed(report.test("test_pattern[a_b.txt]"));
+    assertPassed(report.test("test_own_variable[a]"));
   });
   await t.step("a compared test works on a copy", () => {
     assertPassed(report.test("test_spoils[new][a_b_é.txt]"));
