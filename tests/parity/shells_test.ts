@@ -42,7 +42,13 @@ Deno.test("a missing shell is skipped visibly, and the other still runs", { igno
   assert.match(report.test("test_exit_trap[bash]").notes?.[0] ?? "", /^not compared/);
 });
 
-Deno.test("GNU coreutils and busybox differ only as is known", { ignore: lacks("busybox") }, async () => {
+/** Some systems have other coreutils under the same names, and those have other differences. */
+function lacksGnu(): boolean {
+  const { stdout } = new Deno.Command("env", { args: ["--version"], stderr: "null" }).outputSync();
+  return !new TextDecoder().decode(stdout).includes("(GNU coreutils)");
+}
+
+Deno.test("GNU coreutils and busybox differ only as is known", { ignore: lacks("busybox") || lacksGnu() }, async () => {
   using project = copyOfSuite("shells");
   // The same test without its known difference must find it.
   const folder = "suites/shells/tests/coreutils";
