@@ -8,7 +8,7 @@ import { packPatterns, unpackPatterns } from "../model/late_values.ts";
 import type { ParsedPlan } from "../model/plan.ts";
 import { INTERRUPTED, timeoutProblem } from "../model/problems.ts";
 import { checkLateOutput } from "../steps/checks/late_output.ts";
-import { observeFinalFiles } from "../steps/checks/observe.ts";
+import { observeFinalFiles, observeSessionEnds } from "../steps/checks/observe.ts";
 import { runSteps } from "../steps/run.ts";
 import { PATIENCE_SECONDS } from "./code/pending_work.ts";
 import type { TestCode } from "./code/test_code.ts";
@@ -90,6 +90,7 @@ export class Execution {
 
     running.collectViolations();
     record.extras.finalFiles = observeFinalFiles(running);
+    record.extras.sessionEnds = observeSessionEnds(running);
     addHints(running);
     deleteFiles(running);
     if (running.log.problem) record.add(running.log.problem);

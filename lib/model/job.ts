@@ -185,6 +185,8 @@ export interface Outcome {
   usedInput?: boolean;
   /** The last look at its files, once all its processes had ended. */
   finalFiles?: ObservedFiles;
+  /** What the target of each session wrote to stderr, in the order in which the sessions began. */
+  sessionEnds?: Observation[];
   trace?: TraceEntry[];
   snapshotsWritten?: string[];
   /** The snapshot files that it compared or wrote. */

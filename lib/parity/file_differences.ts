@@ -10,6 +10,10 @@ export class Remark {
   constructor(readonly text: string) {}
 }
 
+function typeOf({ type }: ObservedFile): Remark {
+  return new Remark(type === "special" ? "a special file" : `a ${type}`);
+}
+
 function modeOf({ mode }: ObservedFile): Remark {
   return new Remark(`0o${mode.toString(8).padStart(3, "0")}`);
 }
@@ -30,7 +34,7 @@ function* differencesAt(
 ): Generator<FieldDifference> {
   const root = "files";
   if (!left || !right || left.type !== right.type) {
-    const [ours, theirs] = [left, right].map((file) => file && new Remark(`a ${file.type}`));
+    const [ours, theirs] = [left, right].map((file) => file && typeOf(file));
     if (ours || theirs) yield { root, path: left && right ? [path, "type"] : [path], left: ours, right: theirs };
     return;
   }

@@ -1,6 +1,7 @@
 // Holds the whole run of one target against that of another.
 import type { Project } from "../config/types.ts";
 import { comparedParts, type KnownDifference } from "../model/comparison.ts";
+import type { Observation } from "../model/job.ts";
 import type { Finished } from "../suite/unit_runner.ts";
 import { Leeway, stepDifferences } from "./difference.ts";
 import { type FieldDifference, type FieldRoot, knownMatcher, PART_OF_ROOT } from "./fields.ts";
@@ -46,6 +47,27 @@ export function targetOf({ variant }: Finished): string {
   return variant.target!.name;
 }
 
+function* valueDifferences(
+  sides: readonly Observation[],
+  roots: readonly FieldRoot[],
+  leeway: Leeway,
+): Generator<Pick<Divergence, "difference" | "isTooLong">> {
+  for (const root of roots) {
+    const isCut = sides.some(({ cutStreams }) => cutStreams?.includes(root));
+    const isTooLong = isCut && leeway.readsAsData(root as "stdout" | "stderr");
+    for (const difference of stepDifferences(sides[0].values, sides[1].values, root, leeway)) {
+      yield { difference, isTooLong };
+    }
+  }
+}
+
+/** The ends of two runs' sessions, side by side. A session that one run never began has printed nothing there. */
+function pairSessionEnds(left: Finished, right: Finished): Observation[][] {
+  const sides = [left, right].map(({ outcome }) => outcome.sessionEnds ?? []);
+  const longer = sides[0].length > sides[1].length ? sides[0] : sides[1];
+  return longer.map(({ step }, index) => sides.map((ends) => ends[index] ?? { step, values: { stderr: "" } }));
+}
+
 function* divergences(left: Finished, right: Finished, roots: FieldRoot[], leeway: Leeway): Generator<Divergence> {
   const names: Divergence["names"] = [targetOf(left), targetOf(right)];
   const [expected, actual] = [left, right].map(({ outcome }) => outcome.observations ?? []);
@@ -55,16 +77,10 @@ function* divergences(left: Finished, right: Finished, roots: FieldRoot[], leewa
   let endings = "";
   for (let index = 0; index < shared; index++) {
     const sides = [expected[index], actual[index]];
-    const [{ values: theirs }, { values: ours, step }] = sides;
-    endings = [theirs, ours].map((values) => values.signal ?? values.exit_code).join(" ");
+    const { step } = actual[index];
+    endings = sides.map(({ values }) => values.signal ?? values.exit_code).join(" ");
 
-    for (const root of roots) {
-      const isCut = sides.some(({ cutStreams }) => cutStreams?.includes(root));
-      const isTooLong = isCut && leeway.readsAsData(root as "stdout" | "stderr");
-      for (const difference of stepDifferences(theirs, ours, root, leeway)) {
-        yield { names, step, difference, endings, isTooLong };
-      }
-    }
+    for (const found of valueDifferences(sides, roots, leeway)) yield { names, step, endings, ...found };
     const inFiles = files?.advance(sides[0].files, sides[1].files) ?? [];
     for (const difference of inFiles) yield { names, step, difference, endings };
   }
@@ -77,6 +93,10 @@ function* divergences(left: Finished, right: Finished, roots: FieldRoot[], leewa
     yield { names, step, onlyIn, endings };
     return;
   }
+  for (const sides of pairSessionEnds(left, right)) {
+    for (const found of valueDifferences(sides, roots, leeway)) yield { names, step: sides[0].step, endings, ...found };
+  }
+
   const atTheEnd = files?.advance(left.outcome.finalFiles, right.outcome.finalFiles) ?? [];
   for (const difference of atTheEnd) yield { names, step: LAST_LOOK, difference, endings };
 }

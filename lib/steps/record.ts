@@ -32,6 +32,7 @@ export class TestRecord {
     | "usedTarget"
     | "usedInput"
     | "finalFiles"
+    | "sessionEnds"
     | "failedAt"
     | "command"
     | "extensionOutput"

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { assertExit, assertFailed, assertHas, assertPassed } from "../support/assertions.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
+import { configWith, ECHO } from "./support.ts";
 
 /** Each target runs one of its arguments as a script, under its own path. */
 const TOOLS = { "bin/old": `eval "$1"`, "bin/new": `eval "$2"`, "bin/odd": `eval "$3"` };
@@ -66,6 +67,7 @@ Deno.test("every part of a result is compared", async (t) => {
       "test_noted.toml": two(`compare = true`, "echo a >&2", ": > f"),
       "test_idle_ignore.toml": two(`compare = true\nignore = ["stderr"]`, ":"),
       "test_no_such_part.toml": two(`compare = ["replies"]`, ":"),
+      "test_all_ignored.toml": two(`compare = ["stdout"]\nignore = ["stdout"]`, "echo a", "echo b"),
       "test_crash.toml": two(ALL, "kill -KILL $$", "kill -KILL $$", `expect_rc = "any"`),
       "test_too_long.toml": two(`compare = true\nignore = ["ms"]`, longJson(1, 34e6), "echo {}"),
       "test_some_case.toml": inCases(`target = "new", field = "stdout"`),
@@ -107,6 +109,7 @@ Deno.test("every part of a result is compared", async (t) => {
   });
   await t.step("what cannot be compared is no pass", () => {
     assertFailed(report.test("test_no_such_part[new]"), "error", "nothing was compared");
+    assertFailed(report.test("test_all_ignored[new]"), "error", "ignore leaves out every part");
     assertFailed(report.test("test_crash[new]"), "assertion", "any exit code");
     assertFailed(report.test("test_too_long[new]"), "error", "too long for ignore", "32 MB");
     assertFailed(report.test("test_code_any"), "error", "allowed only where");
@@ -128,6 +131,21 @@ Deno.test("every part of a result is compared", async (t) => {
     assertFailed(report.test("test_code[new]"), "parity", "no files[a] (new)");
     assertFailed(report.test("test_late_file[new]"), "parity", "files[late].content at the end of the test");
   });
+});
+
+Deno.test("a session's stderr is compared", async () => {
+  const request = `[[steps]]\nrequest = { a = 1 }`;
+  using project = new TempProject(suite(configWith({ old: `${ECHO}; echo unsaved >&2`, new: ECHO }), {
+    "parity/test_all.toml": `${ALL}\n${request}`,
+    "parity/test_known.toml": `compare = ["stderr"]\n${known(`target = "new", field = "stderr"`)}\n${request}`,
+    "parity/test_noted.toml": `compare = true\n${request}`,
+  }));
+  const report = await project.report();
+
+  assertFailed(report.test("test_all[new]"), "parity", "at the end of session 1", `stderr = "unsaved\\n" (old)`);
+  assertPassed(report.test("test_known[new]"));
+  assertPassed(report.test("test_noted[new]"));
+  assertHas(report.test("test_noted[new]").notes![0], "in stderr at the end of session 1");
 });
 
 Deno.test("a comparison that contradicts itself is refused", async () => {

@@ -1,5 +1,5 @@
 import { clip, shellLine } from "../../base/text.ts";
-import { comparedParts } from "../../model/comparison.ts";
+import { type ComparedPart, comparedParts } from "../../model/comparison.ts";
 import type { Observation, ObservedFiles } from "../../model/job.ts";
 import { type Content, MOST_IN_MEMORY_BYTES } from "../../process/capture.ts";
 import type { Command } from "../../process/command.ts";
@@ -13,6 +13,7 @@ const MOST_KEPT_BYTES = 1024 * 1024;
 /** A compared test keeps more of each stream, since its leeway needs the whole text. This is its budget for that. */
 const MOST_KEPT_IN_ALL = 4 * MOST_IN_MEMORY_BYTES;
 const keptSoFar = new WeakMap<StepContext, number>();
+const sessions = new WeakMap<StepContext, Command[]>();
 
 /** A running checksum of text (two lanes of FNV-1a). It only has to notice an accidental difference. */
 function checksum(text: string, [low, high] = [0x811c9dc5, 0x01000193]): [number, number] {
@@ -48,8 +49,13 @@ function limitFor(test: StepContext): number {
   return hasRoom ? MOST_IN_MEMORY_BYTES : MOST_KEPT_BYTES;
 }
 
-function observeStreams(test: StepContext, command: Command, observation: Observation): void {
-  for (const stream of ["stdout", "stderr"] as const) {
+function observeStreams(
+  test: StepContext,
+  command: Command,
+  observation: Observation,
+  streams: readonly ("stdout" | "stderr")[] = ["stdout", "stderr"],
+): void {
+  for (const stream of streams) {
     const { text, isCut } = maskUpTo(test, command[stream], limitFor(test));
     keptSoFar.set(test, (keptSoFar.get(test) ?? 0) + text.length);
     observation.values[stream] = text;
@@ -57,10 +63,30 @@ function observeStreams(test: StepContext, command: Command, observation: Observ
   }
 }
 
-/** The files as a test leaves them, if a comparison needs them. `compare = true` does, for its notes. */
+/** Whether a comparison needs a part. `compare = true` needs even those that it leaves out, for its notes. */
+function needs({ settings, meta }: StepContext, part: ComparedPart): boolean {
+  return settings.observe && (meta.compare === true || comparedParts(meta).includes(part));
+}
+
+/** The files as a test leaves them, if a comparison needs them. */
 export function observeFinalFiles(test: StepContext): ObservedFiles | undefined {
-  const isWanted = test.meta.compare === true || comparedParts(test.meta).includes("files");
-  return test.settings.observe && isWanted ? observeFiles(test) : undefined;
+  return needs(test, "files") ? observeFiles(test) : undefined;
+}
+
+/** Remembers the process of a session. Its stderr belongs to no one request, so it is read at the end. */
+export function followSession(test: StepContext, command: Command): void {
+  if (!needs(test, "stderr") || test.phase !== "plan") return;
+  if (!sessions.has(test)) sessions.set(test, []);
+  sessions.get(test)!.push(command);
+}
+
+/** What those processes wrote to stderr. Call it once they have ended. */
+export function observeSessionEnds(test: StepContext): Observation[] | undefined {
+  return sessions.get(test)?.map((command, index) => {
+    const observation: Observation = { step: `the end of session ${index + 1}`, values: {} };
+    observeStreams(test, command, observation, ["stderr"]);
+    return observation;
+  });
 }
 
 /** Keeps what a finished command gave, if runs are to be compared. Teardown's commands do not count. */

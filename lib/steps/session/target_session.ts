@@ -7,7 +7,7 @@ import type { TestJob } from "../../model/job.ts";
 import type { Session } from "../../model/types.ts";
 import { type Command, describeExit } from "../../process/command.ts";
 import { evidenceOf } from "../../safety/launcher.ts";
-import { observeReply } from "../checks/observe.ts";
+import { followSession, observeReply } from "../checks/observe.ts";
 import type { StepContext } from "../context.ts";
 import { demandImplementationTest, guardHiddenState } from "./hidden_state.ts";
 import { LineReader } from "./line_reader.ts";
@@ -50,6 +50,7 @@ export class TargetSession implements Session {
       throw error;
     }
     this.#lines = new LineReader(this.#command);
+    followSession(test, this.#command);
     test.onClose(() => this.#close());
   }
 
