@@ -4,7 +4,7 @@ import { attempt } from "../../base/files.ts";
 import { FENCE_CALLS } from "../../fence/fence.ts";
 import { parentsOf } from "../../lane/call_guards/parents.ts";
 import { DEFAULT_PATH } from "../../process/find_program.ts";
-import { ERRNO } from "../../process/libc.ts";
+import { cString, ERRNO, errno, libc } from "../../process/libc.ts";
 import { EXEC_CALLS } from "../../process/linux/exec_call.ts";
 import type { Watchlist } from "../../process/linux/filter.ts";
 import type { CallAnswer, HeldCall } from "../../process/linux/held_call.ts";
@@ -99,10 +99,15 @@ export class Guards implements Disposable {
   }
 
   #decideStart(start: Start): CallAnswer | undefined {
-    this.#names.noteStart(start);
+    // Most starts are a search of PATH that misses.
+    const isMissing = libc.access(cString(start.path), 0) < 0 && errno() === ERRNO.ENOENT;
+    if (!isMissing) this.#names.noteStart(start);
+
     const verdict = this.#rules.judge(start);
     if (!verdict) return undefined;
 
+    // A missing program may be blocked too, and its problem needs a name.
+    if (isMissing) this.#names.noteStart(start);
     const argv = [basename(start.path), ...start.argv().slice(1)];
     this.findings.add({ ...prohibitedProblem(verdict, argv, parentsOf(start.pid)), test: this.testOf(start.pid) });
     return { error: ERRNO.EPERM };

@@ -7,6 +7,7 @@ import { pathSeenBy } from "../../process/linux/held_call.ts";
 import { readLink } from "../../process/linux/procfs.ts";
 import { innermostCommand } from "../../safety/indirection.ts";
 import type { Policy, Verdict, Viewpoint } from "../../safety/policy.ts";
+import { programName } from "../../safety/rules.ts";
 import { violationProblem } from "../../safety/violations.ts";
 import type { Start } from "../program_start.ts";
 import { isPreset, type Mocks } from "./mocks.ts";
@@ -45,6 +46,9 @@ export class SuiteRules {
       absolute,
       readLink,
       lookUp: (name, changedPath) => {
+        // Whatever a wrapper finds comes back as a start of its own, and is judged in full then.
+        if (this.policy.rulesFor(programName(name)).length === 0) return `${NOWHERE}/${name}`;
+
         // Bash prefers an exported function, which is a common way to mock.
         if (start.variable(`BASH_FUNC_${name}%%`) !== undefined) return `${NOWHERE}/${name}`;
         const firstFolder = changedPath === undefined ? searchPath().split(":")[0] : NOWHERE;

@@ -15,6 +15,10 @@ export interface TestRunner {
   atStart?(start: Omit<Start, "path">): string | undefined;
   /** Whether a process that `atStart` named will start others, which have more exact names. */
   startsTests?(start: Omit<Start, "path">): boolean;
+  /** Without the kernel guard no start is seen: the name, from the variables that a test's process has inherited. */
+  inherited?(start: Omit<Start, "path">): string | undefined;
+  /** The programs in which `inside` can find something. Most starts are spared the search. */
+  hosts?: RegExp;
   /** For a runner that runs tests in its own process: the name of the one that a thread works for. */
   inside?(thread: Thread): string | undefined;
   /** More calls to hold, only so that `observe` sees them. */

@@ -1,7 +1,8 @@
+import { basename } from "node:path";
 import { attempt } from "../../base/files.ts";
 import type { Watchlist } from "../../process/linux/filter.ts";
 import type { HeldCall } from "../../process/linux/held_call.ts";
-import { commandOf, processInfo, readProcFile } from "../../process/linux/procfs.ts";
+import { commandOf, processInfo, readLink, readProcFile } from "../../process/linux/procfs.ts";
 import { type Start, variableIn } from "../program_start.ts";
 import { type Label, Labels } from "./labels.ts";
 import type { NamingContext, TestRunner, Thread } from "./runner.ts";
@@ -50,7 +51,8 @@ export class TestNames {
   guess(pid: number): string | undefined {
     const entries = readProcFile(`/proc/${pid}/environ`)?.split("\0") ?? [];
     const start = { pid, argv: () => commandOf(pid), variable: (name: string) => variableIn(entries, name) };
-    return this.#atStart(start)?.name ?? this.#inside(pid);
+    const inherited = this.#runners.map((runner) => attempt(() => runner.inherited?.(start))).find(Boolean);
+    return inherited ?? this.#atStart(start)?.name ?? this.#inside(pid);
   }
 
   #atStart(start: Omit<Start, "path">): Label | undefined {
@@ -62,21 +64,25 @@ export class TestNames {
   }
 
   #inside(id: number): string | undefined {
+    const program = basename(readLink(`/proc/${id}/exe`) ?? "");
+    const runners = this.#runners.filter(({ hosts }) => hosts?.test(program));
+    if (runners.length === 0) return undefined;
+
     const own: Thread = { pid: processOf(id), id, argv: commandOf(id) };
-    return this.#ask(own) ?? this.#askParent(own);
+    return this.#ask(runners, own) ?? this.#askParent(runners, own);
   }
 
   /** Between its fork and its exec, a child is a copy of the runner, and works for the thread that made it. */
-  #askParent({ pid, argv }: Thread): string | undefined {
+  #askParent(runners: TestRunner[], { pid, argv }: Thread): string | undefined {
     const parent = processInfo(pid)?.parent;
     if (!parent || commandOf(parent).join() !== argv.join()) return undefined;
 
     const id = threadThatStarted(pid, parent);
-    return id === undefined ? undefined : this.#ask({ pid: parent, id, argv });
+    return id === undefined ? undefined : this.#ask(runners, { pid: parent, id, argv });
   }
 
-  #ask(thread: Thread): string | undefined {
-    for (const runner of this.#runners) {
+  #ask(runners: TestRunner[], thread: Thread): string | undefined {
+    for (const runner of runners) {
       const name = attempt(() => runner.inside?.(thread));
       if (name) return name;
     }

@@ -34,8 +34,10 @@ export function bats({ cwd }: NamingContext): TestRunner {
 
       // After the flags: the file, and the list of its tests.
       const file = argumentsOf("bats-exec-file", start.argv())?.at(-2);
-      if (file) return displayPath(file, cwd);
+      return file && displayPath(file, cwd);
+    },
 
+    inherited(start) {
       const test = ownValue("BATS_TEST_NAME", start.variable("BATS_TEST_NAME"));
       return test && nameOf(start.variable("BATS_TEST_FILENAME") ?? "", test);
     },

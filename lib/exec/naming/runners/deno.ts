@@ -47,6 +47,8 @@ function modulesServedBy(helper: BigUint64Array, pid: number): string[] {
 /** `deno test` runs each file in a thread of one process. Only that thread's stack says which file it is. */
 export function denoTest({ cwd }: NamingContext): TestRunner {
   return {
+    hosts: /^deno/,
+
     inside({ pid, id, argv: [program, ...args] }) {
       const subcommand = args.find((word) => !word.startsWith("-"));
       if (!basename(program).startsWith("deno") || subcommand !== "test" || id === pid) return undefined;

@@ -1,5 +1,3 @@
-import { basename } from "node:path";
-import { readLink } from "../../../process/linux/procfs.ts";
 import { variableIn } from "../../program_start.ts";
 import { liveEnvironment } from "../live_environment.ts";
 import { ownValue, type TestRunner } from "../runner.ts";
@@ -13,11 +11,8 @@ function nameFrom(value: string | undefined): string | undefined {
 /** pytest, and each of its xdist workers, keeps the current test's id in its own environment. */
 export function pytest(): TestRunner {
   return {
-    atStart: (start) => nameFrom(start.variable(VARIABLE)),
-
-    inside({ pid }) {
-      const isPython = /^(?:python|pypy)/i.test(basename(readLink(`/proc/${pid}/exe`) ?? ""));
-      return isPython ? nameFrom(variableIn(liveEnvironment(pid), VARIABLE)) : undefined;
-    },
+    hosts: /^(?:python|pypy)/i,
+    inside: ({ pid }) => nameFrom(variableIn(liveEnvironment(pid), VARIABLE)),
+    inherited: (start) => nameFrom(start.variable(VARIABLE)),
   };
 }

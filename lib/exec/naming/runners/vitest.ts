@@ -41,6 +41,7 @@ export function vitest({ cwd, argv }: NamingContext): TestRunner {
 
   return {
     holds: EXISTS,
+    hosts: /^(?:node|bun|deno)/,
 
     observe(call) {
       const path = readPath(call, CALLS[call.name].target!);
