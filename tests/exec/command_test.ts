@@ -14,7 +14,7 @@ env | grep -av -e '^_=' -e ^DENO_DIR= | sort; sed -n 's/^Sig\\(Ign\\|Blk\\):.*\\
   using project = new ExecProject({ "sub/show": `#!/bin/sh\n${show}\n`, "seven": "7\n" });
 
   const run = (prefix: string) => {
-    const scene = `umask 027; ulimit -Sn 900; trap '' HUP; export ODD="$(printf 'a\\377\\nb')"`;
+    const scene = `umask 027; ulimit -Sn 900; trap '' USR2; export ODD="$(printf 'a\\377\\nb')"`;
     const line = `${scene}; printf 'in\\0' | ${prefix} ./show '' '--help x' 7<../seven`;
     return start(["sh", "-c", line], project.path("sub")).finished;
   };
