@@ -24,7 +24,9 @@ export class ExecProject extends TempProject {
   }
 
   get env(): Record<string, string> {
-    return { PATH: `${this.outside.path("bin")}:${Deno.env.get("PATH")}`, OUTSIDE: this.outside.root };
+    const PATH = `${this.outside.path("bin")}:${Deno.env.get("PATH")}`;
+    // Otherwise a Deno below the fence may look for a newer release, which is a breach.
+    return { PATH, OUTSIDE: this.outside.root, DENO_NO_UPDATE_CHECK: "1" };
   }
 
   /** Runs `badguys exec` with these arguments, and reads its report. */
