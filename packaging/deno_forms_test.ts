@@ -28,7 +28,7 @@ Deno.test("deno task install gives a command that outlives the clone, and needs 
   using project = new TempProject();
   await smokeTest(prefix.path("bin/badguys"), project, withoutDeno());
 
-  prefix.write({ "bin/badguys": prefix.read("bin/badguys").replace(/^deno=.*/m, "deno=/gone") });
+  prefix.write({ "bin/badguys": prefix.read("bin/badguys").replace(/^_deno=.*/m, "_deno=/gone") });
   const orphaned = await start([prefix.path("bin/badguys")], project.root, { env: withoutDeno() }).finished;
   assertExit(orphaned, 1, "the Deno that installed badguys is gone", "fix: ");
 });

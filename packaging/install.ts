@@ -3,10 +3,11 @@ import { dirname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { messageOf } from "../lib/base/errors.ts";
 import { entryAt, isFile, removeTree } from "../lib/base/files.ts";
-import { shellLine, shellWord } from "../lib/base/text.ts";
 import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/base/locate.ts";
+import { shellLine, shellWord } from "../lib/base/text.ts";
 import { bundle } from "./bundle.ts";
 import { fail, workFolder } from "./deno.ts";
+import { LAUNCHER_PRELUDE } from "./launcher.ts";
 
 const SIGNATURE = "# Written by the installer of badguys.";
 
@@ -39,13 +40,14 @@ async function install(args: string[]): Promise<void> {
   ];
   const script = `#!/bin/sh
 ${SIGNATURE}
-deno=${shellWord(Deno.execPath())}
-[ -x "$deno" ] || deno=$(command -v deno) || {
+${LAUNCHER_PRELUDE}
+_deno=${shellWord(Deno.execPath())}
+[ -x "$_deno" ] || _deno=$(command -v deno) || {
   echo "FAIL: the Deno that installed badguys is gone, and there is none on PATH" >&2
   echo "fix: install Deno 2.9, or run the install task again in the clone" >&2
   exit 1
 }
-exec "$deno" ${shellLine(flags)} "$@"
+exec "$_deno" ${shellLine(flags)} "$@"
 `;
   Deno.mkdirSync(bin, { recursive: true });
   Deno.writeTextFileSync(launcher, script, { mode: 0o755 });

@@ -3,6 +3,7 @@ import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/base/locate.ts";
 import { VERSION } from "../lib/version.ts";
 import { assertExit, assertHas } from "../tests/support/assertions.ts";
 import { ROOT, start, TempProject } from "../tests/support/project.ts";
+import { LAUNCHER_PRELUDE } from "./launcher.ts";
 import { freshClone, smokeTest, succeed, withoutDeno } from "./smoke.ts";
 
 const IMPORTS = `import { BugFinder, type BugInfo, type Test } from "badguys";
@@ -26,7 +27,8 @@ async function installInto(project: TempProject, ...packages: string[]): Promise
 }
 
 Deno.test("the npm command has the same flags as the lanes that it starts", () => {
-  assertHas(Deno.readTextFileSync(`${ROOT}/bin/badguys`), `${BUNDLE_V8_FLAGS} `, `${PERMISSIONS.join(" ")} "$package`);
+  assertHas(Deno.readTextFileSync(`${ROOT}/bin/badguys`), `${BUNDLE_V8_FLAGS} `, `${PERMISSIONS.join(" ")} "$_package`);
+  assertHas(Deno.readTextFileSync(`${ROOT}/bin/badguys`), LAUNCHER_PRELUDE);
 });
 
 Deno.test("the npm package, on a machine without Deno", async (t) => {

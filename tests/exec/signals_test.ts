@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { shellLine } from "../../lib/base/text.ts";
 import { findProgram } from "../../lib/process/find_program.ts";
+import { LAUNCHER_PRELUDE } from "../../packaging/launcher.ts";
 import { DAEMONIZE, HAS_KERNEL_GUARD, Sleeper } from "../guards/support.ts";
 import { assertExit, assertHas, eventually } from "../support/assertions.ts";
 import { CLI, start } from "../support/project.ts";
@@ -24,7 +25,7 @@ Deno.test("whatever is killed, nothing is left running, and a bystander is spare
   const bystander = new Sleeper();
   const theirs = start(["sh", "-c", `exec ${bystander.command}`], "/");
 
-  await Promise.all(["the front", "the job", "the keeper"].map(async (victim) => {
+  await Promise.all(["the front", "the job", "the keeper", "both"].map(async (victim) => {
     using project = new ExecProject({ daemonize: DAEMONIZE });
     const sleeper = new Sleeper();
     const script =
@@ -32,8 +33,11 @@ Deno.test("whatever is killed, nothing is left running, and a bystander is spare
     const { pid, finished } = project.start(["exec", "--", "sh", "-c", script], { detached: true });
     await eventually("both are asleep", () => sleeper.pids.length === 2);
 
-    const target = { "the front": pid, "the job": -pid, "the keeper": Number(project.read("keeper")) }[victim]!;
-    Deno.kill(target, "SIGKILL");
+    const keeper = Number(project.read("keeper"));
+    const targets = { "the front": [pid], "the job": [-pid], "the keeper": [keeper], "both": [keeper, pid] }[victim]!;
+    // Stopped first, so that neither has a moment to clean up after the other.
+    if (victim === "both") targets.forEach((target) => Deno.kill(target, "SIGSTOP"));
+    targets.forEach((target) => Deno.kill(target, "SIGKILL"));
     const ran = await finished;
     assert.deepEqual([sleeper.pids, ran.code], [[], 137], victim);
     if (victim === "the keeper") assertHas(ran.stderr, "ended early");
@@ -57,6 +61,20 @@ Deno.test("a signal reaches the command once, whether it is sent to badguys or t
 
   const ran = await finished;
   assert.deepEqual([ran.code, ran.output, project.read("out")], [5, "", "got INT\ngot USR1\n"]);
+});
+
+Deno.test("through a launcher nohup holds, however slow the start, and leaves no variable", { ignore }, async () => {
+  // Perl stands for a Deno that has reset the signal before any of badguys has loaded.
+  const forget = shellLine(["perl", "-e", "$SIG{HUP} = 'DEFAULT'; exec @ARGV", ...CLI]);
+  using project = new ExecProject({ launcher: `#!/bin/sh\n${LAUNCHER_PRELUDE}exec ${forget} "$@"\n` });
+  const script = "env | grep -e ^DENO_NO -e ^BADGUYS_IG; sleep 1.5; touch ready; sleep 1; echo lives";
+  const argv = ["env", "-u", "DENO_NO_UPDATE_CHECK", "nohup", "./launcher", "exec", "--", "sh", "-c", script];
+  const { pid, finished } = start(argv, project.root, { detached: true });
+  await eventually("it is ready", () => project.has("ready"));
+
+  Deno.kill(-pid, "SIGHUP");
+  const ran = await finished;
+  assert.deepEqual([ran.code, ran.output], [0, "lives\n"]);
 });
 
 Deno.test("`kill 0` is the command's own business, unless the job has others in it", { ignore }, async () => {

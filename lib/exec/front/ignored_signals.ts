@@ -11,6 +11,11 @@ function isIgnored(signal: number): boolean {
   return action[0] === SIGNAL_ACTION.ignore;
 }
 
+/** A launcher looks before Deno starts, so it has the answer however slow the start is. */
+const LAUNCHER_VARIABLE = "BADGUYS_IGNORED_SIGNALS";
+const seenByLauncher = Deno.env.get(LAUNCHER_VARIABLE)?.split(" ").map(Number) ?? [];
+Deno.env.delete(LAUNCHER_VARIABLE);
+
 /** The signals that badguys was started ignoring, as under nohup. */
 export const IGNORED_SIGNALS: readonly number[] = Array.from({ length: 15 }, (_, index) => index + 1)
-  .filter((signal) => signal !== SIGPIPE && isIgnored(signal));
+  .filter((signal) => signal !== SIGPIPE && (isIgnored(signal) || seenByLauncher.includes(signal)));

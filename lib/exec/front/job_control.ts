@@ -1,6 +1,6 @@
 // The user's shell sees only the front. So the front passes signals on, and stops when the command does.
 import { constants } from "node:os";
-import { posix, SIGNAL_ACTION } from "../posix.ts";
+import { posix } from "../posix.ts";
 import type { SignalNotice } from "../protocol.ts";
 import { IGNORED_SIGNALS } from "./ignored_signals.ts";
 import { Witness } from "./witness.ts";
@@ -53,7 +53,11 @@ export class SignalRelay implements AsyncDisposable {
     for (const signal of signals) {
       Deno.addSignalListener(signal, () => this.#queue = this.#queue.then(() => relay(signal)));
     }
-    for (const signal of IGNORED_SIGNALS) posix.signal(signal, SIGNAL_ACTION.ignore);
+
+    // Merely ignoring the others would not last: Deno puts on a handler, which exits unless somebody listens.
+    for (const signal of PASSED_ON) {
+      if (!signals.includes(signal)) Deno.addSignalListener(signal, () => {});
+    }
   }
 
   /** Resolves when the signals so far have been dealt with. */

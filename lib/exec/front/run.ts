@@ -7,6 +7,7 @@ import { libc } from "../../process/libc.ts";
 import { Channel, openChannel } from "../channel.ts";
 import { isStopped } from "../posix.ts";
 import type { ExecResult, KeeperMessage, Orders, SignalNotice } from "../protocol.ts";
+import { suppressUpdateCheck } from "../update_check.ts";
 import { IGNORED_SIGNALS } from "./ignored_signals.ts";
 import { numberOf, SignalRelay, suffer } from "./job_control.ts";
 
@@ -23,6 +24,7 @@ function startKeeper(): { keeper: Deno.ChildProcess; channel: ToKeeper } {
   const [ours, theirs] = openChannel();
   const channel: ToKeeper = new Channel(ours);
 
+  suppressUpdateCheck();
   const [program, ...args] = [...entryCommand("keeper"), String(theirs)];
   const keeper = new Deno.Command(program, { args, stdin: "inherit", stdout: "inherit", stderr: "inherit" }).spawn();
   ownChildren.add(keeper.pid);

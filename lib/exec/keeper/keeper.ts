@@ -8,10 +8,12 @@ import { Listener } from "../../process/linux/seccomp.ts";
 import { stderr } from "../../report/output.ts";
 import { Channel } from "../channel.ts";
 import type { ExecResult, Orders } from "../protocol.ts";
+import { restoreUpdateCheck } from "../update_check.ts";
 import { CANNOT_START, startProblem } from "./command.ts";
 import { Guards } from "./guards.ts";
 import { Run, type ToFront } from "./run.ts";
 import type { StartRequest } from "./starter.ts";
+import { postWatchdog } from "./watchdog.ts";
 
 /** Has the starter take the filter. Resolves to the listener's descriptor, or to why there is none. */
 function raiseKernelGuard(starter: Worker, watchlist: Watchlist | undefined): Promise<number | string> {
@@ -25,6 +27,7 @@ function raiseKernelGuard(starter: Worker, watchlist: Watchlist | undefined): Pr
 async function guard(orders: Orders, front: ToFront, starter: Worker): Promise<ExecResult> {
   const { argv: [name], cwd, safety } = orders;
   Deno.chdir(cwd);
+  restoreUpdateCheck();
   const searchPath = Deno.env.get("PATH") ?? DEFAULT_PATH;
   // A file that is there but not executable gets a better message than "not found".
   const path = findProgram(name, searchPath, cwd) ?? findProgram(name, searchPath, cwd, isFile);
@@ -48,8 +51,10 @@ async function guard(orders: Orders, front: ToFront, starter: Worker): Promise<E
   }
 
   const listener = typeof raised === "number" ? new Listener(raised) : undefined;
+  const dismissWatchdog = await postWatchdog();
   // A relative path stays so, since a script sees it as $0.
   const exit = new Run(orders, front, guards, listener, starter, name.includes("/") ? name : path).finish();
+  await dismissWatchdog?.();
   return { ...exit, ...guards.conclude() };
 }
 
