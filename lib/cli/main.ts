@@ -18,15 +18,24 @@ export interface CommandContext extends Origin {
   signal: AbortSignal;
 }
 
-function chooseSubcommand(args: readonly string[], cwd: string): [Subcommand, readonly string[]] {
+/** Whether the first word, though it looks like a subcommand, is a folder of tests to run. */
+async function startsWithFolder(args: readonly string[], cwd: string): Promise<boolean> {
+  return !args.includes("--") && (await import("./test_folder.ts")).namesOnlyTests(args, cwd);
+}
+
+async function chooseSubcommand(args: readonly string[], cwd: string): Promise<[Subcommand, readonly string[]]> {
   const [first = "", ...rest] = args;
   if (first === "help") return chooseSubcommand([...rest, "--help"], cwd);
-  if (Object.hasOwn(SUBCOMMANDS, first)) return [SUBCOMMANDS[first], rest];
+  if (Object.hasOwn(SUBCOMMANDS, first)) {
+    const named = SUBCOMMANDS[first];
+    return named.yieldsToFolder && await startsWithFolder(args, cwd) ? [SUBCOMMANDS.run, args] : [named, rest];
+  }
+
   const meant = /^[a-z][a-z-]+$/.test(first) && !entryAt(`${cwd}/${first}`)
     ? nearest(first, Object.keys(SUBCOMMANDS))
     : undefined;
-  // It may also be a subfolder of the tests, which `run` will find.
-  if (meant && Math.abs(meant.length - first.length) <= 1 && meant[0] === first[0]) {
+  const isTypo = meant && Math.abs(meant.length - first.length) <= 1 && meant[0] === first[0];
+  if (isTypo && !await startsWithFolder(args, cwd)) {
     throw new UsageError(
       `unknown subcommand "${first}"`,
       `did you mean "${meant}"? For a folder of tests, write ${first}/`,
@@ -51,14 +60,15 @@ function report(thrown: unknown): number {
 /** Runs the command line, and returns the exit code. */
 export async function main(args: readonly string[]): Promise<number> {
   // `exec` passes signals on to its command.
-  const signal = args[0] === "exec" ? new AbortController().signal : watchSignals();
+  let signal = args[0] === "exec" ? new AbortController().signal : watchSignals();
   addEventListener("unload", abandonRun);
   adoptOrphans();
   let code: number;
   try {
     const origin = findOrigin();
-    const [{ load }, rest] = chooseSubcommand(args, origin.cwd);
-    code = await (await load()).main({ ...origin, args: rest, signal });
+    const [subcommand, rest] = await chooseSubcommand(args, origin.cwd);
+    if (args[0] === "exec" && subcommand === SUBCOMMANDS.run) signal = watchSignals();
+    code = await (await subcommand.load()).main({ ...origin, args: rest, signal });
   } catch (error) {
     code = signal.aborted && error === signal.reason ? 1 : report(error);
   }

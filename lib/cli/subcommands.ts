@@ -4,6 +4,8 @@ import type { CommandContext } from "./main.ts";
 export interface Subcommand {
   /** Its line in the help and in completion. An alias has none. */
   summary?: string;
+  /** For one that came after the first release, when its name could only mean a folder of tests. */
+  yieldsToFolder?: boolean;
   /** `main` resolves to the exit code, or throws a Refusal. */
   load(): Promise<{ main(context: CommandContext): Promise<number> | number }>;
 }
@@ -14,9 +16,14 @@ export const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
   "init": { summary: "Start a suite in this folder", load: () => import("./init.ts") },
   "record": {
     summary: "Run a command once, and write the test that expects the same",
+    yieldsToFolder: true,
     load: () => import("./record.ts"),
   },
-  "exec": { summary: "Run any command, such as a test suite, under the guards", load: () => import("./exec.ts") },
+  "exec": {
+    summary: "Run any command, such as a test suite, under the guards",
+    yieldsToFolder: true,
+    load: () => import("./exec.ts"),
+  },
   "sweep": { summary: "Break a command at every point where it can break", load: () => import("./sweep.ts") },
   "audit": {
     summary: "Look for subcommands of a CLI that start agents and have no rule",
@@ -27,7 +34,11 @@ export const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = {
     load: () => import("./bug_fix.ts"),
   },
   "bug-fix-continuous": { load: () => import("./bug_fix.ts") },
-  "completion": { summary: "Print a completion script for bash, zsh or fish", load: () => import("./completion.ts") },
+  "completion": {
+    summary: "Print a completion script for bash, zsh or fish",
+    yieldsToFolder: true,
+    load: () => import("./completion.ts"),
+  },
 };
 
 /** The lines of the help that list the subcommands other than `run`. */

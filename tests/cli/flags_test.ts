@@ -11,6 +11,16 @@ Deno.test("bad usage exits with 2, gives the fix and runs nothing", async () => 
   assert.ok(!project.has("ran"));
 });
 
+Deno.test("a tests subfolder keeps its name, though a newer subcommand has the same or a like one", async () => {
+  const folders = ["exec", "record", "records", "completion"];
+  using project = new TempProject(
+    suite("", Object.fromEntries(folders.map((name) => [`${name}/test_${name}.toml`, marking(name)]))),
+  );
+  assertExit(await project.run(["exec", "record", "-q"]), 0, "2 passed");
+  assertExit(await project.run(["records", "--list-tests"]), 0, /^test_records\n$/);
+  assertExit(await project.run(["completion", "fish"]), 0, "complete -c badguys");
+});
+
 Deno.test("--help and --version need no config, on any subcommand", async () => {
   using project = new TempProject();
   assertExit(await project.run(["--help"]), 0, "Usage: badguys", "--commit-limit N", "-q, --quiet");
