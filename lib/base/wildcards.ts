@@ -21,14 +21,17 @@ function expand(glob: string): string[] {
   return ["*", "*/**/*"].flatMap((spelling) => expand(glob.replace(INNER_GLOBSTAR, spelling)));
 }
 
+/** Whether a wildcard in one part of a glob may stand for a name. */
+type Admits = (name: string, part: string) => boolean;
+
 /** What lies below a folder and matches the parts of a glob. */
-function* walk(folder: string, parts: readonly string[]): Generator<string> {
+function* walk(folder: string, parts: readonly string[], admits: Admits): Generator<string> {
   const [part, ...rest] = parts;
   if (part === "**" && rest.length > 0) {
-    yield* walk(folder, rest);
+    yield* walk(folder, rest, admits);
     // As in a shell, this follows no symlink.
     for (const { name, isDirectory } of entriesOf(folder)) {
-      if (isDirectory) yield* walk(join(folder, name), parts);
+      if (isDirectory && admits(name, part)) yield* walk(join(folder, name), parts, admits);
     }
     return;
   }
@@ -37,15 +40,22 @@ function* walk(folder: string, parts: readonly string[]): Generator<string> {
   if (isGlob(part)) {
     const matches = segmentMatcher(part);
     // A name such as `[id]` also stands for itself.
-    names = entriesOf(folder).map(({ name }) => name).filter((name) => name === part || matches(name)).sort();
+    names = entriesOf(folder).map(({ name }) => name).filter((name) =>
+      name === part || (matches(name) && admits(name, part))
+    ).sort();
   } else {
     names = entryAt(join(folder, part)) ? [part] : [];
   }
 
   for (const name of names) {
     if (rest.length === 0) yield join(folder, name);
-    else yield* walk(join(folder, name), rest);
+    else yield* walk(join(folder, name), rest, admits);
   }
+}
+
+/** All that a glob matches from `root`. A path may come more than once. */
+export function* matchesOf(pattern: string, root: string, admits: Admits = () => true): Generator<string> {
+  for (const glob of new Set([...expand(pattern), pattern])) yield* walk(root, glob.split("/"), admits);
 }
 
 /**
@@ -54,10 +64,5 @@ function* walk(folder: string, parts: readonly string[]): Generator<string> {
  */
 export function firstMatch(path: string, root: string): string | undefined {
   const pattern = relative(root, path);
-  if (!isGlob(pattern)) return undefined;
-
-  for (const glob of new Set([...expand(pattern), pattern])) {
-    for (const match of walk(root, glob.split("/"))) return match;
-  }
-  return undefined;
+  return isGlob(pattern) ? matchesOf(pattern, root).next().value : undefined;
 }

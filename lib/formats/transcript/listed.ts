@@ -1,12 +1,17 @@
 // `suite.transcripts`: transcripts from anywhere in the repo.
-import { globSync } from "node:fs";
-import { basename, extname, relative, resolve } from "node:path";
-import { Refusal } from "../../base/errors.ts";
+import { extname, relative, resolve } from "node:path";
+import { reasonOf, Refusal } from "../../base/errors.ts";
 import { entryAt, isFolder } from "../../base/files.ts";
 import { compareCodePoints } from "../../base/text.ts";
+import { matchesOf } from "../../base/wildcards.ts";
 import type { Project } from "../../config/types.ts";
 
 const EXTENSIONS = [".md", ".t"];
+
+/** As in a shell, a wildcard passes over hidden names. Nor does it lead into other people's packages. */
+function admits(name: string, part: string): boolean {
+  return name !== "node_modules" && (!name.startsWith(".") || part.startsWith("."));
+}
 
 function filesMatching(glob: string, repoRoot: string): string[] {
   const refuse = (what: string, fix: string): never => {
@@ -15,9 +20,13 @@ function filesMatching(glob: string, repoRoot: string): string[] {
   const literal = resolve(repoRoot, glob);
   if (isFolder(literal)) refuse("is a folder", `name its files, as in "${glob.replace(/\/+$/, "")}/*.t"`);
 
-  const exclude = (path: string): boolean => basename(path) === "node_modules";
-  const matches = entryAt(literal) ? [literal] : globSync(glob, { cwd: repoRoot, exclude });
-  const files = matches.map((path) => resolve(repoRoot, path)).filter((path) => !isFolder(path));
+  let matches: string[] = [];
+  try {
+    matches = entryAt(literal) ? [literal] : [...matchesOf(relative(repoRoot, literal), repoRoot, admits)];
+  } catch (error) {
+    refuse(`cannot be searched: ${reasonOf(error)}`, "make that folder readable, or narrow the glob");
+  }
+  const files = matches.filter((path) => !isFolder(path));
   if (files.length === 0) refuse("matches no file", "correct it; it is relative to the repo root");
 
   const other = files.find((path) => !EXTENSIONS.includes(extname(path)));
