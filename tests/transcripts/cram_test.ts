@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { findProgram } from "../../lib/process/find_program.ts";
 import { assertExit } from "../support/assertions.ts";
 import { start, TempProject } from "../support/project.ts";
@@ -32,6 +33,10 @@ Deno.test("cram files run unchanged", async (t) => {
     "badguys/config.toml": `[suite]\ntranscripts = ["t/*.t", "other/prose.t"]\n`,
     ...Object.fromEntries(Object.entries(ALIKE).map(([name, [, text]]) => [`t/${name}.t`, text])),
     "t/reads_the_script.t": READS_THE_SCRIPT,
+    "t/.hidden.t": cramFile("$ false"),
+    "t/cr_only.t": "Title\r  $ false\r",
+    "t/tabs.t": "Title\n\t$ false\n",
+    "t/wide.t": Buffer.from("\ufeff  $ false\n", "utf16le"),
     "other/prose.t": "\ufeff  $ echo a\r\n  a\r\n",
   });
   const report = await project.report();
@@ -41,6 +46,10 @@ Deno.test("cram files run unchanged", async (t) => {
   }
   assert.equal(report.test("other.prose").status, "passed");
   assert.match(report.test("reads_the_script").problems[0].message, /did not run/);
+  assert.match(report.test("cr_only").problems[0].message, /end in CR alone/);
+  assert.match(report.test("tabs").problems[0].message, /tabs\.t:2: this is read as prose/);
+  assert.match(report.test("wide").problems[0].message, /UTF-16/);
+  assert.equal(report.tests.length, Object.keys(ALIKE).length + 5);
 
   await t.step({
     name: "and cram agrees",

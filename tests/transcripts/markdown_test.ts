@@ -94,12 +94,14 @@ Deno.test("faulty transcripts are refused, each with its line", async () => {
     "test_open.md": "## A\n```console\n$ true\n## B\n```console\n$ true\n```\n",
     "test_prompt.md": page({ A: "echo a\n$ true" }),
     "test_key.md": `+++\n\ntimeout = 1\n+++\n${page({ A: "$ true" })}`,
+    "test_html.md": `## A\n<details>\n~~~console\n$ false\n~~~\n\n${page({ B: "$ true" })}`,
     "test_latin.md": Uint8Array.from(page({ A: "$ echo é" }), (char) => char.charCodeAt(0)),
   }));
   assertExit(
     await project.run(),
     1,
-    "5 errors",
+    "6 errors",
+    "test_html.md:3: this console block is read as part of the HTML",
     /test_twice\.md:1 and .*test_twice\.md:7: both headings give the name a_b/,
     "test_open.md:2: this block is never closed",
     "test_prompt.md:4: a console block must start with a command",

@@ -1,5 +1,4 @@
 // Cram's format: one test a file, in which a line indented by two spaces is a command or output, and any other is prose.
-import { Refusal } from "../../base/errors.ts";
 import { displayPath } from "../../base/files.ts";
 import type { Problem } from "../../base/problem.ts";
 import type { Project } from "../../config/types.ts";
@@ -50,22 +49,42 @@ function strayOutput(label: string, line: number): Problem {
   };
 }
 
+/** A file whose commands cannot be seen in the way that it was saved. */
+function wrongEncoding({ lines, label }: TranscriptFile): Problem | undefined {
+  const fix = "save the file as UTF-8, with LF or CRLF line endings";
+  if (lines.length === 1 && lines[0].includes(`\r${MARGIN}`)) {
+    return { kind: "error", summary: `${label}: its lines end in CR alone`, fix };
+  }
+  const isWide = lines.some((line) => line.includes(" \0 \0$\0 "));
+  return isWide ? { kind: "error", summary: `${label}: it is saved as UTF-16`, fix } : undefined;
+}
+
+/** For a file with no commands: a line that was surely meant as one, so that a skip would hide a test. */
+function wrongMargin({ lines, label }: TranscriptFile): Problem | undefined {
+  const at = lines.findIndex((line) => /^[ \t]*\$ /.test(line));
+  if (at < 0) return undefined;
+  return {
+    kind: "error",
+    summary: `${label}:${at + 1}: this is read as prose, so the file has no commands`,
+    fix: "indent commands and their output by exactly two spaces",
+  };
+}
+
 /** The test of a `.t` file. As under cram, a faulty file fails by itself, and stops no other. */
 export function readCramFile(path: string, project: Project): Variant[] {
   const file = new TranscriptFile(path, displayPath(path, project.repoRoot), /(\r?\n)/);
-  if (file.lines.length === 1 && file.lines[0].includes(`\r${MARGIN}$ `)) {
-    throw new Refusal(`${file.label}: its lines end in CR alone`, "save the file with LF or CRLF line endings");
-  }
-
   const { exchanges, strayLine } = parse(file.lines);
+  const fault = wrongEncoding(file) ??
+    (strayLine === undefined ? undefined : strayOutput(file.label, strayLine)) ??
+    (exchanges.length === 0 ? wrongMargin(file) : undefined);
   const meta: TestMeta = {
     ...defaultWorkdir(path, project),
-    ...exchanges.length === 0 && { skip: "it has no commands" },
+    ...exchanges.length === 0 && !fault && { skip: "it has no commands" },
   };
   const plan = { steps: [transcriptStep(file, "cram", exchanges)] };
 
   return variantsOf(path, meta, project).map((variant) => {
-    if (strayLine !== undefined) return { ...variant, problems: [strayOutput(file.label, strayLine)] };
+    if (fault) return { ...variant, problems: [fault] };
     return updatable({ ...variant, instantiate: () => ({ meta: variant.meta, plan }) }, file, exchanges);
   });
 }

@@ -21,6 +21,8 @@ export interface Part {
   /** Counted from 1. It is 0 for the part above the first heading. */
   line: number;
   blocks: Block[];
+  /** The line of a `console` fence that Markdown does not take for one, counted from 1. */
+  swallowedAt?: number;
 }
 
 /** One test of a file. */
@@ -31,6 +33,7 @@ export interface Section {
 }
 
 const PROMPT = /^\$(?:[ \t]|$)/;
+const CONSOLE_FENCE = /^\s*(?:`{3,}|~{3,})\s*console(?:\s|$)/i;
 const CONTINUATION = /^>(?:[ \t]|$)/;
 /** A name is part of its log's file name, which has a limit in bytes. */
 const LONGEST_NAME = 60;
@@ -56,6 +59,9 @@ export function partsOf({ lines }: TranscriptFile, skipped: number): Part[] {
         isClosed: map![1] - map![0] === body.length + 2,
         lines: body,
       });
+    } else if (type === "html_block" && !content.trimStart().startsWith("<!--")) {
+      const offset = content.split("\n").findIndex((line) => CONSOLE_FENCE.test(line));
+      if (offset >= 0) parts.at(-1)!.swallowedAt ??= map![0] + offset + 1;
     }
   }
   return parts;
@@ -116,6 +122,13 @@ export function nameOf(title: string): string {
 export function sectionsOf(parts: readonly Part[], file: TranscriptFile): Section[] {
   const { label } = file;
   for (const { blocks } of parts) blocks.forEach((block) => checkClosed(block, label));
+  const swallowedAt = parts.find((part) => part.swallowedAt)?.swallowedAt;
+  if (swallowedAt) {
+    throw new Refusal(
+      `${label}:${swallowedAt}: this console block is read as part of the HTML above it, and would not run`,
+      "put an empty line before it, or mark a block that is not to be run as text",
+    );
+  }
 
   const commandsOf = ({ blocks }: Part): WrittenExchange[] =>
     blocks.filter(({ isConsole }) => isConsole).flatMap((block) => exchangesIn(block, file));
