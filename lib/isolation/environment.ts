@@ -2,6 +2,7 @@ import { dirname, join } from "node:path";
 import { isFolder, isWithin } from "../base/files.ts";
 import { hostEnv } from "../base/host_env.ts";
 import { gitTopLevel } from "../config/repo_root.ts";
+import { xdgFolders } from "../process/derived_env.ts";
 import { DEFAULT_PATH, findProgram } from "../process/find_program.ts";
 
 /** Set in every test, to its name. It is also how badguys knows that it was started from inside one. */
@@ -21,7 +22,8 @@ const TOOLCHAIN_CHOICES = ["PYENV_VERSION", "RBENV_VERSION", "RUSTUP_TOOLCHAIN",
 
 /** Maintenance would leave git processes running after a test. */
 const GIT_SETTINGS = [["gc", "auto", "0"], ["maintenance", "auto", "false"], ["receive", "autogc", "false"]];
-const GIT_IDENTITY = [["user", "name", "badguys"], ["user", "email", "badguys@example.invalid"]];
+const EMAIL = "badguys@example.invalid";
+const GIT_IDENTITY = [["user", "name", "badguys"], ["user", "email", EMAIL]];
 
 /** The host's PATH. The `deno` that runs badguys comes last, for machines that have it only through npx. */
 export function hostPath(): string {
@@ -54,8 +56,14 @@ function gitEnv(laneDir: string, repoRoot: string): Record<string, string> {
   const file = join(laneDir, "gitconfig");
   Deno.writeTextFileSync(file, settings.map(([section, key, value]) => `[${section}]\n${key} = ${value}\n`).join(""));
 
-  // The temporary folder may itself lie in a repository, which git in an empty scratch must not find.
-  return { GIT_CONFIG_SYSTEM: file, GIT_TERMINAL_PROMPT: "0", GIT_CEILING_DIRECTORIES: dirname(laneDir) };
+  return {
+    GIT_CONFIG_SYSTEM: file,
+    // Git's last resort, for a tool that switches the system file off.
+    EMAIL,
+    GIT_TERMINAL_PROMPT: "0",
+    // The temporary folder may itself lie in a repository, which git in an empty scratch must not find.
+    GIT_CEILING_DIRECTORIES: dirname(laneDir),
+  };
 }
 
 /** For a test that has the real HOME: git's settings once more, in a form that outranks the operator's config. */
@@ -74,7 +82,7 @@ export function sharedEnv(laneDir: string, repoRoot: string): Record<string, str
   return { PATH: hostPath(), LANG: locale, TZ: "UTC", ...gitEnv(laneDir, repoRoot), ...toolchainEnv() };
 }
 
-/** The part that points into one test's own folder. XDG's folders follow HOME, so that whoever sets that is obeyed. */
+/** The part that points into one test's own folder. */
 export function privateEnv(folder: string): Record<string, string> {
   const home = `${folder}/home`;
   const tmp = `${folder}/tmp`;
@@ -83,5 +91,6 @@ export function privateEnv(folder: string): Record<string, string> {
     TMPDIR: tmp,
     TMUX_TMPDIR: tmp,
     XDG_RUNTIME_DIR: tmp,
+    ...xdgFolders(home),
   };
 }

@@ -1,5 +1,6 @@
 import { gitOverrides, privateEnv, TEST_VARIABLE } from "../isolation/environment.ts";
 import { fenceOf, type Job, passedVariables } from "../model/job.ts";
+import { xdgFolders } from "../process/derived_env.ts";
 import { hostValues } from "../safety/launcher.ts";
 import { pathsFor } from "../safety/shims.ts";
 import type { LaneServices } from "./services.ts";
@@ -18,6 +19,13 @@ function isolatedEnv({ setup, sharedEnv }: LaneServices, job: Job): Record<strin
   for (const [name, value] of Object.entries(hostValues(passedVariables(job, setup)))) {
     // A variable that the host lacks keeps its isolated value: unsetting HOME would undo the isolation.
     if (value !== false) env[name] = value;
+  }
+
+  // For a test that asks for the real HOME, the private XDG folders would hide the user's settings below it.
+  if (job.kind === "test" && job.meta.hostEnv?.includes("HOME")) {
+    for (const [name, folder] of Object.entries(xdgFolders(privateEnv(job.folder).HOME))) {
+      if (env[name] === folder) delete env[name];
+    }
   }
 
   return passedVariables(job, setup).includes("HOME") ? { ...gitOverrides(), ...env } : env;

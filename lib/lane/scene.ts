@@ -2,11 +2,13 @@
 import { dirname, resolve } from "node:path";
 import { Refusal } from "../base/errors.ts";
 import { entryAt, isFolder } from "../base/files.ts";
+import { privateEnv } from "../isolation/environment.ts";
 import { copyFixture } from "../isolation/fixture.ts";
 import { plantSeed } from "../isolation/seed.ts";
 import type { TestJob } from "../model/job.ts";
 import { fillMarks, markKnown, unpackPatterns } from "../model/late_values.ts";
 import type { Scene } from "../model/scene_types.ts";
+import { followHome } from "../process/derived_env.ts";
 import { DEFAULT_PATH } from "../process/find_program.ts";
 import { dropOverrides } from "../process/linux/privileges.ts";
 import { pathsFor } from "../safety/shims.ts";
@@ -79,10 +81,12 @@ export function applyEnv(running: RunningJob, { env: written, path }: Scene): vo
   if (!written && !path) return;
   const { env, values, lane } = running;
 
+  const formerHome = env.HOME;
   for (const [name, value] of Object.entries(values.fill({ env: written }).env ?? {})) {
     if (value === false) delete env[name];
     else env[name] = value;
   }
+  followHome(env, formerHome, written ?? {});
 
   const folders = values.fill(path ?? []).map((folder) => pathFolder(running, folder));
   env.PATH = [...folders, env.PATH ?? DEFAULT_PATH].join(":");
@@ -96,6 +100,7 @@ export async function setScene(running: RunningJob): Promise<void> {
   if (running.isAborted || (job.kind === "command" && job.env)) return;
 
   fillConfiguredEnv(running);
+  followHome(running.env, privateEnv(job.folder).HOME, lane.setup.config.env.set);
   applyEnv(running, meta);
   if (meta.unprivileged ?? lane.setup.config.suite.unprivileged) running.restorePrivileges = dropOverrides();
 }

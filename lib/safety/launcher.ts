@@ -6,9 +6,9 @@ import { type Problem, TestFailure } from "../base/problem.ts";
 import { shortageIn } from "../base/shortage.ts";
 import { clip, shellLine } from "../base/text.ts";
 import { Command, type CommandSettings, type CommandSpec } from "../process/command.ts";
+import { followHome, supplyLocale, yieldToScript } from "../process/derived_env.ts";
 import { DEFAULT_PATH, findProgram, isExecutable } from "../process/find_program.ts";
 import type { Wiring } from "../process/wiring.ts";
-import { supplyXdgFolders } from "../process/xdg.ts";
 import { localViewpoint, type Policy } from "./policy.ts";
 import { type PathAdditions, pathsFor } from "./shims.ts";
 import { ProhibitedCommandError } from "./violations.ts";
@@ -24,6 +24,13 @@ export interface RunOptions {
   /** By default the command reads end of file at once. */
   stdin?: string | Uint8Array;
   timeoutSeconds?: number;
+}
+
+/** What only badguys's own steps say of a command. */
+interface StartOptions extends RunOptions {
+  wiring?: Wiring;
+  /** The text of the `shell` step or the transcript that the command runs. */
+  shell?: string;
 }
 
 /** The surroundings in which a launcher starts commands. */
@@ -103,12 +110,16 @@ export class Launcher implements Disposable {
   }
 
   /** Starts a command. With `keepStdinOpen` the caller goes on writing to it. */
-  start(argv: readonly string[], options: RunOptions & { wiring?: Wiring } = {}, keepStdinOpen = false): Command {
+  start(argv: readonly string[], options: StartOptions = {}, keepStdinOpen = false): Command {
     if (this.#closed) throw new Error(`cannot run ${argv[0]}: this runner's test is over`);
     const { site } = this;
     const cwd = options.cwd === undefined ? site.cwd : resolve(site.cwd, options.cwd);
-    const env = changeEnv(site.env, { ...hostValues(options.hostEnv ?? []), ...options.env });
-    supplyXdgFolders(argv, env);
+    const changes = { ...hostValues(options.hostEnv ?? []), ...options.env };
+    const env = changeEnv(site.env, changes);
+    followHome(env, site.env.HOME, changes);
+    if (options.shell !== undefined) yieldToScript(options.shell, env, changes);
+    supplyLocale(argv, env, changes);
+
     let searchPath = env.PATH ?? DEFAULT_PATH;
     if (site.pathAdditions) {
       ({ guarded: env.PATH, withoutShims: searchPath } = pathsFor(searchPath, site.pathAdditions));

@@ -7,6 +7,10 @@ const PRIVATE = [
   "HOME",
   "TMPDIR",
   "TMUX_TMPDIR",
+  "XDG_CONFIG_HOME",
+  "XDG_CACHE_HOME",
+  "XDG_DATA_HOME",
+  "XDG_STATE_HOME",
 ];
 const COMMIT = "git init -q; git commit -q --allow-empty -m test";
 

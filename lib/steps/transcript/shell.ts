@@ -21,7 +21,7 @@ function startForMarkdown(test: StepContext, script: Script): Command {
   const folder = dirname(test.scratch);
   const prologue = toByteText(`cd ${shellWord(test.workdir)} || exit; unset OLDPWD; `);
   Deno.writeFileSync(`${folder}/sh`, bytesOf(script.text(prologue)));
-  return test.launcher.start([SHELL, "sh"], { cwd: folder, env: fileVariables(test.file!) });
+  return test.launcher.start([SHELL, "sh"], { cwd: folder, env: fileVariables(test.file!), shell: script.text("") });
 }
 
 /** As under cram: the script is the shell's input, and the folder is named after the file, unless it was prepared. */
@@ -35,7 +35,7 @@ function startForCram(test: StepContext, script: Script): Command {
 
   const env = { ...CRAM_ENV, ...fileVariables(file), TESTSHELL: SHELL, CRAMTMP: test.scratch };
   const stdin = bytesOf(script.text(`export TEMP="$TMPDIR" TMP="$TMPDIR"; `));
-  return test.launcher.start([SHELL, "-"], { cwd, env, stdin });
+  return test.launcher.start([SHELL, "-"], { cwd, env, stdin, shell: script.text("") });
 }
 
 /** Starts the shell on a script. */
