@@ -3,8 +3,11 @@ import type { AgentProbe } from "./probes.ts";
 
 const OPERATOR_RIG = "GASTOWN_TEST_RUNNING_RIG";
 
-/** The probe for a Gas Town rig that a test has made. Spread it to add a `cwd` inside the rig's town. */
-export function gastownRig(name: string): AgentProbe {
+/**
+ * The probe for a Gas Town rig. Spread it to add a `cwd` inside the rig's town. With `madeByTest`, stopping the rig
+ * discards its agents' uncommitted work.
+ */
+export function gastownRig(name: string, options: { madeByTest?: boolean } = {}): AgentProbe {
   if (typeof name !== "string" || !/^\w[\w.-]*$/.test(name)) {
     throw new Error(`gastownRig: ${JSON.stringify(name)} is not the name of a rig`);
   }
@@ -22,8 +25,8 @@ export function gastownRig(name: string): AgentProbe {
       where: { running: true },
     })),
     // `gt rig park` leaves polecats running. A plain stop refuses while one has uncommitted work, and `--force` needs
-    // a terminal. `--nuclear` discards that work, which is the test's own.
-    stop: ["gt", "rig", "stop", name, "--nuclear"],
+    // a terminal. `--nuclear` discards that work, which in any other rig is somebody's.
+    stop: ["gt", "rig", "stop", name, ...options?.madeByTest === true ? ["--nuclear"] : []],
     // Polecats live in the operator's tmux server, which the test's private folders would hide.
     hostEnv: [
       "HOME",

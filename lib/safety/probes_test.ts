@@ -41,6 +41,11 @@ Deno.test("a status that cannot be trusted is a failure, never none", async () =
   for (const [status, rest] of untrusted) await assert.rejects(probe(status, rest), /cannot tell/, status);
 });
 
+Deno.test("gastownRig discards work only in a rig that the test made", () => {
+  assert.deepEqual(gastownRig("a").stop, ["gt", "rig", "stop", "a"]);
+  assert.deepEqual(gastownRig("a", { madeByTest: true }).stop, ["gt", "rig", "stop", "a", "--nuclear"]);
+});
+
 Deno.test("gastownRig takes only the name of a rig", () => {
   for (const name of ["", "--all", "a b", undefined]) assert.throws(() => gastownRig(name!), /not the name of a rig/);
 });

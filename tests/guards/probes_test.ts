@@ -21,10 +21,21 @@ testInBothModes("agent probes run at teardown, however the test ends", async (mo
   using project = new TempProject({
     "bin/gt": FAKE_GT,
     "home/watching.witness": "",
+    ...{ "home/busy": "nux", "home/busy.work": "", "home/own": "nux", "home/own.work": "" },
     ...Object.fromEntries([...Object.keys(live), "operators"].map((rig) => [`home/${rig}`, "furiosa\n"])),
     ...suite(configFor(mode), {
       ...Object.assign({}, ...tests),
       ...tsTest("test_witness", `run(ctx) { ${watch("watching")} return []; }`, IMPORT),
+      ...tsTest(
+        "test_busy",
+        `run: () => ({ steps: [], agentProbes: [{ ...gastownRig("busy"), waitSeconds: 0.1 }] })`,
+        IMPORT,
+      ),
+      ...tsTest(
+        "test_own",
+        `run: () => ({ steps: [], agentProbes: [gastownRig("own", { madeByTest: true })] })`,
+        IMPORT,
+      ),
       ...tsTest("test_quiet", `run(ctx) { ${watch("quiet")} return []; }`, IMPORT),
       ...tsTest("test_broken", `run(ctx) { ${watch("broken")} return []; }`, IMPORT),
       ...tsTest("test_operators", `run(ctx) { ${watch("operators")} return []; }`, IMPORT),
@@ -44,6 +55,8 @@ testInBothModes("agent probes run at teardown, however the test ends", async (mo
     });
   }
   assertFailed(report.test("test_witness"), "leak", "1 agent running", "they are gone now");
+  assertFailed(report.test("test_busy"), "leak", "STILL RUNNING");
+  assertFailed(report.test("test_own"), "leak", "they are gone now");
   assertPassed(report.test("test_quiet"));
   assertFailed(report.test("test_broken"), "error", "cannot tell", "cannot list polecats");
   assertFailed(report.test("test_operators"), "error", "the operator's own rig");

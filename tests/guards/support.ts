@@ -96,7 +96,7 @@ case "$1 $2 $3" in
   for name in $(cat "$HOME/$3" 2>/dev/null); do printf ',{"name":"%s","session_running":true}' "$name"; done
   echo "]" ;;
 "witness status "*|"refinery status "*) [ -e "$HOME/$3.$1" ] && echo '{"running":true}' || echo '{"running":false}' ;;
-"rig stop "*) [ "$4" = --nuclear ] || exit 1; : >"$HOME/$3.stopped"; rm -f "$HOME/$3" "$HOME/$3.witness" ;;
+"rig stop "*) [ ! -e "$HOME/$3.work" ] || [ "$4" = --nuclear ] || exit 1; : >"$HOME/$3.stopped"; rm -f "$HOME/$3" "$HOME/$3.witness" ;;
 *) exit 64 ;;
 esac
 `;
