@@ -103,6 +103,7 @@ export class Execution {
     running.lane.progress.allow(seconds + PATIENCE_SECONDS + 1);
     const isIdle = await containment.release(seconds);
     this.leavesLaneClean = isIdle && !running.isAborted;
+    if (containment.hasDroppedWork && !running.isAborted) running.record.extras.hasDroppedWork = true;
     // Work that was still pending may have started something, or registered a cleanup, since teardown began.
     await stopActivity(running);
   }

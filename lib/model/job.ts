@@ -178,6 +178,8 @@ export interface Outcome {
   skipReason?: string;
   /** What a fence in `report` mode let through. */
   notedBreaches?: Problem[];
+  /** Whether its code left a timer or other waiting work, which was not waited for. */
+  hasDroppedWork?: boolean;
   observations?: Observation[];
   /** Whether the test read `ctx.target` or started a session. */
   usedTarget?: boolean;

@@ -28,6 +28,7 @@ export class TestRecord {
     | "skipReason"
     | "captured"
     | "notedBreaches"
+    | "hasDroppedWork"
     | "sweep"
     | "usedTarget"
     | "usedInput"

@@ -24,6 +24,9 @@ import type { Unit } from "./selection.ts";
 import { updateTranscript } from "./update.ts";
 import { expectingFailure } from "./xfail.ts";
 
+const DROPPED_WORK_NOTE = "its code left a timer or other waiting work, and any check in that was not made: " +
+  "await it, or cancel it before the test ends";
+
 /** A variant that has run. */
 export interface Finished {
   variant: Variant;
@@ -281,6 +284,7 @@ export class UnitRunner {
       outcome.problems.push(movedHeadProblem(headBefore, headAfter, othersBefore === 0 && serial === this.#started));
     }
     notes.push(...(outcome.notedBreaches ?? []).map(breachNote));
+    if (outcome.hasDroppedWork) notes.push(DROPPED_WORK_NOTE);
     for (const path of outcome.snapshotsWritten ?? []) notes.push(`wrote ${displayPath(path, pool.setup.repoRoot)}`);
     if (updateTranscript(variant, outcome)) {
       emit({ type: "file_updated", file: variant.file });

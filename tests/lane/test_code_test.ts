@@ -89,7 +89,33 @@ Deno.test("a lane is used again after clean tests, but not after one that leaves
     last: noting("return [];"),
   };
   using project = new TempProject(suiteOf(QUICK, cases));
-  await checkCases(t, await project.report(["-j", "1"]), cases);
+  const report = await project.report(["-j", "1"]);
+  await checkCases(t, report, cases);
+  const isNoted = (name: string) => /any check in that was not made/.test(String(report.test(name).notes));
+  assert.deepEqual(["test_00", "test_02", "test_03", "test_06"].map(isNoted), [false, true, true, false]);
+
   const pids = project.read("pids").trim().split("\n");
   assert.deepEqual(pids.map((pid) => pids.indexOf(pid)), [0, 0, 0, 0, 4, 5, 6]);
+});
+
+Deno.test("what a test does to a helper's objects reaches no other test", async () => {
+  const file = (name: string, top: string, run: string) => ({
+    [`badguys/tests/test_${name}.ts`]: `import { api, Client, relax } from "./helper.ts"; ${top}
+      export const TEST = { name: "test_${name}", run() {
+        if (!api.check() || !api.limits.strict || !new Client().ok()) ${top ? "" : `throw new Error("patched")`};
+        ${run}; return [];
+      } };`,
+  });
+  using project = new TempProject({
+    ...suiteOf(QUICK, {}),
+    "badguys/tests/helper.ts": `export const api = { check: () => true, limits: { strict: true } };
+      export class Client { ok() { return true; } }
+      export function relax() { api.limits.strict = false; }`,
+    ...file("a", "", "relax()"),
+    ...file("b", "", "const type = Client; type.prototype.ok = () => false"),
+    ...file("c", "", ""),
+    ...file("d", "api.check = () => false;", ""),
+    ...file("e", "", ""),
+  });
+  assertExit(await project.run(), 0, "5 passed");
 });

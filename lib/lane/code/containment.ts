@@ -1,7 +1,9 @@
 import { format } from "node:util";
+import { isTimerPending, type Timer } from "../../base/deno_internals.ts";
 import { attempt } from "../../base/files.ts";
 import { TestFailure } from "../../base/problem.ts";
 import { after, now } from "../../base/time.ts";
+import { watchHelpers } from "./helpers.ts";
 import { rememberBuiltIns, undoPatches, watchFile } from "./patches.ts";
 import { awaitPendingWork, PATIENCE_SECONDS } from "./pending_work.ts";
 import { watchTimers } from "./timer_watch.ts";
@@ -22,8 +24,6 @@ export interface Surroundings {
   cwd: string;
   /** The test files that are to run. */
   files?: readonly string[];
-  /** Whether only their top level runs, where mocks are seldom set. */
-  isOnlyLoading?: boolean;
   onPrint(text: string): void;
   /** An exception or a rejection that nothing caught. */
   onStrayError(error: unknown): void;
@@ -31,17 +31,20 @@ export interface Surroundings {
 
 /** Gives test code the lane's process for a while, and takes back what it changed. */
 export class Containment {
+  /** Whether `release` gave up on work that might still have failed the test. */
+  hasDroppedWork = false;
   /** When each timer is due. One that repeats never is. */
   readonly #timers = new Map<ReturnType<typeof setTimeout>, number>();
-  readonly #usesMocks: boolean;
+  readonly #leavesPatches: boolean;
+  readonly #helperWatches: (() => boolean)[] = [];
   readonly #fail: (summary: string, fix: string) => void;
   readonly #hasLiveTimer = watchTimers();
   readonly #umask = Deno.umask();
   readonly #onError: (event: Event) => void;
 
-  constructor({ env, cwd, files = [], isOnlyLoading, onPrint, onStrayError }: Surroundings) {
+  constructor({ env, cwd, files = [], onPrint, onStrayError }: Surroundings) {
     rememberBuiltIns();
-    this.#usesMocks = files.map(watchFile).includes(true) && !isOnlyLoading;
+    this.#leavesPatches = files.map(watchFile).includes(true);
     this.#fail = (summary, fix) => onStrayError(new TestFailure({ kind: "error", summary, fix }));
 
     // The process's own, so that a bare Deno.Command is as isolated as a step.
@@ -71,6 +74,11 @@ export class Containment {
     });
   }
 
+  /** From now on, a change to what the helpers of this loaded file export uses up the lane. */
+  async watchHelpersOf(file: string): Promise<void> {
+    this.#helperWatches.push(await watchHelpers([file]));
+  }
+
   /** Outside `deno test`, Deno drops a test without a word, and its checks with it. */
   refuseInnerTests(): void {
     const refuse = (): void =>
@@ -82,6 +90,7 @@ export class Containment {
   clearTimers(sparedSeconds = -Infinity): void {
     for (const [timer, due] of this.#timers) {
       if (due <= now() + sparedSeconds) continue;
+      this.hasDroppedWork ||= isTimerPending(timer as unknown as Timer);
       clearTimeout(timer);
       this.#timers.delete(timer);
     }
@@ -96,7 +105,8 @@ export class Containment {
     const work = await awaitPendingWork(seconds);
     const isIdle = work === "done";
     Reflect.set(Deno, "test", denoTest);
-    const wasPatched = undoPatches();
+    const wasPatched = undoPatches() || this.#helperWatches.some((hasChanged) => hasChanged());
+    this.hasDroppedWork ||= work === "waiting";
     if (work === "busy") {
       this.#fail(
         `work that the test's code did not await was still going after ${seconds}s`,
@@ -115,6 +125,6 @@ export class Containment {
     removeEventListener("unhandledrejection", this.#onError);
     Deno.umask(this.#umask);
     Deno.chdir("/");
-    return !this.#hasLiveTimer() && isIdle && !wasPatched && !this.#usesMocks;
+    return !this.#hasLiveTimer() && isIdle && !wasPatched && !this.#leavesPatches;
   }
 }

@@ -44,7 +44,6 @@ export async function loadDeclarations(lane: LaneServices, job: LoadJob): Promis
     env: running.env,
     cwd: running.workdir,
     files: job.files,
-    isOnlyLoading: true,
     onPrint: () => {},
     onStrayError: (error) => running.record.add(problemFrom(error, "top-level code that nothing awaited")),
   });

@@ -1,5 +1,6 @@
 // Test code shares its process with badguys and with later tests, so what it replaces must be put back.
 import { attempt } from "../../base/files.ts";
+import { scriptsFrom } from "./helpers.ts";
 
 /** Containment sets the first two for every test, and Deno swaps the others when it first acts as Node. */
 const OWN_GLOBALS = new Set<PropertyKey>(["setTimeout", "setInterval", "MessageChannel", "MessagePort"]);
@@ -42,17 +43,18 @@ export function rememberBuiltIns(): void {
 }
 
 /**
- * Does the same for the `node:` modules that a test file names, and tells whether it uses mocks. Loading all those
- * modules just to watch them would slow down every run.
+ * Does the same for the `node:` modules that a test file or its helpers name. Loading all those modules just to watch
+ * them would slow down every run. Tells whether the text shows patches that cannot be undone.
  */
 export function watchFile(file: string): boolean {
   if (!seenFiles.has(file)) {
-    const source = attempt(() => Deno.readTextFileSync(file)) ?? "";
+    const scripts = [...scriptsFrom([file]).values()];
+    const source = scripts.map((script) => script.source).join("\n");
     for (const [name] of source.matchAll(/\bnode:(?!test\b)[\w/]+/g)) {
       // deno-lint-ignore no-process-global
       remember(attempt(() => process.getBuiltinModule(name)));
     }
-    seenFiles.set(file, USES_MOCKS.test(source));
+    seenFiles.set(file, USES_MOCKS.test(source) || scripts.some((script) => script.assignsToImport));
   }
   return seenFiles.get(file)!;
 }

@@ -45,6 +45,7 @@ export class TestCode {
   /** One list of steps from a TypeScript set-up file. */
   async setupSteps(file: string, list: SetupList): Promise<ParsedStep[]> {
     const written = (await importSetup(file, this.running.settings.repoRoot))?.[list] ?? [];
+    await this.containment.watchHelpersOf(file);
     const steps = typeof written === "function" ? await written(this.#context) ?? [] : written;
     return setupStepsFrom(this.#marked(steps), file, list);
   }
@@ -53,6 +54,7 @@ export class TestCode {
   async plan(salvage: (cleanupPaths: string[]) => void): Promise<ParsedPlan> {
     const { running, job } = this;
     const test = await loadTest(job.file, running.settings.repoRoot);
+    await this.containment.watchHelpersOf(job.file);
 
     const context = this.#context;
     // From the module, since only JSON could have come through the coordinator.
