@@ -41,7 +41,11 @@ export function spawnByName(
     new Deno.Command(program, { ...options, args }).spawn();
   const [name] = argv;
   if (name.startsWith("/")) return spawn(argv);
-  if (!nameSlot || options.detached) return spawn(needsEnv(name, options.cwd, options.env) ? [ENV, ...argv] : argv);
+
+  // The sentinel writes the name over the full path, and a name with `..` may be the longer of the two.
+  if (!nameSlot || options.detached || name.includes("../")) {
+    return spawn(needsEnv(name, options.cwd, options.env) ? [ENV, ...argv] : argv);
+  }
 
   const bytes = encoder.encode(`${name}\0`);
   if (bytes.length <= nameSlot.length) nameSlot.set(bytes);

@@ -21,8 +21,31 @@ const TABLE: Table = {
     "spawn_error",
   ],
   a_socket_fits: [sh("path=$XDG_RUNTIME_DIR/mytool/control.sock; [ $((${#path} - ${#BASE} + 56)) -lt 104 ]")],
-  a_tool_may_move_home: [sh("mkdir -p .config/git; printf '[a]\\nb=1' > .config/git/config; HOME=$PWD git config a.b")],
-  a_bare_xdg_variable_is_never_empty: [prints("echo $XDG_CACHE_HOME", "/h/.cache", `env.HOME = "/h"`)],
+  a_tool_may_move_home_where_xdg_is_unset: [
+    sh(
+      "mkdir -p .config/git; printf '[a]\\nb=1' > .config/git/config; HOME=$PWD git config a.b",
+      "env.XDG_CONFIG_HOME = false",
+    ),
+  ],
+  a_shell_step_may_move_home: [
+    `[[steps]]\nshell = "mkdir -p .config/git; git config -f .config/git/config a.b 1; HOME=$PWD git config a.b"`,
+  ],
+  any_program_finds_the_xdg_folders: [sh(`test "$(printenv XDG_STATE_HOME)" = "$HOME/.local/state"`)],
+  they_follow_a_steps_home: [prints("printenv XDG_CACHE_HOME", "/h/.cache", `env.HOME = "/h"`)],
+  and_a_tests_home: [`env.HOME = "/h"\n${prints("printenv XDG_DATA_HOME", "/h/.local/share")}`],
+  unless_they_are_set: [`env.XDG_DATA_HOME = "/d"\n${prints("printenv XDG_DATA_HOME", "/d", `env.HOME = "/h"`)}`],
+  they_stay_without_a_home: [sh(`test "$XDG_CACHE_HOME" = "{{home}}/.cache"`, "env.HOME = false")],
+  and_keep_out_of_the_real_one: [
+    sh(`test "$XDG_CACHE_HOME" = "{{home}}/.cache"`, `env.HOME = "${Deno.env.get("HOME")}"`),
+  ],
+  a_command_line_may_read_lc_all: [prints("echo $LC_ALL", "C", `env.LANG = "C"`)],
+  a_tool_may_set_its_locale: [prints("printf é | LANG=C wc -m | tr -d ' '", "2")],
+  git_has_an_address_without_its_system_file: [
+    sh("GIT_CONFIG_NOSYSTEM=1 git -c user.name=me var GIT_AUTHOR_IDENT", `stdout.contains = "me <badguys@"`),
+  ],
+  a_name_may_be_longer_than_its_path: [
+    `[[steps]]\nargv = ["${"../".repeat(30)}bin/sh"]\nstdin = "echo $0"\nstdout.contains = "../bin/sh"`,
+  ],
   a_test_may_set_its_locale: [prints("printf é | wc -m | tr -d ' '", "2", `env.LANG = "C"`)],
   and_its_git_settings: [
     prints(`git init -q; git config user.name me; git config gc.auto 5; ${COMMIT}; git config gc.auto`, "me\\n5"),
