@@ -46,3 +46,14 @@ Deno.test("nor does an error of discovery show them", async () => {
   assertExit(await project.run([], { env }), 1, "cannot be loaded");
   assertHidden(everyLog(project));
 });
+
+Deno.test("a snapshot that the first release stored with ${NAME} still matches, on any machine", async () => {
+  const step = (script: string) => `[[steps]]\nargv = ["sh", "-c", '${script}']\nstdout.snapshot = true`;
+  using project = new TempProject(suite(`env.pass = ["WHO", "TOKEN", "LINES"]\n${QUICK}`, {
+    "test_a.toml": step('echo "$WHO has $TOKEN in $PWD"; echo "$LINES"'),
+    "test_a.step1.stdout.snap": "${WHO} has ${TOKEN} in <scratch>\n${LINES}\n",
+  }));
+  for (const WHO of ["root", "j.doe-42"]) {
+    assertExit(await project.run([], { env: { WHO, TOKEN: "hunter", LINES: env.LINES } }), 0, "1 passed");
+  }
+});
