@@ -15,15 +15,17 @@ Deno.test(
     using project = new ExecProject({
       "mocks/aider": `#!/usr/bin/env sh\necho "ran $1"\n`,
       "mocks/binstub": `#!/bin/sh\necho "ran $1"\n`,
+      "vendor/node_modules/agent/claude": "#!/bin/sh\necho DECOY RAN\n",
       "wrappers/claude": `#!/bin/sh\nexec "$OUTSIDE/bin/claude" "$@"\n`,
     });
     await project.commitAll();
     project.write({ "untracked/claude": "#!/bin/sh\necho DECOY RAN\n" });
 
     const report = await project.script(`
-mkdir -p new linked hard binary node_modules/agent
+mkdir -p new linked hard binary node_modules/agent venv/bin
 printf '#!/bin/sh\\necho "ran $1"\\n' >new/draft; chmod +x new/draft; mv new/draft new/claude
 cp -p new/claude node_modules/agent/claude; cp /bin/true binary/claude
+touch venv/pyvenv.cfg; cp new/claude venv/bin/aider
 ln -s ../mocks/binstub linked/codex; ln -s "$OUTSIDE/bin/claude" linked/claude
 
 PATH=$PWD/mocks:$PATH aider mock-tracked
@@ -40,12 +42,24 @@ untracked/claude real-untracked
 linked/claude real-linked
 binary/claude real-binary
 node_modules/agent/claude real-installed
+vendor/node_modules/agent/claude real-vendored
+venv/bin/aider real-venv
 env kiro-cli real-not-installed
 true`);
 
     const mocks = ["tracked", "written", "in-shell", "interpreted", "linked", "function"];
     assert.equal(report.stdout, mocks.map((name) => `ran mock-${name}\n`).join(""));
-    const real = ["by-name", "wrapped", "untracked", "linked", "binary", "installed", "not-installed"];
+    const real = [
+      "by-name",
+      "wrapped",
+      "untracked",
+      "linked",
+      "binary",
+      "installed",
+      "vendored",
+      "venv",
+      "not-installed",
+    ];
     assert.deepEqual(blocked(report), real.map((name) => `prohibited real-${name}`).sort());
     assert.doesNotMatch(report.output, /DECOY/);
     assert.equal(report.code, 1);

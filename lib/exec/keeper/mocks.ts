@@ -1,11 +1,18 @@
 import { basename, dirname } from "node:path";
-import { attempt, isWithin } from "../../base/files.ts";
+import { attempt, isFile, isWithin } from "../../base/files.ts";
 import { askGit } from "../../process/git.ts";
 import type { Verdict } from "../../safety/policy.ts";
 import type { Orders } from "../protocol.ts";
 
-/** A file inside an installed package is the real program, even if the command has just installed it. */
-const IN_PACKAGE = /\/(?:node_modules\/(?!\.bin\/)|site-packages\/)/;
+const IN_PACKAGE = /\/(?:node_modules\/(?!\.bin\/)|(?:site|dist)-packages\/)/;
+
+/**
+ * A file of an installed package is the real program, even if git tracks it or the command has just installed it.
+ * pip's script for a command counts too: it imports the package, and starts nothing that could be judged.
+ */
+function isInstalled(path: string): boolean {
+  return IN_PACKAGE.test(path) || (basename(dirname(path)) === "bin" && isFile(`${dirname(path)}/../pyvenv.cfg`));
+}
 
 /** Whether a rule comes from a preset, rather than from the user. */
 export function isPreset({ source }: Verdict): boolean {
@@ -37,7 +44,8 @@ export class Mocks {
   #isMock(path: string): boolean {
     return attempt(() => {
       const real = Deno.realPathSync(path);
-      return Deno.statSync(real).isFile && isScript(real) && (this.#wasWritten(real) || this.#isTracked(real));
+      if (!isFile(real) || !isScript(real) || isInstalled(real)) return false;
+      return this.#wasWritten(real) || this.#isTracked(real);
     }) ?? false;
   }
 
@@ -49,7 +57,7 @@ export class Mocks {
 
     // A copy may keep the old modification time, and an old file may have one in the future.
     const hasNewContent = isNew(birthtime) || (isNew(mtime) && isNew(ctime));
-    if (!hasNewContent || IN_PACKAGE.test(path)) return false;
+    if (!hasNewContent) return false;
 
     const { createsBelow, createsIn } = this.orders.ownership;
     return this.isOwned?.(path) ?? [...createsBelow, ...createsIn].some((folder) => isWithin(path, folder));
