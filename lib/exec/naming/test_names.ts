@@ -15,10 +15,12 @@ import { processOf, threadThatStarted } from "./threads.ts";
  */
 export class TestNames {
   readonly #runners: TestRunner[];
+  readonly #observers: TestRunner[];
   readonly #labels = new Labels();
 
   constructor(context: NamingContext) {
     this.#runners = RUNNERS.map((runner) => runner(context));
+    this.#observers = this.#runners.filter(({ holds }) => holds);
   }
 
   /** The calls that `observe` needs. */
@@ -27,8 +29,8 @@ export class TestNames {
   }
 
   observe(call: HeldCall): void {
-    for (const runner of this.#runners) {
-      if (runner.holds?.some(({ name }) => name === call.name)) attempt(() => runner.observe!(call));
+    for (const runner of this.#observers) {
+      if (runner.holds!.some(({ name }) => name === call.name)) attempt(() => runner.observe!(call));
     }
   }
 

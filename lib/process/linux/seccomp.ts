@@ -1,5 +1,5 @@
 import { ERRNO, errno, libc } from "../libc.ts";
-import { numberedCalls } from "./call_table.ts";
+import { type NumberedCall, numberedCalls } from "./call_table.ts";
 import { compileFilter, type Watchlist } from "./filter.ts";
 import type { CallAnswer, HeldCall } from "./held_call.ts";
 import { readProcFile } from "./procfs.ts";
@@ -49,11 +49,16 @@ export class Listener {
   readonly #args = this.#request.subarray(4);
   readonly #response = new BigUint64Array(3);
   readonly #responseWords = new Int32Array(this.#response.buffer);
-  readonly #calls = new Map(numberedCalls(Deno.build.arch).map((call) => [`${call.arch}:${call.number}`, call]));
+  /** By architecture, and then by number. */
+  readonly #calls = new Map<number, Map<number, NumberedCall>>();
   readonly #poll: Int32Array<ArrayBuffer>;
 
   constructor(private readonly descriptor: number) {
     this.#poll = new Int32Array([descriptor, 1]);
+    for (const [arch, calls] of Map.groupBy(numberedCalls(Deno.build.arch), (call) => call.arch)) {
+      this.#calls.set(arch, new Map(calls.map((call) => [call.number, call])));
+    }
+
     // From Linux 6.6 both sides can stay on one core, which makes the round trip several times quicker.
     linux.ioctlValue(descriptor, IOCTL.setFlags, 1n);
   }
@@ -61,12 +66,12 @@ export class Listener {
   /** The next held call, or undefined if none came in time. It is valid until the next one. */
   receive(timeoutMs: number): HeldCall | undefined {
     if (linux.poll(this.#poll, 1n, timeoutMs) <= 0) return undefined;
-    this.#request.fill(0n);
+    this.#requestWords.fill(0);
     if (libc.ioctl(this.descriptor, IOCTL.receive, this.#request) < 0) return undefined;
 
-    const [, , pid, , number, arch] = this.#requestWords;
+    const { 2: pid, 4: number, 5: arch } = this.#requestWords;
     // The filter is built from the same table, so it holds no call that has no name.
-    const { name, abi } = this.#calls.get(`${arch}:${number}`)!;
+    const { name, abi } = this.#calls.get(arch)!.get(number)!;
     return { pid, name, abi, args: this.#args };
   }
 
