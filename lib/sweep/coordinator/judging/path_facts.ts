@@ -6,6 +6,9 @@ import type { SweptRun } from "../../swept_run.ts";
 /** Names, of a file or of a folder above it, under which tools keep what they can do without. */
 const CACHE = /(?:^|[/._-])_?(?:ca|py|ts)?caches?(?:$|[/._-])|\/telemetry(?:\/|$)|\.pyc$|^~\/\.npm(?:\/|$)/i;
 
+/** Those of them that no source file has: `.cache` and `__pycache__`, but not `src/cache.js`. */
+const HIDDEN_CACHE = /(?:^|\/)(?:\.|__)[^/]*cache|\.pyc$|^~\/|^\$TMPDIR\//i;
+
 /** git's reflogs and its notes on the last command. It does without them, as without a cache. */
 const GIT_NOTES = /\.git\/(?:logs(?:\/|$)|ORIG_HEAD$|FETCH_HEAD$|COMMIT_EDITMSG$)/;
 
@@ -29,6 +32,8 @@ export class PathFacts {
   /** The top folders below which clean runs use other names too. */
   readonly #unsteadyFolders: ReadonlySet<string>;
   readonly #arguments: ReadonlySet<string>;
+  /** What was there before the run. */
+  readonly #old: ReadonlySet<string>;
 
   constructor(runs: readonly SweptRun[], private readonly isGoal: (path: string) => boolean) {
     const calls = runs.map(({ trace }) => trace.kinds.filter(({ operation }) => isOnPath(operation)));
@@ -49,6 +54,8 @@ export class PathFacts {
     }
 
     for (const [path, content] of runs.flatMap(({ saves }) => saves)) this.#saves.add(`${path}\0${content}`);
+    const [{ untouched, changes }] = runs;
+    this.#old = new Set([...untouched, ...changes.filter(([, { before }]) => before).map(([path]) => path)]);
     this.#arguments = new Set(runs[0].argv.slice(1).map((word) => normalize(word.replace(/^--[\w-]+=/, ""))));
   }
 
@@ -83,7 +90,8 @@ export class PathFacts {
 
   /** Whether a path is a cache, going by its name. What the command line names never is. */
   isCache(path: string): boolean {
-    return (CACHE.test(path) || GIT_NOTES.test(path)) && !this.#arguments.has(path);
+    const isNamedSo = CACHE.test(path) && (HIDDEN_CACHE.test(path) || !this.#old.has(path));
+    return (isNamedSo || GIT_NOTES.test(path)) && !this.#arguments.has(path);
   }
 
   /** Likewise for a log. */
