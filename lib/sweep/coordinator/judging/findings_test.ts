@@ -82,6 +82,12 @@ const SEVERITIES = {
   "lost chatter": [DISK, { stdout: "" }, "low silent_failure"],
   "lost output that was the result": [DISK, { stdout: "", changes: [] }, "high silent_failure", twice({ changes: [] })],
   "a missing cache": [DISK, {}, "low silent_failure", withLog("~/.cache/tool/index")],
+  "a source file that is only called cache": [
+    DISK,
+    { ...FAILED, changes: [["src/cache.js", rewrite("")[1]]] },
+    "high data_loss",
+    twice({ changes: [["src/cache.js", rewrite("new")[1]]] }),
+  ],
   "a missing reflog": [DISK, {}, "low silent_failure", withLog(".git/logs/HEAD")],
   "a missing log that was asked for": [DISK, {}, "high silent_failure", withLog("a.log", ["tool", "--out=a.log"])],
   "a right result with a stray file": [DISK, { changes: [rewrite("new"), made("tmp", "x")] }, "low litter"],
@@ -98,6 +104,16 @@ const SEVERITIES = {
     "high data_loss",
   ],
   "a stale lock": [KILL, { ...LOCKED, recovery: [step("rerun", 1, LOCKED.changes)] }, "medium stuck"],
+  "a lock that the next run names": [
+    KILL,
+    { ...LOCKED, recovery: [step("rerun", 1, LOCKED.changes), step("retry", 0, CLEAN.changes)] },
+    "low stuck",
+  ],
+  "the same, if deleting it leads to a wrong result": [
+    KILL,
+    { ...LOCKED, recovery: [step("rerun", 1, LOCKED.changes), step("retry", 0, [])] },
+    "medium stuck",
+  ],
   "a failed check": [
     KILL,
     { ...LOCKED, recovery: [step("rerun", 0, CLEAN.changes), step("check", 1, CLEAN.changes)] },
