@@ -64,6 +64,11 @@ Deno.test("--accept takes an id, and --fail-on lets the rest pass", ON_LINUX, as
   assert.ok([findings[0].id, ...findings[0].alike].every((id) => id.includes(":f:")), "--path aims at f alone");
 });
 
+Deno.test("a command with basic faults is not stuck on litter that it accepts", ON_LINUX, async () => {
+  using project = withScript("mkdir lock && rmdir lock");
+  assert.ok((await sweepIn(project, ["--faults", "signal", "--accept", "litter"], "./tool")).success);
+});
+
 Deno.test("a finding that does not come again says so", ON_LINUX, async () => {
   using project = withScript('cat f || { mkdir "$1" 2>/dev/null && exit 0; exit 1; }');
   const { findings: [finding] } = await sweepIn(project, ["--faults", "spawn"], "./tool", project.path("once"));

@@ -17,7 +17,7 @@ import { addRecoveries } from "./recovering.ts";
 import { replayFindings } from "./replay.ts";
 import { refuseImpossibleFaults } from "./requirements.ts";
 import { Runs, wasReached } from "./runs.ts";
-import { dependsOnRecovery, siftFindings } from "./waivers.ts";
+import { asksOnlyBasics, dependsOnRecovery, siftFindings } from "./waivers.ts";
 
 const FOLDER_FINDINGS: readonly string[] = ["silent_failure", "data_loss", "litter"];
 const MAY_HOLD_TIME = /\d{6}|\d\d[-:._]\d\d/;
@@ -92,9 +92,8 @@ export async function sweep(plan: SweepPlan): Promise<SweepResult> {
     standard.clean = new CleanResult(runs.clean);
   }
 
-  const isBasicStep = plan.commands === undefined && !first.hasOwnRecovery &&
-    faults.every((fault) => BASIC_FAULTS.includes(fault));
-  const open = isBasicStep ? reached.filter((result) => dependsOnRecovery(judgeOne(result), plan)) : reached;
+  const isBasicSweep = !first.hasOwnRecovery && asksOnlyBasics(plan, faults);
+  const open = isBasicSweep ? reached.filter((result) => dependsOnRecovery(judgeOne(result), plan)) : reached;
   await addRecoveries(runs, open, standard.clean, plan.jobs, (done, total) => {
     plan.onProgress(points.length + done, points.length + total);
   });
@@ -106,7 +105,7 @@ export async function sweep(plan: SweepPlan): Promise<SweepResult> {
     const { point, run } = result;
     return { point, run, wasReached: wasReached(result), findings: wasReached(result) ? judgeOne(result) : [] };
   });
-  const sifted = siftFindings(outcomes.flatMap(({ findings }) => findings), plan, { isBasicStep, isPartial });
+  const sifted = siftFindings(outcomes.flatMap(({ findings }) => findings), plan, { isBasicSweep, isPartial });
   notes.push(...await replayFindings(sifted.findings, points, { runs, plan, judgeOne }));
 
   notes.push(...runs.breachNotes);

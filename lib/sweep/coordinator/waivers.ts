@@ -1,7 +1,7 @@
 // Takes out the findings that the user has accepted, or that a baseline knows.
 import { pathMatcher } from "../../base/glob.ts";
 import { count } from "../../base/text.ts";
-import { FINDING_KINDS } from "../../model/faults.ts";
+import { BASIC_FAULTS, type Fault, FINDING_KINDS } from "../../model/faults.ts";
 import { areaOf } from "../areas.ts";
 import { pointIdIn } from "../faults/table.ts";
 import { isOnPath } from "../points.ts";
@@ -19,8 +19,8 @@ export interface Sifted {
 
 /** How much of the command a sweep looked at. */
 export interface Scope {
-  /** It is of a step that names only basic faults, and no command for recovery. */
-  isBasicStep: boolean;
+  /** It names only basic faults, and no command for recovery. */
+  isBasicSweep: boolean;
   isPartial: boolean;
 }
 
@@ -61,8 +61,18 @@ function isBasic({ kind, point: { place }, paths }: Finding): boolean {
   return kind !== "stuck" && struckScratch && (paths.length === 0 || paths.some(isInScratch));
 }
 
+/** Whether a step or a command line names only basic faults, and shows no interest in HOME. */
+export function asksOnlyBasics(
+  { faults: named, only, accept, home, aim = [] }: SweepPlan,
+  faults: readonly Fault[],
+): boolean {
+  // An id names its fault too. But a replay must show all that the full sweep did, unless its finding is accepted.
+  const isNamed = named !== undefined || accept.some((kind) => only?.startsWith(`${kind}:`));
+  return isNamed && home === undefined && aim.length === 0 && faults.every((fault) => BASIC_FAULTS.includes(fault));
+}
+
 /**
- * A step that names only basic faults was written for a sweep of scratch alone, with no recovery. What else is found
+ * A sweep that names only basic faults was written for scratch alone, with no recovery. What else is found
  * fails it only if that is `high`, or says more about a point that fails it anyway.
  */
 function beyondItsTerms(findings: readonly Finding[]): Finding[] {
@@ -70,7 +80,7 @@ function beyondItsTerms(findings: readonly Finding[]): Finding[] {
   return findings.filter(({ point, severity }) => !failing.has(point) && severity !== "high");
 }
 
-/** Whether recovery could change what a basic step makes of a point. If not, the step is spared those runs. */
+/** Whether recovery could change what a basic sweep makes of a point. If not, it is spared those runs. */
 export function dependsOnRecovery(findings: readonly Finding[], { accept }: SweepPlan): boolean {
   return findings.some((finding) => {
     const { kind } = finding;
@@ -79,7 +89,7 @@ export function dependsOnRecovery(findings: readonly Finding[], { accept }: Swee
 }
 
 /** Applies `accept` and the baseline to the findings of each point, and groups the rest. */
-export function siftFindings(all: readonly Finding[], plan: SweepPlan, { isBasicStep, isPartial }: Scope): Sifted {
+export function siftFindings(all: readonly Finding[], plan: SweepPlan, { isBasicSweep, isPartial }: Scope): Sifted {
   const notes: string[] = [];
   let left = [...all];
   const remove = (some: ReadonlySet<Finding>): void => void (left = left.filter((finding) => !some.has(finding)));
@@ -93,7 +103,7 @@ export function siftFindings(all: readonly Finding[], plan: SweepPlan, { isBasic
   remove(accepted);
   notes.push(...tally("accepted", accepted));
 
-  if (isBasicStep) {
+  if (isBasicSweep) {
     const beyond = beyondItsTerms(left);
     remove(new Set(beyond));
     notes.push(
