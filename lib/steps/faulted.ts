@@ -1,33 +1,47 @@
 import { TestFailure } from "../base/problem.ts";
 import type { ParsedStep } from "../model/plan.ts";
-import { Capture } from "../process/capture.ts";
 import type { Command } from "../process/command.ts";
 import { evidenceOf } from "../safety/launcher.ts";
 import { checkContent } from "./checks/expectations.ts";
 import type { StepContext } from "./context.ts";
 
-const faultedRuns = new WeakMap<StepContext, Command>();
-
-/** Keeps the command that got a fault, for the `faulted` steps that follow it. */
-export function rememberFaultedRun(test: StepContext, command: Command): void {
-  faultedRuns.set(test, command);
+/** The command that got a fault. */
+interface FaultedRun {
+  command: Command;
+  /** Its streams were made one, for the checks of `output` that another run had to leave out. */
+  isForOutput: boolean;
+  /** Asks for such a run. */
+  onUnknownOrder(): void;
 }
 
-/** A sweep judges the streams apart, so the order in which they were written is not known. */
-function bothStreams({ stdout, stderr }: Command): Capture {
-  return Capture.of(stdout.text() + stderr.text());
+const faultedRuns = new WeakMap<StepContext, FaultedRun>();
+
+/** Keeps the command that got a fault, for the `faulted` steps that follow it. */
+export function rememberFaultedRun(test: StepContext, run: FaultedRun): void {
+  faultedRuns.set(test, run);
 }
 
 /** Checks what the faulted run printed, if it ended in the way that the step names. After a clean run it does nothing. */
 export async function runFaulted(test: StepContext, step: ParsedStep<"faulted">): Promise<void> {
-  const command = faultedRuns.get(test);
-  if (!command) return;
+  const run = faultedRuns.get(test);
+  if (!run) return;
 
+  const { command } = run;
   const ending = command.exit?.code === 0 ? "succeeded" : "failed";
   if (step.faulted !== "any" && step.faulted !== ending) return;
 
-  const found = await checkContent(test, step.stdout, command.stdout, "stdout") ??
-    await checkContent(test, step.stderr, command.stderr, "stderr") ??
-    (step.output === undefined ? undefined : await checkContent(test, step.output, bothStreams(command), "output"));
-  if (found) throw new TestFailure({ ...found, ...evidenceOf(command) });
+  const check = async (name: "stdout" | "stderr" | "output", content: Command["stdout"]): Promise<void> => {
+    const found = await checkContent(test, step[name], content, name);
+    if (found) throw new TestFailure({ ...found, ...evidenceOf(command) });
+  };
+
+  const { stdout, stderr } = command;
+  if (!run.isForOutput) {
+    await check("stdout", stdout);
+    await check("stderr", stderr);
+  }
+
+  if (step.output === undefined) return;
+  if (stdout.size > 0 && stderr.size > 0) run.onUnknownOrder();
+  else await check("output", stdout.size > 0 ? stdout : stderr);
 }

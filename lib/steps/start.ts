@@ -54,18 +54,17 @@ function readScratch(test: StepContext, { argv, cwd = ".", env = {} }: ParsedSte
   });
 }
 
-/** Starts a step's command, or `argv` in its place. With `isUnchecked`, the checks of the step will not be made. */
+/** Starts a step's command, or `argv` in its place. */
 export async function startCommand(
   test: StepContext,
   step: ParsedStep<"command">,
   argv: readonly string[] = step.argv,
-  isUnchecked = false,
 ): Promise<Command> {
   const wiring: Wiring = {};
   if (step.stdinFile !== undefined) wiring.stdinFile = inputFile(test, step.stdinFile);
-  if (!isUnchecked && (step.output !== undefined || step.checkedLater?.output)) wiring.mergesOutput = true;
+  if (step.output !== undefined || step.checkedLater?.output) wiring.mergesOutput = true;
 
-  const checksChanges = !isUnchecked && (step.changes !== undefined || step.checkedLater?.changes);
+  const checksChanges = step.changes !== undefined || step.checkedLater?.changes;
   const scratchBefore = checksChanges ? readScratch(test, step) : undefined;
 
   let { env } = step;

@@ -51,6 +51,8 @@ export interface SweptRunInput {
   commands?: RecoveryCommands;
   /** Whether recovery follows the command, in place of the `after_fault` steps. */
   recovers?: boolean;
+  /** Whether both streams go to one pipe, which alone keeps their order. Such a run is only for `after_fault` steps. */
+  mergesOutput?: boolean;
 }
 
 /** How a command ended, and what it printed, masked. */
@@ -87,6 +89,8 @@ export interface SweptRun extends Ending {
   /** Why the fault could not be brought about on this system. */
   obstacle?: string;
   overflowed: boolean;
+  /** A check of its `output` was left out, since it wrote to both streams, in an order that is not known. */
+  needsMergedRun?: boolean;
   /** Whether the user gave a command to recover or to check with. */
   hasOwnRecovery: boolean;
   /** The commands that followed it. After a clean run that is the check alone. */

@@ -22,6 +22,13 @@ accept = ["litter"]
 ${extra}
 `;
 
+const speaking = (output: string) =>
+  `[[steps]]
+shell = "cat /dev/null 2>&- || { printf 'a ' >&2; printf 'b '; printf c >&2; exit 1; }"
+faults = ["spawn"]
+after_fault = [{ faulted = "failed", stdout.equals = "b " }, { faulted = "failed", output.equals = "${output}" }]
+`;
+
 Deno.test("faults in tests", ON_LINUX, async (t) => {
   using project = new TempProject(suite('suite.workdir = "scratch"', {
     "test_finding.toml": sorting(""),
@@ -32,6 +39,8 @@ Deno.test("faults in tests", ON_LINUX, async (t) => {
       'accept = ["data_loss:f"]\nafter_fault = [{ faulted = "succeeded", stderr = "never" }, ' +
         '{ faulted = "failed", output = "sort: " }, { faulted = "any", stderr = "No space" }]',
     ),
+    "test_order.toml": speaking("a b c"),
+    "test_wrong_order.toml": speaking("b a c"),
     "test_lock_accepted.toml": locking(""),
     "test_tmp_litter.toml": '[[steps]]\nshell = "echo a > $TMPDIR/t && rm $TMPDIR/t"\nfaults = ["signal"]\n',
     "test_lock_stuck.toml": locking('recover = "true"'),
@@ -73,6 +82,10 @@ Deno.test("faults in tests", ON_LINUX, async (t) => {
   await t.step("faulted checks the faulted run, if it ended that way", () => {
     assertFailed(report.test("test_faulted"), "fault", "when create 1 of f failed with EIO", "after_fault 3 of 3");
     assert.equal(report.test("test_faulted").problems.length, 1);
+  });
+  await t.step("its output is in the order written", () => {
+    assertPassed(report.test("test_order"));
+    assertFailed(report.test("test_wrong_order"), "fault", "after_fault 2 of 2");
   });
   await t.step("a step with basic faults keeps its verdict, unless it asks about recovery", () => {
     assertPassed(report.test("test_lock_accepted"));

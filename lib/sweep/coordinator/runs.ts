@@ -2,6 +2,7 @@
 import { Refusal } from "../../base/errors.ts";
 import { attempt, removeTree } from "../../base/files.ts";
 import { type GlobMatcher, pathMatcher } from "../../base/glob.ts";
+import type { Problem } from "../../base/problem.ts";
 import { indent } from "../../base/text.ts";
 import { breachNote } from "../../fence/breaches.ts";
 import { timeoutOf, withTimeout } from "../../model/job.ts";
@@ -18,6 +19,12 @@ const HANG_FLOOR_SECONDS = 5;
 
 /** A run with its recovery is at most this many commands. */
 const MOST_COMMANDS = 2 + MOST_RETRIES;
+
+const OUTPUT_UNCHECKED: Problem = {
+  kind: "error",
+  summary: "its output could not be checked: with both streams on one pipe, the run went another way",
+  fix: "check stdout and stderr in place of output",
+};
 
 /** How to run a point. */
 export interface PointOptions {
@@ -120,7 +127,19 @@ export class Runs {
 
   /** Runs the command with a fault. */
   async at(point: Point, { recovers, keepIn }: PointOptions = {}): Promise<PointResult> {
-    const input = { recovers, limitSeconds: this.#limitSeconds };
+    const result = await this.#reach(point, { recovers }, keepIn);
+    if (!result.run?.needsMergedRun || !wasReached(result)) return result;
+
+    // A run is judged by its streams apart, so it takes another to see them in the order written.
+    const merged = await this.#reach(point, { mergesOutput: true });
+    const isAlike = wasReached(merged) && merged.run?.exit?.code === result.run.exit?.code;
+    const known = new Set(result.problems.map(({ step }) => step));
+    const problems = isAlike ? merged.problems.filter(({ step }) => !known.has(step)) : [OUTPUT_UNCHECKED];
+    return { ...result, problems: [...result.problems, ...problems] };
+  }
+
+  async #reach(point: Point, own: Partial<SweptRunInput>, keepIn?: string): Promise<PointResult> {
+    const input = { ...own, limitSeconds: this.#limitSeconds };
     const first = { point, ...await this.#run({ ...input, point }, keepIn) };
     if (!point.place || wasReached(first) || first.run?.obstacle) return first;
 

@@ -40,7 +40,8 @@ async function runSweptStep(channel: FaultChannel, running: RunningJob, step: Pa
   let noted: ReturnType<FaultChannel["collect"]>;
   let ended: Ended;
   try {
-    ended = await runToItsEnd(running, step, fault?.wrapCommand?.(point!, step.argv, folder) ?? step.argv, limits);
+    const argv = fault?.wrapCommand?.(point!, step.argv, folder) ?? step.argv;
+    ended = await runToItsEnd(running, step, argv, limits, input.mergesOutput);
   } finally {
     noted = channel.collect();
   }
@@ -70,7 +71,10 @@ async function runSweptStep(channel: FaultChannel, running: RunningJob, step: Pa
   running.collectViolations();
   if (!run.exit) return;
 
-  if (point) rememberFaultedRun(running, command);
+  if (point) {
+    const onUnknownOrder = (): void => void (run.needsMergedRun = true);
+    rememberFaultedRun(running, { command, isForOutput: input.mergesOutput ?? false, onUnknownOrder });
+  }
   if (!input.recovers) await runSteps(running, step.afterFault ?? [], AFTER_FAULT);
   run.recovery = await recover(running, step, recoveryPlan(input, commands), before, limits);
 }

@@ -40,12 +40,20 @@ export async function runToItsEnd(
   step: ParsedStep<"command">,
   argv: readonly string[],
   { limitSeconds, otherGroups }: Limits,
+  mergesOutput = false,
 ): Promise<Ended> {
   const { lane } = running;
   const { suite, safety } = lane.setup.config;
 
   const startedAt = now();
-  const command = await startCommand(running, step, argv, true);
+  // The step's own checks are not made, so they have no say in how the command is wired.
+  const unchecked = {
+    ...step,
+    output: undefined,
+    changes: undefined,
+    checkedLater: { output: mergesOutput, changes: false },
+  };
+  const command = await startCommand(running, unchecked, argv);
   const exit = await command.finish(limitSeconds);
   const seconds = now() - startedAt;
 
