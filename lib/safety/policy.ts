@@ -142,13 +142,14 @@ export class Policy {
     for (const program of names) {
       const rules = this.#prohibited.get(program);
       if (!rules && !runsOthers(program)) continue;
-      if (file !== undefined && this.#isStub(file)) return undefined;
 
       const rule = rules && matchRules(args(), rules, this.#allowed.get(program));
-      if (rule && file !== undefined && view.excuses?.(file, this.#verdict(rule))) continue;
-
       const verdict = rule ? this.#verdict(rule) : this.#judgeInner(program, args(), view, depth);
-      if (verdict) return verdict;
+      if (!verdict) continue;
+
+      // Asked last, because every shell gets this far, and looking for a stub that is not there is slow.
+      if (file !== undefined && this.#isStub(file)) return undefined;
+      if (!rule || file === undefined || !view.excuses?.(file, verdict)) return verdict;
     }
     return undefined;
   }

@@ -4,6 +4,7 @@ import { basename, dirname } from "node:path";
 import { isFile } from "../../base/files.ts";
 import type { Problem } from "../../base/problem.ts";
 import { shellLine } from "../../base/text.ts";
+import { cString, libc } from "../../process/libc.ts";
 import { CALLS } from "../../process/linux/call_table.ts";
 import type { ExecCall } from "../../process/linux/exec_call.ts";
 import { type HeldCall, memoryOf } from "../../process/linux/held_call.ts";
@@ -11,7 +12,10 @@ import { type HeldCall, memoryOf } from "../../process/linux/held_call.ts";
 /** The problem of an exec that a search of PATH has reached by passing over a stub. */
 export function skippedStub(call: HeldCall, { path, argv }: ExecCall, stubDir: string): Problem | undefined {
   const name = basename(path);
-  if (dirname(path) === stubDir || !isFile(`${stubDir}/${name}`) || !isFile(path)) return undefined;
+  const stub = `${stubDir}/${name}`;
+  // Most programs have no stub, and libc says so without the cost of an exception.
+  if (libc.access(cString(stub), 0) < 0) return undefined;
+  if (dirname(path) === stubDir || !isFile(stub) || !isFile(path)) return undefined;
   // A program that is called by its path is meant.
   if (argv()[0] !== name) return undefined;
 
