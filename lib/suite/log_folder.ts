@@ -10,6 +10,8 @@ import { isOurLog, LOG_SIGNATURE } from "../isolation/test_log.ts";
 export interface LogPaths {
   folder: string;
   central: string;
+  /** Clears the old logs that were left for later. */
+  clearRest(): void;
 }
 
 /** Tells the entries of the folder that stay: its `.gitignore`, and what the config itself puts there. */
@@ -21,7 +23,7 @@ function keeperOf(folder: string, project: Project): (name: string) => boolean {
   return (name) => kept.test(name);
 }
 
-function clearFolder(folder: string, project: Project): void {
+function clearFolder(folder: string, project: Project, isDue: (name: string) => boolean): void {
   const { repoRoot } = project;
   const shown = displayPath(folder, repoRoot);
   const fix = `give suite.logs_dir a folder of its own, such as ".badguys/logs"; nothing was deleted`;
@@ -29,7 +31,7 @@ function clearFolder(folder: string, project: Project): void {
     throw new Refusal(`suite.logs_dir (${shown}) is the repo root or above it, and is cleared on every run`, fix);
   }
   const stays = keeperOf(folder, project);
-  const entries = entriesOf(folder).filter(({ name }) => !stays(name));
+  const entries = entriesOf(folder).filter(({ name }) => !stays(name) && isDue(name));
   const foreign = entries.find(({ name, isFile }) =>
     !isFile || !name.endsWith(".log") || !isOurLog(`${folder}/${name}`)
   );
@@ -42,29 +44,37 @@ function clearFolder(folder: string, project: Project): void {
   for (const { name } of entries) Deno.removeSync(`${folder}/${name}`);
 }
 
-/** Clears the last run's test logs, and makes room for this one's. It refuses rather than delete anything else. */
-export function prepareLogs(project: Project, runId: string): LogPaths {
+/**
+ * Clears the last run's test logs, and makes room for this one's. It refuses rather than delete anything else. The logs
+ * for which `mayWait` holds stay until `clearRest`, and none of them may be written before that.
+ */
+export function prepareLogs(project: Project, runId: string, mayWait?: (name: string) => boolean): LogPaths {
   const { repoRoot, config: { suite } } = project;
   const folder = resolve(repoRoot, suite.logsDir);
   const central = centralLogPath(project, runId);
-  try {
+  const orRefuse = (work: () => void): void => {
+    try {
+      work();
+    } catch (error) {
+      if (error instanceof Refusal) throw error;
+      const shown = `${displayPath(folder, repoRoot)} and ${displayPath(central, repoRoot)}`;
+      throw new Refusal(
+        `cannot prepare the logs ${shown}: ${reasonOf(error)}`,
+        "point suite.logs_dir at a writable folder, and suite.central_log_pattern at a file in one",
+      );
+    }
+  };
+
+  orRefuse(() => {
     if (entryAt(central) && !isOurLog(central)) {
       throw new Refusal(
         `suite.central_log_pattern names ${displayPath(central, repoRoot)}, which badguys did not write`,
         `name a file of its own, such as ".badguys/badguys_{run_id}.log"`,
       );
     }
-    clearFolder(folder, project);
+    clearFolder(folder, project, (name) => !mayWait?.(name));
     for (const path of [folder, dirname(central)]) Deno.mkdirSync(path, { recursive: true });
     Deno.writeTextFileSync(central, `${LOG_SIGNATURE}: run ${runId}\n`, { append: true });
-  } catch (error) {
-    if (error instanceof Refusal) throw error;
-    throw new Refusal(
-      `cannot prepare the logs ${displayPath(folder, repoRoot)} and ${displayPath(central, repoRoot)}: ${
-        reasonOf(error)
-      }`,
-      "point suite.logs_dir at a writable folder, and suite.central_log_pattern at a file in one",
-    );
-  }
-  return { folder, central };
+  });
+  return { folder, central, clearRest: () => mayWait && orRefuse(() => clearFolder(folder, project, mayWait)) };
 }

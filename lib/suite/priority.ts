@@ -15,3 +15,9 @@ export function without({ guards, units }: Selection, done: readonly Unit[]): Se
   const isLeft = ([{ name }]: Unit): boolean => !names.has(name);
   return { guards: guards.filter(isLeft), units: units.filter(isLeft) };
 }
+
+/** Tells the logs that running a selection does not write. Any set-up file's may be written. */
+export function isLogOfOthers({ guards, units }: Selection): (logName: string) => boolean {
+  const own = new Set([...guards, ...units].flat().map(({ name }) => `${name}.log`));
+  return (logName) => !own.has(logName) && !logName.startsWith("_setup");
+}

@@ -14,7 +14,7 @@ import type { Reporter, RunSummary, TestResult } from "./events.ts";
 import { saveLastFailed } from "./last_failed.ts";
 import { Lock } from "./lock.ts";
 import { prepareLogs } from "./log_folder.ts";
-import { type Priority, without } from "./priority.ts";
+import { isLogOfOthers, type Priority, without } from "./priority.ts";
 import { asksForAll, tidySnapshots } from "./prune.ts";
 import type { RetryPolicy } from "./retries.ts";
 import { checkCommitLimit, type Narrowing, select, type Selection, type Unit } from "./selection.ts";
@@ -150,7 +150,9 @@ export async function runSuite(request: RunRequest): Promise<RunSummary> {
     prepareStateDir(repoRoot);
     using locks = new DisposableStack();
     locks.use(Lock.take(resolve(repoRoot, config.lock.path), config.lock));
-    const logs = prepareLogs(project, pool.setup.runId);
+    const early = await selectEarly(request);
+    // Clearing the logs of a large suite takes longer than the first test does.
+    const logs = prepareLogs(project, pool.setup.runId, early && isLogOfOthers(early));
     emit({ type: "logs_opened", centralLog: logs.central });
 
     // One runner for both parts of a watched run, so that they share what `once` steps leave, and the evidence.
@@ -162,8 +164,8 @@ export async function runSuite(request: RunRequest): Promise<RunSummary> {
       runner ??= new UnitRunner({ ...request, logFolder: logs.folder }, []);
       return runSelection(request, selection, runner, locks, byUnit);
     };
-    const early = await selectEarly(request);
     if (early) error = await runMore(early);
+    if (!signal.aborted) logs.clearRest();
     if (!error && !signal.aborted) {
       const selection = await selectTests(request);
       checkCommitLimit(selection, repeat, config.suite.commitLimit);

@@ -44,6 +44,8 @@ Deno.test("--watch runs again after a save, and after nothing else", async (t) =
     await t.step("a changed helper is picked up, and the failure comes first", async () => {
       project.write({ "ignored.o": "", "badguys/tests/helper.ts": `export const program = "true";` });
       assertHas(await nextRun(), "changed: badguys/tests/helper.ts\n", /PASS: test_b[^]*PASS: test_a/, "2 passed");
+      // Each log tells of the last run alone.
+      for (const name of ["a", "b"]) assert.equal(project.read(`logs/test_${name}.log`).match(/^\$ /gm)?.length, 1);
     });
     await t.step("a broken config does not end it", async () => {
       project.write({ "badguys/config.toml": "[suite" });
