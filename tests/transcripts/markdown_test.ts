@@ -25,6 +25,9 @@ const CASES: Record<string, [session: string, kind?: string, ...says: (string | 
   unclosed_quote_at_the_end: [`$ echo "a\n...\n[2]`, "assertion", "incomplete"],
   unclosed_here_document: ["$ cat <<END\n...", "assertion", "incomplete"],
   block_over_several_prompts: ["$ if false; then\n$ echo a\n$ fi", "assertion", "did not run"],
+  dangling_pipe: ["$ echo lost |\n$ true", "assertion", "incomplete"],
+  bar_in_a_comment: ["$ echo a # b |\na"],
+  bad_pattern: ["$ echo 'a(b'\na(b (re)", "assertion", "not a valid regular expression"],
   prohibited: ["$ forbidden >/dev/null 2>&1 || true", "prohibited"],
   leak: ["$ sleep 20 >/dev/null 2>&1 &", "leak"],
 };

@@ -28,6 +28,8 @@ export interface Notation {
   read(expected: readonly string[]): LinePattern[];
   /** The expected line that matches a printed one, and can be taken for nothing else. */
   write(line: PrintedLine): string;
+  /** Whether a line ends in `(re)`, but is no regular expression. */
+  isBadPattern(expected: string): boolean;
 }
 
 const NO_EOL = " (no-eol)";
@@ -77,6 +79,10 @@ function compile(source: string, flags: string): (text: string) => boolean {
   return (text) => regex?.test(text) ?? false;
 }
 
+function isBadRegex(source: string): boolean {
+  return attempt(() => new RegExp(source)) === undefined;
+}
+
 function withEnding(text: string, { kind }: PrintedLine): string {
   return kind === "no-eol" ? text + NO_EOL : text;
 }
@@ -120,6 +126,11 @@ function readCramLine(expected: string): LineTest {
 
 const cram: Notation = {
   read: (expected) => expected.map(readCramLine),
+
+  isBadPattern(expected) {
+    const [, body, annotation] = expected.match(ANNOTATED) ?? [];
+    return annotation === "re" && isBadRegex(fromPython(body)[0]);
+  },
 
   write(line) {
     if (line.kind === "exit") return line.text;
@@ -167,6 +178,11 @@ const markdown: Notation = {
       if (index !== last || !EXIT_CODE.test(text)) return readMarkdownLine(written);
       return (line) => line.kind === "exit" && line.text === text;
     });
+  },
+
+  isBadPattern(expected) {
+    const [, body, annotation] = trimBlanks(expected).replace(NO_EOL, "").match(ANNOTATED) ?? [];
+    return annotation === "re" && isBadRegex(body);
   },
 
   write(line) {

@@ -11,13 +11,15 @@ import { type Command, describeExit, type Exit } from "../../process/command.ts"
 import { spellBytes } from "../checks/snapshot.ts";
 import type { StepContext } from "../context.ts";
 import { fits, revise, rewrittenLines } from "./alignment.ts";
-import { NOTATIONS, type PrintedLine } from "./notation.ts";
+import { type Notation, NOTATIONS, type PrintedLine } from "./notation.ts";
 import { type Replies, type Reply, Script } from "./script.ts";
 import { SHELL, startShell } from "./shell.ts";
 
 const CRAM_SKIP_CODE = 80;
 /** Later differences mostly follow from the first few. */
 const MOST_REPORTED = 5;
+/** Only the shell can tell for sure, and asking it costs a process. */
+const MAY_DANGLE = /(?:\||&&)\s*(?:#.*)?$/;
 
 function commandOf({ command }: Exchange): string {
   return clip(fromByteText(command), 2000);
@@ -124,15 +126,26 @@ async function findEarlyEnd(
   return { kind: "assertion", summary: cause + rest, details: listed.join("\n"), stdout, fix };
 }
 
-async function describeDifference(exchange: Exchange, revised: Rewrite["expected"]): Promise<Problem> {
+/** A command that ends in `|`, `&&` or `||` runs on into the mark after it, and may lose its output unnoticed. */
+async function findDangling(test: StepContext, exchanges: readonly Exchange[]): Promise<Exchange | undefined> {
+  for (const exchange of exchanges) {
+    if (MAY_DANGLE.test(exchange.command) && !await isWellFormed(test, exchange)) return exchange;
+  }
+}
+
+async function describeDifference(notation: Notation, exchange: Exchange, lines: PrintedLine[]): Promise<Problem> {
   const { expected, line, command } = exchange;
+  const revised = await revise(notation, expected, lines);
+  const badPattern = expected.find(notation.isBadPattern);
   const asText = (lines: readonly string[]): string => fromByteText(lines.map((text) => `${text}\n`).join(""));
   const [before, after] = [asText(expected), asText(rewrittenLines(expected, revised))];
   return {
     kind: "assertion",
     summary: "the command's output or exit code differs from the transcript",
     details: await diffText(before, after, ["expected", "actual"], line + command.split("\n").length),
-    fix: "if the change is right, run with --update; where a line varies, end it in (re) or (glob)",
+    fix: badPattern === undefined
+      ? "if the change is right, run with --update; where a line varies, end it in (re) or (glob)"
+      : `this is not a valid regular expression, so escape or close its brackets: ${fromByteText(badPattern)}`,
   };
 }
 
@@ -151,6 +164,13 @@ function keepRecord(test: StepContext, exchange: Exchange, { output, code }: Rep
 export async function runTranscript(test: StepContext, step: ParsedStep<"transcript">): Promise<void> {
   const { exchanges, dialect } = step;
   const { record } = test;
+  // Cram lets such a command pass, and its files are to run unchanged.
+  const dangling = dialect === "markdown" ? await findDangling(test, exchanges) : undefined;
+  if (dangling) {
+    const fix = `start each of its further lines with "> "`;
+    return failAt(test, dangling, { kind: "assertion", summary: "the command is incomplete, so nothing was run", fix });
+  }
+
   const script = new Script(exchanges.map((exchange) => scriptOf(test, exchange)), dialect === "markdown");
   const shell = await runShell(test, step, script);
   if (test.isAborted) return;
@@ -186,7 +206,7 @@ export async function runTranscript(test: StepContext, step: ParsedStep<"transcr
     } else if (isUpdating) {
       rewrites.push({ line, expected: await revise(notation, expected, lines) });
     } else if (reported++ < MOST_REPORTED) {
-      failAt(test, exchange, await describeDifference(exchange, await revise(notation, expected, lines)));
+      failAt(test, exchange, await describeDifference(notation, exchange, lines));
     }
   }
 
