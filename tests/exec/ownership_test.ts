@@ -72,7 +72,7 @@ Deno.test("the flag that a breach names allows it, and report mode only notes it
   const allowed = await project.script(script, flags, options);
   assert.deepEqual([allowed.code, allowed.output, project.read("app/tracked")], [0, "", "x\n"]);
 
-  const noted = await project.script("echo y >tracked", ["--fence", "report"], options);
-  assert.deepEqual([noted.code, noted.problems, noted.notes!.length, project.read("app/tracked")], [0, [], 1, "y\n"]);
-  assertHas(noted.stderr, "--- NOTE:");
+  const noted = await project.script("echo y >tracked; touch ~/a ~/b", ["--fence", "report"], options);
+  assert.deepEqual([noted.code, noted.problems, noted.notes!.length, project.read("app/tracked")], [0, [], 2, "y\n"]);
+  assertHas(noted.stderr, "--- NOTE:", "--write for each of these paths");
 });

@@ -1,3 +1,4 @@
+import { isWithin } from "../../base/files.ts";
 import { shellWord } from "../../base/text.ts";
 import { BreachLog, portableEntry } from "../../fence/breaches.ts";
 import { Fence } from "../../fence/fence.ts";
@@ -19,13 +20,18 @@ function fixOf(allowedBy: Breach["allowedBy"], { cwd, ownership }: Orders): stri
   if (!allowedBy) return "signal only what the command started; nothing allows more, short of --fence report";
 
   const { key, value } = allowedBy;
+  const advice = key === "write" ? "keep the test to a temporary folder" : "have the test start a server of its own";
+
+  // Two files may share no folder but the home or the project. Allowing all of that would leave no fence.
+  const isTooWide = key === "write" && [ownership.home, cwd].some((folder) => isWithin(folder, value));
+  if (isTooWide) return `${advice}; or if this is meant, add --write for each of these paths`;
+
   let entry = value.startsWith("/") ? portableEntry(value, { root: cwd, home: ownership.home }) : value;
   if (value.startsWith("/") && (entry.startsWith("-") || (key === "connect" && !entry.includes("/")))) {
     entry = `./${entry}`;
   }
 
   const word = entry.startsWith("~/") ? `~/${shellWord(entry.slice(2))}` : shellWord(entry);
-  const advice = key === "write" ? "keep the test to a temporary folder" : "have the test start a server of its own";
   return `${advice}; or if this is meant, add --${key} ${word}`;
 }
 
