@@ -20,12 +20,12 @@ export const CHILD_HANDLER_CALL: Watch = { name: "rt_sigaction", when: { argumen
 /** If a shell is about to install its handler for SIGCHLD, adds SA_RESTART to that, as bash does by itself. */
 export function makeRestartable(call: HeldCall): void {
   const [signal, action] = call.args;
-  if (asInt(signal) !== SIGCHLD || action === 0n || !SHELL.test(String(linkTarget(`/proc/${call.pid}/exe`)))) return;
+  if (asInt(signal) !== SIGCHLD || action === 0n) return;
 
   // The structure starts with the handler and the flags.
   const memory = memoryOf(call);
   const flagsAt = action + BigInt(ABIS[call.abi].pointerSize);
-  if (memory.word(action) <= SIG_IGN) return;
+  if (memory.word(action) <= SIG_IGN || !SHELL.test(String(linkTarget(`/proc/${call.pid}/exe`)))) return;
   const flags = new Int32Array([asInt(memory.word(flagsAt)) | SA_RESTART]);
 
   const file = libc.open(cPath(`/proc/${call.pid}/mem`), WRITE_ONLY_NO_INHERIT);

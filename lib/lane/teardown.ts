@@ -1,8 +1,9 @@
 import { reasonOf } from "../base/errors.ts";
-import { displayPath, removeTree } from "../base/files.ts";
+import { displayPath } from "../base/files.ts";
 import { finishesWithin } from "../base/time.ts";
 import { removeTemporary } from "../fence/temporary.ts";
 import { applyCleanupRules, deletePaths, removalFix } from "../isolation/deletion.ts";
+import { removeTestFolders } from "../isolation/folders.ts";
 import { endLeaks } from "../isolation/leaks.ts";
 import { endProcesses, pidsOf } from "../process/family.ts";
 import { endBackground } from "../steps/background.ts";
@@ -109,7 +110,7 @@ export function deleteFiles(running: RunningJob): void {
   const keeps = job.kind === "test" ? job.keepsFolder : undefined;
   if (setup.keepScratch || keeps === "always" || (keeps && record.problems.length > 0)) return;
   try {
-    removeTree(job.folder);
+    removeTestFolders(job.folder);
   } catch (error) {
     record.add({ kind: "error", summary: `cannot remove ${job.folder}: ${reasonOf(error)}`, fix: removalFix(error) });
   }

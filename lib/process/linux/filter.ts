@@ -1,10 +1,11 @@
 // Turns a list of calls into the program by which the kernel decides what to hold.
 import { type CallName, type NumberedCall, numberedCalls } from "./call_table.ts";
 
-/** A test of one argument, by its position. `anyBit` and `oneOf` look at its lower 32 bits. */
+/** A test of one argument, by its position. All but `isSet` look at its lower 32 bits. */
 export type ArgumentTest =
   | { argument: number; anyBit: number }
   | { argument: number; oneOf: readonly number[] }
+  | { argument: number; isNot: number }
   | { argument: number; isSet: true };
 
 /** A request to hold one call. */
@@ -43,6 +44,7 @@ function compileTest(test: ArgumentTest): Instruction[] {
   ];
 
   if ("anyBit" in test) return holdOnBits(lowerHalf, test.anyBit);
+  if ("isNot" in test) return [[BPF.load, 0, 0, lowerHalf], [BPF.jumpIfEqual, 1, 0, test.isNot >>> 0], HOLD];
   if ("isSet" in test) return [...holdOnBits(lowerHalf, 0xffffffff), ...holdOnBits(lowerHalf + 4, 0xffffffff)];
   return [[BPF.load, 0, 0, lowerHalf], ...test.oneOf.flatMap((value) => whenEqual(value, [HOLD]))];
 }

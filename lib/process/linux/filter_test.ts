@@ -64,6 +64,7 @@ Deno.test("a call is held when any of its watches fits its arguments", () => {
     { name: "sendto", when: { argument: 4, isSet: true } },
     { name: "kill", when: { argument: 1, isSet: true } },
     { name: "kill" },
+    { name: "mkdirat", when: { argument: 0, isNot: -7 } },
   ];
   const program = compileFilter(watchlist, "x86_64");
   const action = (number, ...args) => interpret(program, ARCH.x86_64, number, args);
@@ -72,4 +73,5 @@ Deno.test("a call is held when any of its watches fits its arguments", () => {
   const addresses = [0n, 1n, 1n << 32n].map((address) => action(44, 1n, 1n, 1n, 1n, address));
   assert.deepEqual(addresses, ["allow", "hold", "hold"]);
   assert.equal(action(62, 1n, 0n), "hold");
+  assert.deepEqual([action(258, -7n), action(258, -100n), action(258, 7n)], ["allow", "hold", "hold"]);
 });
