@@ -34,11 +34,15 @@ export class OwnershipChannel {
     return Atomics.load(this.#cells, CELL.revision);
   }
 
+  /** Sentinel: changes with every new job. */
+  get job(): number {
+    return Atomics.load(this.#cells, CELL.job);
+  }
+
   /** Sentinel: the last post. */
   read(): { job: number; revision: number; ownership: Ownership } {
     while (true) {
-      const { revision } = this;
-      const job = this.#cells[CELL.job];
+      const { revision, job } = this;
       const bytes = this.#text.slice(0, this.#cells[CELL.length]);
       if (revision % 2 === 0 && revision === this.revision) {
         return { job, revision, ownership: JSON.parse(decoder.decode(bytes)) };

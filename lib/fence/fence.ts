@@ -2,8 +2,9 @@ import { attempt } from "../base/files.ts";
 import type { Watchlist } from "../process/linux/filter.ts";
 import { asInt, type CallAnswer, type HeldCall } from "../process/linux/held_call.ts";
 import { FILE_CALLS, FILE_READERS } from "./files/calls.ts";
+import type { Creation } from "./files/creations.ts";
 import { FileJudge } from "./files/judge.ts";
-import { type Creation, OwnedFiles } from "./files/owned_files.ts";
+import { OwnedFiles } from "./files/owned_files.ts";
 import { processOf } from "./processes.ts";
 import { quietError } from "./quiet.ts";
 import { CHILD_HANDLER_CALL, makeRestartable } from "./restart.ts";
@@ -31,7 +32,7 @@ const SIGNAL_NAMES = new Set(SIGNAL_CALLS.map(({ name }) => name));
 /** Hears what a fence sees, while the caller is still held. */
 export interface FenceListener {
   onBreach(breach: Breach): void;
-  /** Something was created in one of `createsIn`, or is about to be removed from there. */
+  /** Something is created in one of `createsIn`, or more is known of it. Only for a listener that removes these. */
   onTemporary?(creation: Creation): void;
 }
 
@@ -48,6 +49,7 @@ export class Fence {
   decide(call: HeldCall): CallAnswer | undefined {
     const { mode } = this.ownership;
     if (mode === "off") return undefined;
+    this.files.created.settle(call.pid);
 
     if (call.name === "rt_sigaction") return void attempt(() => makeRestartable(call));
 

@@ -7,7 +7,7 @@ import { isOwnName } from "./sockets/lookups.ts";
 
 /** Something that a test tries outside what it owns. */
 export interface Attempt {
-  kind: "file" | "link" | "socket" | "lookup" | "io_uring";
+  kind: "file" | "times" | "link" | "socket" | "lookup" | "io_uring";
   pid: number;
   /** A path, a name, or an address such as `udp 10.0.0.1:9`. */
   subject: string;
@@ -44,6 +44,12 @@ export const QUIET_REFUSALS: readonly QuietRefusal[] = [
   { name: "Login records", kind: "file", subject: /^(?:(?:\/var)?\/run\/utmp|\/var\/log\/(?:wtmp|lastlog))$/ },
   { name: "The console", kind: "file", subject: /^\/dev\/console$/ },
   { name: "git's index refresh", kind: "file", subject: /\/index\.lock$/, by: onlyRefreshesIndex },
+  {
+    name: "git's touch of a shared object",
+    kind: "times",
+    subject: /\/(?:objects\/(?:[0-9a-f]{2}\/[0-9a-f]+|pack\/[^/]+\.pack)|sharedindex\.[0-9a-f]+)$/,
+    by: ([program]) => /^git(?:-|$)/.test(basename(program)),
+  },
   { name: "A hard link from outside", kind: "link", error: ERRNO.EXDEV },
   {
     name: "The system log",

@@ -42,8 +42,12 @@ export interface Ownership extends FenceSettings {
   paths: readonly string[];
   /** Not owned, though they lie below one of `paths`. */
   except?: readonly string[];
-  /** What is created at any depth below these is owned, unless it is in a `.git` that was there before. */
+  /** Owned, but what was in them before may not be deleted or moved away. */
+  caches?: readonly string[];
+  /** What is created at any depth below these is owned, unless it is in a repository's own folder, or in `hooks`. */
   createsBelow: readonly string[];
+  /** Where git looks for the repo's hooks. It has no symlinks. */
+  hooks?: string;
   /** What is created directly in these is owned. */
   createsIn: readonly string[];
 }

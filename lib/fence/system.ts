@@ -61,7 +61,12 @@ export interface Entry {
   identity: string;
   /** When it was last renamed or otherwise changed, in milliseconds. */
   changedAt: number;
+  /** When it was made, where the file system records that. */
+  bornAt?: number;
 }
+
+/** Files are stamped by a coarser clock than `Date.now()`. */
+export const CLOCK_SLACK_MS = 20;
 
 /** Looks at a path, without following a last symlink. */
 export function entryOf(path: BytePath): Entry | undefined {
@@ -70,8 +75,14 @@ export function entryOf(path: BytePath): Entry | undefined {
   // struct statx has the mode at byte 28, the inode at 32, and the times of birth and change at 80 and 96.
   const mode = answer.readUInt16LE(28);
   const identity = answer.toString("hex", 32, 40) + answer.toString("hex", 80, 92);
-  const changedAt = Number(answer.readBigInt64LE(96)) * 1000 + answer.readUInt32LE(104) / 1e6;
-  return { isFolder: (mode & 0o170000) === 0o040000, permissions: mode & 0o7777, identity, changedAt };
+  const timeAt = (at: number): number => Number(answer.readBigInt64LE(at)) * 1000 + answer.readUInt32LE(at + 8) / 1e6;
+  return {
+    isFolder: (mode & 0o170000) === 0o040000,
+    permissions: mode & 0o7777,
+    identity,
+    changedAt: timeAt(96),
+    bornAt: timeAt(80) || undefined,
+  };
 }
 
 /** The lines of a file under /proc, of any length, read only as far as they are wanted. None if it is not there. */

@@ -4,16 +4,20 @@ import { attempt, isWithin, removeTree } from "../base/files.ts";
 import type { Problem } from "../base/problem.ts";
 import { MountInTheWay } from "../base/remove_tree.ts";
 import { mountPoints } from "../process/linux/mounts.ts";
-import { type Creation, isStillThere } from "./files/owned_files.ts";
-import { entryOf, toBytes, toText } from "./system.ts";
+import { listNames } from "../process/linux/procfs.ts";
+import { type Creation, isStillThere } from "./files/creations.ts";
+import { parentOf, realPath } from "./files/resolve.ts";
+import { SHARED_TEMP_FOLDERS } from "./settings.ts";
+import { type BytePath, cPath, entryOf, toBytes, toText } from "./system.ts";
 
-function listIn(laneDir: string): string {
+/** Where a lane keeps its list. */
+export function temporaryListIn(laneDir: string): string {
   return `${laneDir}/temporary`;
 }
 
 /** Adds to a lane's list. The last line for a path counts. */
 export function noteTemporary(laneDir: string, creation: Creation): void {
-  Deno.writeTextFileSync(listIn(laneDir), `${JSON.stringify(creation)}\n`, { append: true });
+  Deno.writeTextFileSync(temporaryListIn(laneDir), `${JSON.stringify(creation)}\n`, { append: true });
 }
 
 function remove(path: string): void {
@@ -25,29 +29,48 @@ function remove(path: string): void {
   new Deno.Command("find", { args: [path, "-xdev", "-delete"], stderr: "null" }).outputSync();
 }
 
-/** Removes all that is on a lane's list, and the list. */
-export function removeTemporary(laneDir: string): Problem[] {
-  if (Deno.build.os !== "linux" || !entryOf(toBytes(listIn(laneDir)))) return [];
+/** Something at or below a path that the test did not put there. */
+function strangerAt(path: BytePath, made: ReadonlyMap<BytePath, Creation>): BytePath | undefined {
+  const creation = made.get(path);
+  if (!creation) return path;
+  if (creation.isWhole || !entryOf(path)?.isFolder) return undefined;
 
-  const lines = Deno.readTextFileSync(listIn(laneDir)).split("\n");
-  const creations = lines.flatMap((line) => attempt(() => JSON.parse(line) as Creation) ?? []);
-  Deno.removeSync(listIn(laneDir));
+  return listNames(cPath(path)).values().map((name) => strangerAt(`${path}/${name}`, made)).find(Boolean);
+}
 
-  return [...new Map(creations.map((creation) => [creation.path, creation])).values()].flatMap((creation) => {
-    if (!entryOf(creation.path) || !isStillThere(creation)) return [];
-
-    const path = toText(creation.path);
-    let reason = "it is still there";
-    try {
-      remove(path);
-    } catch (error) {
-      reason = reasonOf(error);
-    }
-    if (!entryOf(creation.path)) return [];
+function removeCreation({ path }: Creation, made: ReadonlyMap<BytePath, Creation>): Problem | undefined {
+  const shown = toText(path);
+  const stranger = strangerAt(path, made);
+  if (stranger !== undefined) {
     return {
       kind: "error",
-      summary: `cannot remove ${path}, which the test made: ${reason}`,
-      fix: "remove it by hand",
+      summary: `${shown}, which the test made, was left in place: ${toText(stranger)} is not the test's own`,
+      fix: "remove it by hand once nothing needs it, and have the test use $TMPDIR, which no other program shares",
     };
-  });
+  }
+
+  let reason = "it is still there";
+  try {
+    remove(shown);
+  } catch (error) {
+    reason = reasonOf(error);
+  }
+  if (!entryOf(path)) return undefined;
+  return { kind: "error", summary: `cannot remove ${shown}, which the test made: ${reason}`, fix: "remove it by hand" };
+}
+
+/** Removes all that is on a lane's list, and the list. */
+export function removeTemporary(laneDir: string): Problem[] {
+  const list = temporaryListIn(laneDir);
+  if (Deno.build.os !== "linux" || !entryOf(toBytes(list))) return [];
+
+  const lines = Deno.readTextFileSync(list).split("\n");
+  const creations = lines.flatMap((line) => attempt(() => JSON.parse(line) as Creation) ?? []);
+  const made = new Map(creations.map((creation) => [creation.path, creation]));
+  Deno.removeSync(list);
+
+  const shared = SHARED_TEMP_FOLDERS.map((folder) => realPath(folder));
+  return [...made.values()]
+    .filter((creation) => shared.includes(parentOf(creation.path)) && entryOf(creation.path) && isStillThere(creation))
+    .flatMap((creation) => removeCreation(creation, made) ?? []);
 }

@@ -16,6 +16,12 @@ function brokenPipeHint({ stubs }: RunningJob, problem: Problem): string | undef
   return name && `the stub ${name} exited without reading its input, which breaks the pipe: give it reads_stdin = true`;
 }
 
+function interruptionHint({ lane }: RunningJob, problem: Problem): string | undefined {
+  if (!lane.fence || !/EINTR|InterruptedError|interrupted system call/i.test(textOf(problem))) return undefined;
+  return "a signal can interrupt a call while the fence holds it: retry on EINTR, or give the handler SA_RESTART " +
+    "(in Python, signal.siginterrupt(SIG, False))";
+}
+
 /** Whether something in the folders shuts out its owner. Git's own objects always do. */
 function holdsLockedPath(folders: string[]): boolean {
   let searched = 0;
@@ -48,6 +54,8 @@ export function addHints(running: RunningJob): void {
   if (problems.length === 0) return;
 
   const [first] = problems;
-  const hints = [brokenPipeHint(running, first), rootHint(running, first)].filter(Boolean);
+  const hints = [brokenPipeHint(running, first), interruptionHint(running, first), rootHint(running, first)].filter(
+    Boolean,
+  );
   problems[0] = { ...first, fix: [first.fix, ...hints].join("\n") };
 }

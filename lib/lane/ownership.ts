@@ -4,6 +4,7 @@ import { attempt, entryAt, isWithin } from "../base/files.ts";
 import { hostEnv } from "../base/host_env.ts";
 import { actForTest } from "../fence/own_work.ts";
 import { type Ownership, SHARED_TEMP_FOLDERS } from "../fence/settings.ts";
+import { temporaryListIn } from "../fence/temporary.ts";
 import { retireOldThreads } from "../fence/threads.ts";
 import { gitFolders } from "../isolation/git_folders.ts";
 import { gitObjection } from "../isolation/tracked.ts";
@@ -11,6 +12,10 @@ import { fenceOf } from "../model/job.ts";
 import { journalIn } from "../model/protocol.ts";
 import type { RunningJob } from "./running_job.ts";
 import type { LaneServices } from "./services.ts";
+
+// The same for every job of a lane.
+let home: string | undefined;
+let denoCache: string | undefined;
 
 function real(path: string): string {
   return attempt(() => Deno.realPathSync(path)) ?? path;
@@ -48,11 +53,14 @@ function ownershipOf(running: RunningJob): Ownership {
   return {
     ...fenceOf(job, setup),
     root: setup.repoRoot,
-    home: real(hostEnv().HOME ?? "/"),
-    // Stubs keep their records in the lane's folder, and Deno's cache is shared with every test.
-    paths: [job.folder, laneDir, real(sharedEnv.DENO_DIR), ...pathsInRepo(running)],
-    except: [journalIn(laneDir), `${laneDir}/gitconfig`, `${laneDir}/shims`],
+    home: home ??= real(hostEnv().HOME ?? "/"),
+    // Stubs keep their records in the lane's folder.
+    paths: [job.folder, laneDir, ...pathsInRepo(running)],
+    except: [journalIn(laneDir), temporaryListIn(laneDir), `${laneDir}/gitconfig`, `${laneDir}/shims`],
+    // This is the user's own, which every test shares.
+    caches: [denoCache ??= real(sharedEnv.DENO_DIR)],
     createsBelow: workdir === setup.repoRoot ? [setup.repoRoot] : [],
+    hooks: setup.hooksFolder,
     createsIn: SHARED_TEMP_FOLDERS,
   };
 }

@@ -1,5 +1,6 @@
 import type { OwnershipChannel } from "../fence/channel.ts";
-import type { RunSetup, TeardownState } from "../model/job.ts";
+import type { TeardownState } from "../model/job.ts";
+import type { LaneSetup } from "../model/protocol.ts";
 import type { Family } from "../process/family.ts";
 import type { GuardJournal } from "../safety/journal.ts";
 import type { Policy } from "../safety/policy.ts";
@@ -19,7 +20,7 @@ export interface Progress {
 
 /** What a lane provides to the tests that it runs. */
 export interface LaneServices {
-  setup: RunSetup;
+  setup: LaneSetup;
   laneDir: string;
   family: Family;
   policy: Policy;

@@ -29,6 +29,8 @@ export interface LaneSetup extends RunSetup {
   laneDir: string;
   /** Whether it holds the calls that the fence needs. That cannot be undone, so it is fixed for the life of a lane. */
   isFenced: boolean;
+  /** Where git looks for the repo's hooks, if the lane is fenced. */
+  hooksFolder?: string;
 }
 
 /** Work for a lane, one line of JSON each. The next is sent only after the answer. */

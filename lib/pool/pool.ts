@@ -1,6 +1,7 @@
 import { Refusal } from "../base/errors.ts";
 import { attempt, isFile, removeTree } from "../base/files.ts";
 import { shortageIn } from "../base/shortage.ts";
+import { hooksFolder } from "../isolation/git_folders.ts";
 import { fenceOf, type Job, type RunSetup } from "../model/job.ts";
 import type { LaneRole } from "../model/protocol.ts";
 import { isLoss, Lane } from "./lane.ts";
@@ -30,6 +31,7 @@ export class LanePool implements AsyncDisposable {
   readonly #idle = { fenced: [] as Lane[], open: [] as Lane[] };
   readonly #runDir = makeRunDir();
   #setup?: RunSetup;
+  #hooksFolder?: string;
   #serial = 0;
 
   constructor(private readonly role: LaneRole = "test") {
@@ -64,8 +66,9 @@ export class LanePool implements AsyncDisposable {
 
   async #configure(lane: Lane, isFenced: boolean): Promise<void> {
     const { noKernelGuard } = this;
+    if (isFenced) this.#hooksFolder ??= hooksFolder(this.setup.repoRoot);
     const own = { laneDir: lane.laneDir, coordinatorPid: Deno.pid, isFenced, noKernelGuard };
-    const ready = await lane.configure({ ...this.setup, ...own });
+    const ready = await lane.configure({ ...this.setup, ...own, hooksFolder: this.#hooksFolder });
     if (isLoss(ready)) {
       throw shortageIn(ready.stderr) ?? new Refusal(
         `a test process could not start (${ready.exit})${ready.stderr && `:\n${ready.stderr}`}`,

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { hasPrograms } from "../guards/support.ts";
 import { assertExit, assertFailed, assertHas, assertPassed } from "../support/assertions.ts";
-import { suite, TempProject, tsTest } from "../support/project.ts";
+import { CLI, suite, TempProject, tsTest } from "../support/project.ts";
 import { checkVerdicts, filesOf, sh, type Table } from "../support/tables.ts";
 import { FENCED, hidden, NEEDS_GUARD, PYTHON, reportBy, shell, stateOf, testAsEachUser } from "./support.ts";
 
@@ -44,6 +44,8 @@ function accidents(out: string, repo: string): Table {
     git_config: inRepo("git config a.b c", ".git/config"),
     git_add: inRepo("git add tracked", ".git/index.lock"),
     hook: inRepo("echo x > .git/hooks/pre-commit", ".git/hooks/pre-commit"),
+    hook_in_work_tree: inRepo("echo x > hooks/pre-commit", `create ${repo}/hooks/pre-commit`),
+    push_inside_repo: inRepo("git push ./inner.git HEAD:refs/heads/x", `${repo}/inner.git/`),
     tracked_cleanup_path: [`cleanup_paths = ["tracked"]\n${IN_REPO}${hidden("echo x > tracked")}`, ["breach", "error"]],
     repo_from_scratch: breach(`touch ${repo}/new`, `create ${repo}/new`),
     push_by_path: breach(`git clone -q ${repo} c; cd c; git push ${out}/bare.git HEAD:refs/heads/x`, `${out}/bare.git`),
@@ -52,6 +54,7 @@ function accidents(out: string, repo: string): Table {
       `exec 2>&1; mkdir -p ${out}/tree; rm -f ${out}/none; mkdir ${out}/tree; touch ${out}/none/a; rmdir ${out}/tree; true`,
       `stdout.contains = ["File exists", "No such file", "not empty"]`,
     )],
+    interrupted: [sh("echo Interrupted system call >&2; false"), "assertion", "SA_RESTART"],
     own_files_in_repo: [IN_REPO + sh("mkdir -p made/a; echo x > made/a/b; mv made moved; rm -r moved; rm patches/old")],
     own_cleanup_path: [`cleanup_paths = ["leftover"]\n${IN_REPO}${sh("echo x >> leftover/file")}`],
     allowed: [
@@ -90,12 +93,13 @@ testAsEachUser("no test changes a file that is not its own", async (t, handOver)
   await project.commitAll();
   await shell(
     project,
-    `mkdir -p leftover ${out}/empty ${out}/tree/a ${out}/tree/b; touch leftover/file; cd ${out}
+    `git init -q --bare inner.git; git config core.hooksPath hooks
+      mkdir -p hooks leftover ${out}/empty ${out}/tree/a ${out}/tree/b; touch leftover/file; cd ${out}
       for name in file locked tree/a/1 tree/b/2 tree/3; do echo keep > $name; done
       chmod 444 locked; git init -q --bare bare.git`,
   );
   const { cli } = await handOver(project);
-  const state = () => stateOf(project, `${out} tracked .git/refs .git/config .git/hooks .git/index`);
+  const state = () => stateOf(project, `${out} tracked hooks inner.git .git/refs .git/config .git/hooks .git/index`);
   const before = await state();
 
   const report = await reportBy(project, cli);
@@ -110,31 +114,51 @@ testAsEachUser("no test changes a file that is not its own", async (t, handOver)
 Deno.test("what a test makes in a shared temporary folder is removed, and nothing else", NEEDS_GUARD, async (t) => {
   using project = new TempProject();
   const name = `fence-${crypto.randomUUID()}`;
-  const [made, foreign, reused] = ["made", "foreign", "reused"].map((part) => `/tmp/${name}-${part}`);
+  const [made, foreign, reused, failed, replaced, shared, given] = "made foreign reused failed replaced shared given"
+    .split(" ").map((part) => `/tmp/${name}-${part}`);
+  const cache = project.path("../cache");
   const wait = (condition: string) => `i=0; until ${condition} || [ $i -gt 1200 ]; do sleep 0.05; i=$((i + 1)); done`;
+  /** Lets the stranger below have its turn. */
+  const meet = (turn: number) => `touch ${made}.${turn}; ${wait(`[ -e ${cache}/${turn} ]`)}`;
+  const strangerTurns = [
+    `echo x > ${reused}`,
+    `echo x > ${failed}; echo x > ${replaced}.new; mv ${replaced}.new ${replaced}`,
+    `echo x > ${shared}/a/theirs`,
+  ].map((script, turn) => `${wait(`[ -e ${made}.${turn} ]`)}; ${script}; touch ${cache}/${turn}`);
+
   const table: Table = {
-    made: [sh(`mkdir -p ${made}/a; touch ${made}/a/b /var/tmp/${name} /dev/shm/${name}; chmod 500 ${made}/a`)],
+    made: [sh(
+      `set -e; mkdir -p ${made}/a/__pycache__ /dev/shm/${name} b/c; touch ${made}/a/b /var/tmp/${name} /dev/shm/${name}/a
+      mv b ${made}; sed -i 1d /var/tmp/${name} ${made}/a/b; rm -r ${made}/b/c; mv ${made}/b ${made}.b; chmod 500 ${made}/a`,
+    )],
     foreign: [hidden(`rm ${foreign}`), "breach"],
-    name_taken_over: [
-      hidden(`touch ${reused}; rm ${reused}; echo x > ${foreign}.go; ${wait(`[ -s ${reused} ]`)}; rm ${reused}`),
-      "breach",
+    name_taken_over: [hidden(`echo > ${reused}; rm ${reused}; ${meet(0)}; rm ${reused}`), "breach"],
+    never_made_or_replaced: [hidden(`(echo > ${failed}/); touch ${replaced}; ${meet(1)}`)],
+    folder_shared: [
+      hidden(`mkdir -p ${shared}/a; ${meet(2)}; rm ${shared}/a/theirs`),
+      ["breach", "error"],
+      "was left in place",
     ],
+    above_given: [`fence.write = ["${given}/a"]\n${sh(`mkdir -p ${given}/a`)}`],
+    cache_used: [sh(`cd "$DENO_DIR"; echo x >> old && touch new && rm new`)],
+    cache_wiped: [hidden(`rm -rf "$DENO_DIR/old"`), "breach", `delete ${cache}/old`],
   };
   const lost = tsTest("test_lost", `run() { Deno.mkdirSync("${made}.lost"); Deno.kill(Deno.pid, "SIGKILL"); }`);
   project.write(suite(FENCED, { ...filesOf(table), ...lost }));
+  await shell(project, `mkdir ${cache}; touch ${cache}/old`);
 
   try {
     Deno.writeTextFileSync(foreign, "");
     const [report] = await Promise.all([
-      project.report(),
-      shell(project, `${wait(`[ -e ${foreign}.go ]`)}; echo x > ${reused}`),
+      reportBy(project, ["env", `DENO_DIR=${cache}`, ...CLI.filter((word) => !word.startsWith("DENO_DIR="))]),
+      ...strangerTurns.map((script) => shell(project, script)),
     ]);
     await checkVerdicts(t, report, table);
     assertFailed(report.test("test_lost"), "error");
-    assert.equal(
-      await shell(project, `ls -d /tmp/${name}* /var/tmp/${name}* /dev/shm/${name}* || true`),
-      `${foreign}\n${reused}\n`,
-    );
+
+    const left = await shell(project, `find /tmp/${name}* /var/tmp/${name}* /dev/shm/${name}* ${cache}/old || true`);
+    const kept = [foreign, reused, failed, replaced, shared, `${shared}/a`, `${shared}/a/theirs`, given, `${given}/a`];
+    assert.deepEqual(left.trim().split("\n").sort(), [...kept, `${cache}/old`].sort());
   } finally {
     await shell(project, `rm -rf /tmp/${name}* /var/tmp/${name} /dev/shm/${name}`);
   }

@@ -6,7 +6,8 @@ export const ORDINARY: Record<string, [needs: string[], script: string]> = {
   git: [
     ["git"],
     `git clone -q "$REPO" a; git init -q --bare b; cd a; echo x > new; git add new; git commit -qm more
-    git push -q ../b HEAD:refs/heads/x; git gc -q`,
+    git push -q ../b HEAD:refs/heads/x; git gc -q
+    git clone -q --shared "$REPO" ../c; cd ../c; touch same; git add same`,
   ],
   git_in_repo: [["git"], `cd "$REPO"; git status; git -C . diff; git describe --always --dirty; git log -1`],
   python: [

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { attempt, isFile, isWithin } from "../../base/files.ts";
 import { hostEnv } from "../../base/host_env.ts";
 import { type FenceSettings, type Ownership, SHARED_TEMP_FOLDERS } from "../../fence/settings.ts";
+import { hooksFolder } from "../../isolation/git_folders.ts";
 import { askGit } from "../../process/git.ts";
 import { PROJECT_CACHES, sharedCaches, TEMPORARY_CACHES } from "./caches.ts";
 
@@ -72,6 +73,7 @@ export function ownershipAt(site: Site, settings: FenceSettings): Ownership {
   return {
     ...ownership,
     write: [...settings.write, ...temporaryCaches],
+    hooks: repo && hooksFolder(repo),
     paths: [...ignored, ...projectCaches(site), ...caches],
   };
 }

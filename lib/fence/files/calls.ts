@@ -2,6 +2,7 @@
 import { type CallName, CALLS, type PathArguments } from "../../process/linux/call_table.ts";
 import type { Watchlist } from "../../process/linux/filter.ts";
 import { asInt, type HeldCall, memoryOf, readOpenFlags } from "../../process/linux/held_call.ts";
+import { UNHELD_MARK } from "../unheld.ts";
 import { CURRENT_FOLDER, type Place, resolveDescriptor, resolvePath } from "./resolve.ts";
 
 /** What a call is about to do. */
@@ -23,12 +24,16 @@ const RENAME = { noReplace: 1, exchange: 2 } as const;
 /** FS_IOC_SETFLAGS for 64 and 32 bits, and FS_IOC_FSSETXATTR: what `chattr` uses. */
 const SETTING_IOCTLS = [0x40086602, 0x40046602, 0x401c5820];
 
+/** The alterations that leave a device as it was. */
+export const TRUNCATE = "truncate";
+export const CHANGE_TIMES = "change the times of";
+
 /** The calls that alter a file that exists, by what they do. */
 const ALTERATIONS: Readonly<Record<string, readonly CallName[]>> = {
-  "truncate": ["truncate", "truncate64"],
+  [TRUNCATE]: ["truncate", "truncate64"],
   "change the mode of": ["chmod", "fchmod", "fchmodat", "fchmodat2"],
   "change the owner of": ["chown", "chown32", "lchown", "lchown32", "fchown", "fchown32", "fchownat"],
-  "change the times of": ["utime", "utimes", "futimesat", "utimensat", "utimensat_time64"],
+  [CHANGE_TIMES]: ["utime", "utimes", "futimesat", "utimensat", "utimensat_time64"],
   "set an attribute of": ["setxattr", "lsetxattr", "fsetxattr", "setxattrat", "file_setattr", "ioctl"],
   "remove an attribute of": ["removexattr", "lremovexattr", "fremovexattr", "removexattrat"],
 };
@@ -127,9 +132,10 @@ export const FILE_READERS: ReadonlyMap<CallName, Reader> = new Map([
   ...Object.entries(ALTERATIONS).flatMap(([action, names]) => readers(names, (call) => readAlteration(call, action))),
 ]);
 
-/** Those calls, less the opens that only read and the ioctls that set nothing on a file. */
+/** Those calls, less the opens that only read, the ioctls that set nothing on a file, and badguys's marked ones. */
 export const FILE_CALLS: Watchlist = [...FILE_READERS.keys()].map((name) => {
   const { openFlags } = CALLS[name];
   if (openFlags !== undefined) return { name, when: { argument: openFlags, anyBit: CHANGING_OPEN } };
+  if (name === "mkdirat" || name === "unlinkat") return { name, when: { argument: 0, isNot: UNHELD_MARK } };
   return name === "ioctl" ? { name, when: { argument: 1, oneOf: SETTING_IOCTLS } } : { name };
 });

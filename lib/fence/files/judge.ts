@@ -3,7 +3,7 @@ import { ERRNO } from "../../process/libc.ts";
 import { quietError } from "../quiet.ts";
 import type { Refused, Ruling } from "../ruling.ts";
 import { type BytePath, entryOf, toText } from "../system.ts";
-import type { FileChange } from "./calls.ts";
+import { CHANGE_TIMES, type FileChange, TRUNCATE } from "./calls.ts";
 import { isHarmlessToWrite, isOwnTerminal } from "./devices.ts";
 import type { OwnedFiles } from "./owned_files.ts";
 import type { Place } from "./resolve.ts";
@@ -41,7 +41,7 @@ export class FileJudge {
 
   /** Decides on a new entry. */
   create(place: Place, isFolder = false): Ruling {
-    if (this.#owns(place)) return undefined;
+    if (this.#owns(place)) return this.#noteIfNew(place);
     if (place.error) return { error: place.error };
     if (place.exists) return { error: ERRNO.EEXIST };
 
@@ -53,12 +53,19 @@ export class FileJudge {
     // A cache that others share must not become this test's, to be removed with it.
     const error = quietError({ kind: "file", pid: this.pid, subject: path });
     if (error) return { error };
-    this.files.noteCreation(path);
-    return undefined;
+    return this.#noteIfNew(place);
+  }
+
+  #noteIfNew({ path, exists, error }: Place): undefined {
+    if (!exists && !error) this.files.noteCreation(this.pid, path);
   }
 
   #owns({ path, exists }: Place): boolean {
     return path === "" ? exists : this.files.owns(path);
+  }
+
+  #mayRemove(place: Place): boolean {
+    return this.#owns(place) && !this.files.mustKeep(place.path);
   }
 
   #refuse(action: string, path: BytePath): Refused {
@@ -70,8 +77,9 @@ export class FileJudge {
   }
 
   #open({ place, creates, isExclusive, action }: Change<"open">): Ruling {
+    if (creates && !place.exists) return this.create(place);
     if (this.#owns(place)) return undefined;
-    if (!place.exists) return creates ? this.create(place) : absence(place);
+    if (!place.exists) return absence(place);
     if (isExclusive) return { error: ERRNO.EEXIST };
     if (action === undefined || isHarmlessToWrite(this.pid, place)) return undefined;
 
@@ -79,7 +87,7 @@ export class FileJudge {
   }
 
   #delete({ place, isFolder }: Change<"delete">): Ruling {
-    if (this.#owns(place)) return void this.files.noteRemoval(place.path);
+    if (this.#mayRemove(place)) return void this.files.created.settlePath(place.path);
     if (!place.exists) return absence(place);
 
     // Tools prune the empty folders above a file by trying each one in turn.
@@ -91,10 +99,13 @@ export class FileJudge {
     if (this.#owns(place)) return undefined;
     if (!place.exists) return absence(place);
 
-    const isHarmless = action === "change the times of" || action === "truncate"
+    const isHarmless = action === CHANGE_TIMES || action === TRUNCATE
       ? place.path.startsWith("/dev/") && isHarmlessToWrite(this.pid, place)
       : isOwnTerminal(this.pid, place.path);
-    return isHarmless ? undefined : this.#refuse(action, place.path);
+    if (isHarmless) return undefined;
+
+    const error = action === CHANGE_TIMES && quietError({ kind: "times", pid: this.pid, subject: place.path });
+    return error ? { error } : this.#refuse(action, place.path);
   }
 
   #link({ source, place }: Change<"link">): Ruling {
@@ -110,15 +121,15 @@ export class FileJudge {
     const natural = absence(source) ?? (swaps || place.error ? absence(place) : undefined);
     if (natural) return natural;
     if (keepsTarget && place.exists) return { error: ERRNO.EEXIST };
-    if (!this.#owns(source)) return this.#refuse("move", source.path);
+    if (!this.#mayRemove(source)) return this.#refuse("move", source.path);
 
     if (place.exists && !this.#owns(place)) return this.#refuse("replace", place.path);
     const refused = place.exists ? undefined : this.create(place);
     if (refused) return refused;
 
-    if (swaps) this.files.noteReplacement(source.path);
-    else this.files.noteRemoval(source.path);
-    this.files.noteReplacement(place.path);
+    if (swaps) this.files.noteCreation(this.pid, source.path, true);
+    else this.files.created.settlePath(source.path);
+    if (this.#owns(place)) this.files.noteCreation(this.pid, place.path, true);
     return undefined;
   }
 }

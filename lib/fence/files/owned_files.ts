@@ -1,94 +1,89 @@
 import { isWithin } from "../../base/files.ts";
 import type { Ownership } from "../settings.ts";
-import { type BytePath, entryOf, toBytes } from "../system.ts";
+import { type BytePath, CLOCK_SLACK_MS, entryOf, toBytes } from "../system.ts";
+import { type Creation, Creations } from "./creations.ts";
 import { PathSet } from "./path_set.ts";
 import { parentOf, realPath } from "./resolve.ts";
 
-/**
- * Something that a test made. Once the test has tried to remove it, it has an `identity`: the removal may have failed,
- * but another file of that name is somebody else's.
- */
-export interface Creation {
-  path: BytePath;
-  identity?: string;
-}
+/** What an open SQLite database has beside it, and what a lock leaves. Whoever comes last removes these. */
+const PASSING_FILE = /(?:-wal|-shm|-journal|[._]lock(?:\.poll)?)$/;
 
-/** Whether what is at a creation's path is still the test's. */
-export function isStillThere({ path, identity }: Creation): boolean {
-  return identity === undefined || entryOf(path)?.identity === identity;
+/** Whether a folder holds a repository itself, as a bare one or a `.git` does. */
+function isGitFolder(folder: BytePath): boolean {
+  return ["HEAD", "objects", "refs"].every((name) => entryOf(`${folder}/${name}`));
 }
 
 /** The files that a test owns: those that it was given, and those that it creates where it may. */
 export class OwnedFiles {
+  readonly created: Creations;
   #given = new PathSet();
   #except = new PathSet();
+  #caches = new PathSet();
   #createsBelow: BytePath[] = [];
   #createsIn?: BytePath[];
   #ownership!: Ownership;
-  readonly #created = new Map<BytePath, Creation>();
+  readonly #startedAt = Date.now();
 
-  /** `onTemporary` hears of each change to what was created directly in one of `createsIn`. */
+  /** With `onTemporary`, what is created in one of `createsIn` will be removed. It hears of each change to that. */
   constructor(ownership: Ownership, private readonly onTemporary?: (creation: Creation) => void) {
+    this.created = new Creations(onTemporary);
     this.update(ownership);
   }
 
   /** Takes new rules. What was created stays owned. */
   update(ownership: Ownership): void {
     this.#ownership = ownership;
-    this.#given = new PathSet();
-    this.#except = new PathSet();
+    this.#given = new PathSet(ownership.paths);
+    this.#except = new PathSet(ownership.except);
+    this.#caches = new PathSet(ownership.caches);
 
-    for (const path of ownership.paths) this.#given.addPath(path);
     for (const entry of ownership.write) this.#given.addEntry(entry, ownership);
-    for (const path of ownership.except ?? []) this.#except.addPath(path);
     this.#createsBelow = ownership.createsBelow.map((folder) => realPath(toBytes(folder)));
     this.#createsIn = undefined;
   }
 
   owns(path: BytePath): boolean {
-    return (this.#given.covers(path) && !this.#except.covers(path)) || this.wasCreated(path);
+    return this.#isGiven(path) || this.#caches.covers(path) || this.created.has(path);
   }
 
-  /** Whether the test made this path, or a folder above it, outside what it was given. */
-  wasCreated(path: BytePath): boolean {
-    for (let place = path; this.#created.size > 0 && place !== "/"; place = parentOf(place)) {
-      const creation = this.#created.get(place);
-      if (creation && isStillThere(creation)) return true;
-    }
-    return false;
+  /** Whether an owned path must stay all the same, because it was in a cache before the test. */
+  mustKeep(path: BytePath): boolean {
+    if (!this.#caches.covers(path) || this.#isGiven(path) || PASSING_FILE.test(path)) return false;
+
+    const bornAt = entryOf(path)?.bornAt;
+    return bornAt !== undefined && bornAt < this.#startedAt - CLOCK_SLACK_MS;
   }
 
   /** Whether the test may create a path that it does not own yet. */
   mayCreate(path: BytePath): boolean {
-    return this.#isTemporary(path) ||
-      this.#createsBelow.some((folder) =>
-        isWithin(path, folder) && !path.slice(folder.length).split("/").includes(".git")
-      );
+    // Teardown would take along what was given below it.
+    if (this.#isTemporary(path)) return !(this.onTemporary && this.isOnTheWay(path));
+
+    const top = this.#createsBelow.find((folder) => isWithin(path, folder));
+    if (top === undefined || path.slice(top.length).split("/").includes(".git")) return false;
+
+    // A new file in a repository or among its hooks changes what git does.
+    for (let folder = parentOf(path); folder.length >= top.length && folder !== "/"; folder = parentOf(folder)) {
+      if (isGitFolder(folder)) return false;
+    }
+    return !this.#ownership.hooks || !isWithin(path, toBytes(this.#ownership.hooks));
   }
 
   /** Whether a folder is on the way to what the test was given. Making it brings no right to anything else in it. */
   isOnTheWay(folder: BytePath): boolean {
-    return this.#given.needs(folder);
+    return this.#given.needs(folder) || this.#caches.needs(folder);
   }
 
-  /** Call it before a file is created at a path that is not owned yet. */
-  noteCreation(path: BytePath): void {
-    this.#note({ path });
+  /** Call it before a thread creates a path that it may. `isMoved` if something arrives there with all below it. */
+  noteCreation(thread: number, path: BytePath, isMoved = false): void {
+    if (this.created.addPart(path, isMoved) || this.#isGiven(path) || this.#caches.covers(path)) return;
+
+    const isListed = this.onTemporary !== undefined && this.#isTemporary(path);
+    this.created.add(thread, path, { isListed, isWhole: isMoved || !isListed });
   }
 
-  /** Call it before an owned path is deleted or moved away. */
-  noteRemoval(path: BytePath): void {
-    if (this.#created.has(path)) this.#note({ path, identity: entryOf(path)?.identity ?? "gone" });
-  }
-
-  /** Call it before another file is moved onto an owned path. */
-  noteReplacement(path: BytePath): void {
-    if (this.#created.get(path)?.identity !== undefined) this.#note({ path });
-  }
-
-  #note(creation: Creation): void {
-    if (this.#isTemporary(creation.path)) this.onTemporary?.(creation);
-    this.#created.set(creation.path, creation);
+  #isGiven(path: BytePath): boolean {
+    return this.#given.covers(path) && !this.#except.covers(path);
   }
 
   #isTemporary(path: BytePath): boolean {

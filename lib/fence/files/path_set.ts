@@ -11,9 +11,9 @@ export class PathSet {
   /** The folders on the way to them. */
   readonly #above = new Set<BytePath>();
 
-  /** Adds an absolute path as it is. */
-  addPath(path: string): void {
-    this.#add(realPath(toBytes(path), false));
+  /** Starts with absolute paths, which are taken as they are. */
+  constructor(paths: readonly string[] = []) {
+    for (const path of paths) this.#add(realPath(toBytes(path), false));
   }
 
   /** Adds what a user wrote, which may be relative, a symlink or a glob. */

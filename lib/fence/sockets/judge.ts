@@ -6,15 +6,13 @@ import { isHeldOpen } from "../processes.ts";
 import { quietError } from "../quiet.ts";
 import type { Refused, Ruling } from "../ruling.ts";
 import type { Ownership } from "../settings.ts";
-import { type BytePath, entryOf, linkTarget, protocolOf, toText } from "../system.ts";
+import { type BytePath, CLOCK_SLACK_MS, entryOf, linkTarget, protocolOf, toText } from "../system.ts";
 import { type Address, type IpAddress, showAddress } from "./address.ts";
 import { abstractText, AllowedSockets, entryFor, LOOKUP_PORT } from "./allowed.ts";
 import type { SocketUse } from "./calls.ts";
 import { abstractListeners, ipListeners, isLocal, isSocketFileLive } from "./listeners.ts";
 import { namesAskedBy } from "./lookups.ts";
 
-/** Files are stamped by a coarser clock. */
-const CLOCK_SLACK_MS = 20;
 const NOBODY_LISTENS: Refused = { error: ERRNO.ECONNREFUSED };
 const UNREACHABLE: Refused = { error: ERRNO.ENETUNREACH, always: true };
 
@@ -99,7 +97,7 @@ export class SocketJudge {
 
   /** Being allowed to write in a folder does not make the servers in it the test's own. */
   #isOwnSocketFile(path: BytePath): boolean {
-    if (this.#boundFiles.has(path) || this.files.wasCreated(path)) return true;
+    if (this.#boundFiles.has(path) || this.files.created.has(path)) return true;
     if (!this.files.owns(path)) return false;
 
     // Some servers bind under one name, and rename the file once they are ready.

@@ -1,6 +1,8 @@
+import { attempt } from "../../base/files.ts";
 import { BreachLog } from "../../fence/breaches.ts";
 import { OwnershipChannel } from "../../fence/channel.ts";
 import { Fence, FENCE_CALLS } from "../../fence/fence.ts";
+import { makeRestartable } from "../../fence/restart.ts";
 import type { Ownership } from "../../fence/settings.ts";
 import { noteTemporary } from "../../fence/temporary.ts";
 import { journalIn } from "../../model/protocol.ts";
@@ -24,7 +26,8 @@ function fenceFor(ownership: Ownership, laneDir: string): Fence {
 export const fenceGuard: CallGuard = {
   unjudged: "the fence blocked a call that it could not read",
 
-  holds: ({ isFenced }) => isFenced ? FENCE_CALLS : [],
+  // An exec is held anyway, and is a chance to see what became of earlier calls.
+  holds: ({ isFenced }) => isFenced ? [...FENCE_CALLS, { name: "execve" }] : [],
 
   start({ laneDir }, { ownership, actsForTest }) {
     const channel = new OwnershipChannel(ownership);
@@ -33,6 +36,10 @@ export const fenceGuard: CallGuard = {
 
     return (call) => {
       if (call.pid === Deno.pid && Atomics.load(actsForTest, 0) === 0) return undefined;
+
+      // Many jobs make no other calls than these two, and are spared the cost of a fence.
+      if (call.name === "execve") return channel.job === known.job ? fence?.decide(call) : undefined;
+      if (call.name === "rt_sigaction") return void attempt(() => makeRestartable(call));
 
       if (channel.revision !== known.revision) {
         const posted = channel.read();

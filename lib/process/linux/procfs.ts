@@ -44,21 +44,27 @@ export function readLink(path: string): string | undefined {
   return size < 0 ? undefined : decoder.decode(buffer.subarray(0, size));
 }
 
+/** The names in a folder anywhere, /proc and /dev included, with one character for each byte. */
+export function listNames(folder: Uint8Array<ArrayBuffer>): string[] {
+  const descriptor = libc.open(folder, READ_ONLY_NO_INHERIT);
+  if (descriptor < 0) return [];
+
+  const view = new DataView(buffer.buffer);
+  const names: string[] = [];
+  let size: number;
+  while ((size = linux.syscall(SYSCALL.getdents64, BigInt(descriptor), buffer, BigInt(buffer.length))) > 0) {
+    // struct linux_dirent64 has its length at byte 16 and its name from byte 19.
+    for (let at = 0; at < size; at += view.getUint16(at + 16, true)) {
+      names.push(String.fromCharCode(...buffer.subarray(at + 19, buffer.indexOf(0, at + 19))));
+    }
+  }
+  libc.close(descriptor);
+  return names.filter((name) => name !== "." && name !== "..");
+}
+
 /** The entries of a folder under /proc that are numbers above 0. */
 export function listNumbers(folder: string): number[] {
-  const view = new DataView(buffer.buffer);
-  const numbers: number[] = [];
-  withOpen(folder, (descriptor) => {
-    let size: number;
-    while ((size = linux.syscall(SYSCALL.getdents64, BigInt(descriptor), buffer, BigInt(buffer.length))) > 0) {
-      // struct linux_dirent64 has its length at byte 16 and its name from byte 19.
-      for (let at = 0; at < size; at += view.getUint16(at + 16, true)) {
-        const number = Number(decoder.decode(buffer.subarray(at + 19, buffer.indexOf(0, at + 19))));
-        if (number > 0) numbers.push(number);
-      }
-    }
-  });
-  return numbers;
+  return listNames(cString(folder)).map(Number).filter((number) => number > 0);
 }
 
 /** One process, if it exists. */

@@ -1,0 +1,111 @@
+// What a test has made outside the folders that it was given. The fence hears of a call before it runs, and never of
+// its result. So it looks at the path once the caller has moved on.
+import { type BytePath, entryOf } from "../system.ts";
+import { parentOf } from "./resolve.ts";
+
+/** Something that a test made, or is about to. */
+export interface Creation {
+  path: BytePath;
+  /** All below it is the test's too. Otherwise only what it created there is, since others may share the folder. */
+  isWhole: boolean;
+  /** What was there after the call. A later file of that name is somebody else's. */
+  identity?: string;
+}
+
+interface Tree extends Creation {
+  /** How many threads may still be in a call that creates it. */
+  makers: number;
+  /** What was created below it, and whether that is whole. */
+  parts: Map<BytePath, boolean>;
+  /** Whether teardown removes it. */
+  isListed: boolean;
+}
+
+/** Each one costs a look at /proc in every held call. */
+const MOST_THREADS_CHECKED = 8;
+
+/** Whether what is at a creation's path is still the test's. */
+export function isStillThere({ path, identity }: Creation): boolean {
+  return identity === undefined || entryOf(path)?.identity === identity;
+}
+
+/** The creations of one test. */
+export class Creations {
+  readonly #trees = new Map<BytePath, Tree>();
+  /** By thread: what its last call set out to create. */
+  readonly #unsettled = new Map<number, Tree[]>();
+
+  /** `onListed` hears of each change to what teardown is to remove. */
+  constructor(private readonly onListed?: (creation: Creation) => void) {}
+
+  /** Whether the test made a path, or would by creating it in a folder that it made. */
+  has(path: BytePath): boolean {
+    const tree = this.#treeAround(path);
+    if (!tree) return false;
+    if (tree.isWhole || tree.path === path || tree.parts.has(path)) return true;
+
+    for (let folder = parentOf(path); folder !== tree.path; folder = parentOf(folder)) {
+      if (tree.parts.get(folder)) return true;
+    }
+    return entryOf(path) === undefined;
+  }
+
+  /** Notes a path that a thread is about to create, or to move something onto. It lies in no other creation. */
+  add(thread: number, path: BytePath, traits: Pick<Tree, "isWhole" | "isListed">): void {
+    const known = this.#trees.get(path);
+    const tree: Tree = known && known.identity === undefined ? known : { path, makers: 0, parts: new Map(), ...traits };
+    tree.isWhole ||= traits.isWhole;
+    tree.makers++;
+
+    this.#trees.set(path, tree);
+    this.#unsettled.set(thread, [...this.#unsettled.get(thread) ?? [], tree]);
+    this.#list(tree);
+  }
+
+  /** Notes a path likewise, if it lies inside a creation. Tells whether it does. */
+  addPart(path: BytePath, isWhole: boolean): boolean {
+    const tree = this.#treeAround(parentOf(path));
+    if (!tree || tree.isWhole) return tree !== undefined;
+
+    tree.parts.set(path, isWhole);
+    if (tree.isListed) this.onListed?.({ path, isWhole });
+    return true;
+  }
+
+  /** Call it when a thread makes a call. Its last one is then over, as are those of threads that have ended. */
+  settle(caller: number): void {
+    if (this.#unsettled.size === 0) return;
+
+    const others = this.#unsettled.keys().take(MOST_THREADS_CHECKED);
+    for (const thread of [caller, ...others.filter((other) => other !== caller && !entryOf(`/proc/${other}`))]) {
+      for (const tree of this.#unsettled.get(thread) ?? []) {
+        if (--tree.makers === 0) this.#identify(tree);
+      }
+      this.#unsettled.delete(thread);
+    }
+  }
+
+  /** Call it before a path is deleted or moved away, which frees its name for others. */
+  settlePath(path: BytePath): void {
+    const tree = this.#trees.get(path);
+    if (tree && entryOf(path)) this.#identify(tree);
+  }
+
+  #identify(tree: Tree): void {
+    if (tree.identity !== undefined) return;
+    tree.identity = entryOf(tree.path)?.identity ?? "none";
+    this.#list(tree);
+  }
+
+  #list({ path, isWhole, identity, isListed }: Tree): void {
+    if (isListed) this.onListed?.({ path, isWhole, identity });
+  }
+
+  #treeAround(path: BytePath): Tree | undefined {
+    for (let place = path; this.#trees.size > 0 && place.length > 1; place = parentOf(place)) {
+      const tree = this.#trees.get(place);
+      if (tree && isStillThere(tree)) return tree;
+    }
+    return undefined;
+  }
+}
