@@ -9,9 +9,13 @@ import { bundledLicences } from "./licences.ts";
 /** Where the npm package and the compiled binary take their code from. */
 export const DIST: string = join(ROOT, "dist");
 
-/** The bundler heads each package's code with its path in the cache, which names the builder's home and registry. */
+/** The bundler labels each package's code with its path in the cache, which names the builder's home and registry. */
 function dropCachePaths(file: string): void {
-  Deno.writeTextFileSync(file, Deno.readTextFileSync(file).replace(/^\/\/ \.\.\/.*\n/gm, ""));
+  const text = Deno.readTextFileSync(file)
+    .replace(/^\/\/ \.\.\/.*\n/gm, "")
+    // A CommonJS module becomes a method that is named after its path.
+    .replace(/^ {2}"\.\.\/[^"]*\/npm\/[^/"]+\/(?=[^"]+"\()/gm, '  "');
+  Deno.writeTextFileSync(file, text);
 }
 
 /** Writes the bundle to a folder, in place of what was there. All its files lie side by side, and find each other so. */

@@ -42,6 +42,6 @@ Deno.test("deno task compile resolves the program and writes a file that holds i
   });
   assert.match(output, /Embedded Files/);
   assert.ok(Deno.statSync(clone.path("build/badguys")).size > Deno.statSync(Deno.execPath()).size);
-  await succeed(["grep", "-q", "-a", "standWatch", "build/badguys"], clone.root);
+  await succeed(["grep", "-q", "-a", "runSentinel", "build/badguys"], clone.root);
   assert.equal(await clone.git("status", "--porcelain"), "");
 });

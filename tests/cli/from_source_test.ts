@@ -19,7 +19,16 @@ Deno.test("from source, the CLI starts its lanes and shims, and a test can impor
 });
 
 Deno.test("any change to the sources calls for a new bundle, and a change to a unit test does not", () => {
-  const sources = ["cli.ts", "mod.ts", "deno.json", "deno.lock", "lib/a/b.ts", "testutil/mod.ts", "packaging/a.ts"];
+  const sources = [
+    "cli.ts",
+    "mod.ts",
+    "deno.json",
+    "deno.lock",
+    "lib/a/b.ts",
+    "testutil/mod.ts",
+    "packaging/a.ts",
+    "schemas/a.json",
+  ];
   using checkout = new TempProject(Object.fromEntries(sources.map((path) => [path, "old"])));
   const hashes = [hashOfSources(checkout.root)];
   for (const path of [...sources, "lib/added.ts"]) {

@@ -28,6 +28,8 @@ Deno.test("an empty config gives the defaults", () => {
     maxOutputMb: 1024,
     actionable: false,
     redact: [],
+    transcripts: [],
+    unprivileged: false,
   });
   assert.deepEqual(config.lock, { path: ".badguys/lock", ttlSeconds: 3600, onConflict: "fail" });
   assert.deepEqual(config.guard, { abortOnGuardFail: true });
