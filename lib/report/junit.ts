@@ -28,7 +28,9 @@ function testCase(result: TestResult, invocation: Invocation): string {
     ? element(name, { type: first.kind, message: prefix + first.summary }, escape(describeFailure(result, invocation)))
     : result.skipReason && element("skipped", { message: result.skipReason });
   const classname = file.replace(/\.\w+$/, "").replaceAll("/", ".");
-  return element("testcase", { name: result.name, classname, file, time: result.durationMs / 1000 }, verdict);
+  const notes = result.notes?.length && element("system-out", {}, escape(result.notes.join("\n")));
+  const content = notes ? (verdict ?? "") + notes : verdict;
+  return element("testcase", { name: result.name, classname, file, time: result.durationMs / 1000 }, content);
 }
 
 /** The JUnit report. A run that was refused or cut short has a test case for that, so that it cannot look green. */

@@ -40,7 +40,10 @@ export function tapReporter(invocation: Invocation): Reporter {
   let number = 0;
   stdout.line("TAP version 13");
   return (event) => {
-    if (event.type === "test_finished") stdout.line(testPoint(event.result, ++number, invocation));
+    if (event.type === "test_finished") {
+      stdout.line(testPoint(event.result, ++number, invocation));
+      for (const note of event.result.notes ?? []) stdout.line(`# note: ${description(note)}`);
+    }
     if (event.type !== "run_finished") return;
     const { error } = event.summary;
     if (error) stdout.line(`not ok ${++number} - the run\n${diagnostics({ message: error.message, fix: error.fix })}`);

@@ -119,3 +119,9 @@ Deno.test("what a test does to a helper's objects reaches no other test", async 
   });
   assertExit(await project.run(), 0, "5 passed");
 });
+
+Deno.test("work that was dropped shows in TAP and JUnit too", async () => {
+  using project = new TempProject(suiteOf(QUICK, { late: { run: `setTimeout(assert.fail, 60_000); return [];` } }));
+  assertExit(await project.run(["--format", "tap", "--junit", "out.xml"]), 0, "# note: its code left a timer");
+  assertHas(project.read("out.xml"), "<system-out>its code left a timer");
+});
