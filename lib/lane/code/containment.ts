@@ -76,7 +76,7 @@ export class Containment {
 
   /** From now on, a change to what the helpers of this loaded file export uses up the lane. */
   async watchHelpersOf(file: string): Promise<void> {
-    this.#helperWatches.push(await watchHelpers([file]));
+    this.#helperWatches.push(await watchHelpers(file));
   }
 
   /** Outside `deno test`, Deno drops a test without a word, and its checks with it. */

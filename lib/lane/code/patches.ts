@@ -1,6 +1,6 @@
 // Test code shares its process with badguys and with later tests, so what it replaces must be put back.
 import { attempt } from "../../base/files.ts";
-import { scriptsFrom } from "./helpers.ts";
+import { scriptsFrom } from "./scripts.ts";
 
 /** Containment sets the first two for every test, and Deno swaps the others when it first acts as Node. */
 const OWN_GLOBALS = new Set<PropertyKey>(["setTimeout", "setInterval", "MessageChannel", "MessagePort"]);
@@ -48,7 +48,7 @@ export function rememberBuiltIns(): void {
  */
 export function watchFile(file: string): boolean {
   if (!seenFiles.has(file)) {
-    const scripts = [...scriptsFrom([file]).values()];
+    const scripts = [...scriptsFrom(file).values()];
     const source = scripts.map((script) => script.source).join("\n");
     for (const [name] of source.matchAll(/\bnode:(?!test\b)[\w/]+/g)) {
       // deno-lint-ignore no-process-global
