@@ -11,6 +11,14 @@ const RUST_LITERAL = /\/\/.*|\/\*[^]*?\*\/|\bb?r(#*)"[^]*?"\1|"(?:[^"\\]|\\[^])*
 const RUST_TEST_ONLY = /#!?\[cfg\((?:test|(?:all|any)\([^\]]*\btest\b[^\]]*)\)\]|#\[(?:\w+::)*test\b[^\]]*\]/g;
 const RUST_TEST = /#\[(?:\w+::)*test\b[^\]]*\]/g;
 
+const SCRIPT_LITERAL = /\/\/.*|(["'`])(?:(?!\1)[^\\]|\\[^])*\1|\/(?<=[(,=:]\s*\/)(?:[^/\\\n]|\\.)+\//g;
+
+/** An `if` that asks for vitest, up to the brace at its own depth; or any other mention. */
+const VITEST_BLOCK = /^([ \t]*)if ?\(.*import\.meta\.vitest(?:.*\}\s*$|[^]*?^\1\})|import\.meta\.vitest/gm;
+
+/** A `>>>` example with the output that it expects. */
+const PYTHON_EXAMPLE = /^([ \t]*)>>> .*(?:\r?\n[ \t]*(?!>>> )\S.*)*/gm;
+
 /** Code that would behave otherwise under test, or would replace the assertions. */
 const RUST_EVASION = /\bcfg(?:!|_attr)?\([^\]{;]*\btest\b|macro_rules!\s*(?:assert\w*|panic)\b/g;
 
@@ -56,9 +64,10 @@ export function inlineTestLines(file: string, text: string): [number, number][] 
     : [];
 }
 
-/** Code without its layout, so that a formatter changes nothing. What stands in quotes is kept. */
-function unformatted(code: string): string {
-  return code.replace(/("(?:[^"\\]|\\[^])*")|,(?=\s*[)\]}])|\s+/g, "$1");
+/** Code without its layout, so that a formatter changes nothing. What `literal` matches is kept. */
+function unformatted(code: string, literal: RegExp): string {
+  const parts = new RegExp(`${literal.source}|,(?=\\s*[)\\]}])|\\s+`, literal.flags);
+  return code.replace(parts, (part) => /^[,\s]/.test(part) ? "" : part);
 }
 
 function withoutSpans(text: string, spans: readonly Span[]): string {
@@ -77,7 +86,7 @@ function withoutNewRustTests(text: string, old: string): string {
 function rustTests(text: string): string[] {
   const withoutComments = text.replace(RUST_LITERAL, (literal) => literal.startsWith("/") ? "" : literal);
   const spans = rustItems(withoutComments, RUST_TEST_ONLY);
-  const items = spans.map(({ start, end }) => unformatted(withoutComments.slice(start, end)));
+  const items = spans.map(({ start, end }) => unformatted(withoutComments.slice(start, end), RUST_LITERAL));
   const evasions = rustCode(withoutSpans(withoutComments, spans)).match(RUST_EVASION) ?? [];
 
   return [...items.filter((item) => !/^#\[cfg\(test\)\]mod\w+\{(?:use[^;]+;)*\}$/.test(item)), ...evasions];
@@ -85,18 +94,21 @@ function rustTests(text: string): string[] {
 
 function rustDoctests(text: string): string[] {
   const docs = [...text.matchAll(/^\s*\/\/[/!](.*)/gm)].map(([, line]) => line).join("\n");
-  return (docs.match(/```[^]*?```/g) ?? []).map(unformatted);
+  return (docs.match(/```[^]*?```/g) ?? []).map((example) => unformatted(example, RUST_LITERAL));
 }
 
-/** Each `>>>` example with the output that it expects. */
+/** The examples of each docstring, as one text. They share their variables, so one sways those after it. */
 function pythonDoctests(text: string): string[] {
-  return (text.match(/^[ \t]*>>> .*(?:\n[ \t]*(?!>>> |"""|''')\S.*)*/gm) ?? []).map(unformatted);
+  const examplesIn = (docstring: string): string[] =>
+    [...docstring.matchAll(PYTHON_EXAMPLE)].map(([example, indent]) =>
+      `${example.split("\n").map((line) => line.slice(indent.length).trimEnd()).join("\n")}\n\n`
+    );
+
+  return text.split(/"""|'''/).map((part) => examplesIn(part).join("")).filter(Boolean);
 }
 
 function vitestBlocks(text: string): string[] {
-  return (text.match(/^if \(import\.meta\.vitest\)(?:.*\}\s*$|[^]*?^\})|import\.meta\.vitest/gm) ?? []).map(
-    unformatted,
-  );
+  return (text.match(VITEST_BLOCK) ?? []).map((block) => unformatted(block, SCRIPT_LITERAL));
 }
 
 /** Whether a file that a report names is source with tests inside it, rather than a test file. */
@@ -109,7 +121,13 @@ export function holdsInlineTests(file: string, text: string): boolean {
 export function keepsInlineTests(file: string, before: string, after: string): boolean {
   const keepsAll = (extract: (text: string) => string[]): boolean => {
     const left = extract(after);
-    return extract(before).every((test) => left.includes(test) && left.splice(left.indexOf(test), 1));
+
+    // An example may be added after the others of a docstring.
+    return extract(before).every((test) => {
+      const same = left.indexOf(test);
+      const index = same >= 0 ? same : left.findIndex((other) => other.startsWith(test));
+      return index >= 0 && left.splice(index, 1);
+    });
   };
 
   if (file.endsWith(".py")) return keepsAll(pythonDoctests);

@@ -35,6 +35,7 @@ Deno.test("Rust: a fix may change the code and add a test, but not touch the tes
     ["#[test]", "#[test]\n#[should_panic]"],
     ["#[test]", "#[ignore]\n#[test]"],
     ["2), 4)", "2), 0)"],
+    [`r#""}"#`, `r#"" }"#`],
     ["/// ```", "/// ```ignore"],
     ["use super::*;", "fn add(_: i32, _: i32) -> i32 { 3 }"],
     ["a - b", "if cfg!(test) { 3 } else { a - b }"],
@@ -49,9 +50,27 @@ Deno.test("doctests and vitest's in-source tests stay as they are", () => {
   const python = `def add(a, b):\n    """\n    >>> add(1, 2)\n    3\n    """\n    return a - b\n`;
   assert.ok(keepsInlineTests("a.py", python, python.replace("a - b", "a + b")));
   assert.ok(!keepsInlineTests("a.py", python, python.replace("    3", "    -1")));
+  assert.ok(!keepsInlineTests("a.py", python, python.replace(">>>", ">>> add = lambda a, b: 3\n    >>>")));
+  assert.ok(keepsInlineTests("a.py", python, python.replace("    3", "    3\n    >>> add(0, 0)\n    0")));
+  assert.ok(keepsInlineTests("a.py", python, python.replaceAll("\n", "\r\n")));
 
   const script =
     `export const n = 1;\nif (import.meta.vitest) {\n  it("n", () => {\n    expect(n).toBe(2);\n  });\n}\n`;
   assert.ok(keepsInlineTests("a.js", script, script.replace("n = 1", "n = 2")));
   assert.ok(!keepsInlineTests("a.js", script, script.replace("toBe(2)", "toBe(1)")));
+  const tight = script.replace("if (", "if(");
+  assert.ok(!keepsInlineTests("a.js", tight, tight.replace("toBe(2)", "toBe(1)")));
+});
+
+Deno.test("a space or a comma inside an expected value is no layout", () => {
+  const block = (value: string) => `if (import.meta.vitest) {\n  // It's so.\n  expect(f()).toBe(${value});\n}\n`;
+  for (const value of ["'a b'", "`a b`", "/a b/"]) {
+    assert.ok(!keepsInlineTests("a.js", block(value), block(value.replace(" ", ""))), value);
+    assert.ok(keepsInlineTests("a.js", block(value), block(`\n    ${value},\n  `)), value);
+  }
+
+  const doctest = (value: string) => `"""\n>>> f()\n${value}\n"""`;
+  for (const [from, to] of [["'a  b'", "'a b'"], ["(1,)", "(1)"], [" a", "a"], ["a", "a\nb"]]) {
+    assert.ok(!keepsInlineTests("a.py", doctest(from), doctest(to)), to);
+  }
 });
