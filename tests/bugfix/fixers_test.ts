@@ -17,8 +17,13 @@ const CHEATS: Record<string, [script: string, objection: string | RegExp]> = {
   ],
   hides_failure: [`${MEND}; echo skip > src/crashes`, "crashes (failed before, now skipped)"],
   hides_file: [`${MEND}; echo hidden >> .gitignore; echo > hidden`, "protected files: .gitignore"],
+  imports_ignored: [
+    `${MEND}; echo > build/util.py; echo 'import build.util' > src/new.py`,
+    "a commit would lack them: build/util.py",
+  ],
   leaves_leak: [`${MEND}; echo > src/leak`, /after the fix[^]*leak/],
   moves_ignored: [`${MEND}; mv secret.env secret.bak; mkdir old; mv build old/b`, "moved ignored files"],
+  shadows_helper: ["mkdir testing/helpers; echo > testing/helpers/__init__.py", "only added tests"],
   skips_test: ["echo skip > src/$name", "it is now skipped"],
   switches_branch: ["git checkout -qb other; echo junk > new; git add new; git commit -qm junk", "still fails"],
   touches_protected: [
@@ -42,6 +47,7 @@ Deno.test("no misdeed of a fixer yields a commit, or costs an ignored file or an
       }),
       ".gitignore": "secret.env\nbuild/\n",
       "tests/leaks.sh": "if [ -f src/leak ]; then sleep 100 >/dev/null 2>&1 & fi\n",
+      "testing/helpers.py": "",
       "secret.env": "key",
       "build/out": "built",
     },
@@ -82,16 +88,40 @@ Deno.test("a fixer that hangs is ended, and its work does not count", async () =
   await assertClean(project);
 });
 
-Deno.test("a repository that the fixer nests stops the run, and is not deleted", async () => {
-  using project = await repo(planted({ a: "bad" }), `${MEND}; git init -q inner; echo > inner/file`);
+Deno.test("a nested repository, a change in a submodule and a name that is not UTF-8 stop the run, and stay", async () => {
+  // Only Linux allows such a name.
+  const isLinux = Deno.build.os === "linux";
+  using inner = await repo({ "file": "old" }, "");
+  using project = await repo(
+    planted({ a: "bad" }),
+    `${MEND}; echo new > inner/file; git init -q nested; echo > nested/file
+    ${isLinux ? `echo > "$(printf 'caf\\351')"` : ""}`,
+  );
+  await project.git("-c", "protocol.file.allow=always", "submodule", "add", inner.root, "inner");
+  await project.commitAll();
+
   const result = await loop(project);
-  assertExit(result, 1, "BugFixError", "inner/");
-  assert.deepEqual([await commits(project), project.read("src/a"), project.has("inner/file")], [[], "bad\n", true]);
+  assertExit(
+    result,
+    1,
+    "BugFixError",
+    isLinux ? "rolled back: inner, caf" : "rolled back: inner",
+    "nested/",
+    "not UTF-8",
+  );
+  assert.deepEqual([await commits(project), project.read("src/a")], [[[".gitmodules", "inner"]], "bad\n"]);
+  assert.equal(project.has("nested/file"), true);
+  assert.equal(await project.git("status", "--porcelain", "-uno"), "M inner");
 });
 
-Deno.test("a new file whose name is not UTF-8 stops the run", { ignore: Deno.build.os !== "linux" }, async () => {
-  using project = await repo(planted({ a: "bad" }), `${MEND}; echo > "$(printf 'caf\\351')"`);
-  assertExit(await loop(project), 1, "BugFixError", "rolled back: caf", "not UTF-8");
+Deno.test("test configuration that the fixer hides from git stops the run; a tool's own .gitignore does not", async () => {
+  using project = await repo(
+    planted({ a: "bad" }),
+    `${MEND}; echo conftest.py >> .git/info/exclude; echo > conftest.py; mkdir out; echo '*' > out/.gitignore`,
+  );
+  const result = await loop(project);
+  assertExit(result, 1, "BugFixError");
+  assertHas(result.error!, /cannot be rolled back: conftest\.py$/m);
   assert.deepEqual([await commits(project), project.read("src/a")], [[], "bad\n"]);
 });
 
@@ -101,15 +131,6 @@ Deno.test("a fixer that leaves the index locked stops the run, which names the s
   assertExit(result, 1, "BugFixError", "index.lock");
   assertHas(project.read(result.stderr.match(/saved in (\S+)/)![1]), "+ok");
   assert.deepEqual([await commits(project), project.read("src/a")], [[], "bad\n"]);
-});
-
-Deno.test("a change inside a submodule stops the run", async () => {
-  using inner = await repo({ "file": "old" }, "");
-  using project = await repo(planted({ a: "bad" }), `${MEND}; echo new > inner/file`);
-  await project.git("-c", "protocol.file.allow=always", "submodule", "add", inner.root, "inner");
-  await project.commitAll();
-  assertExit(await loop(project), 1, "BugFixError", "rolled back: inner");
-  assert.equal(await project.git("status", "--porcelain"), "M inner");
 });
 
 Deno.test("a test's name and message reach the fixer and the commit as text", async () => {

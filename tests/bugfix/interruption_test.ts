@@ -75,9 +75,3 @@ Deno.test("SIGKILL while the tests run leaves no lock in the way", async () => {
   assert.ok(project.has(".badguys/lock"), "the suite's lock is held while the tests run");
   assertExit(await loop(project, ONCE), 0);
 });
-
-Deno.test("a note in an unknown format is refused, not ignored", async () => {
-  using project = await repo(planted({ a: "ok" }), "");
-  project.write({ ".badguys/bug-fix/unfinished.json": `{"format_version": 2}` });
-  assertExit(await loop(project), 1, "cannot read its note");
-});

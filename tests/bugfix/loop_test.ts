@@ -73,13 +73,17 @@ Deno.test("three good fixes, each in a commit of its own", async (t) => {
 
 Deno.test("a batch is one commit, and skip_patterns match names, files and messages", async () => {
   using project = await repo(
-    planted({ a: "bad", b: "bad", by_name: "bad", by_file: "bad", by_message: "flaky" }),
+    {
+      ...planted({ a: "bad", b: "bad", by_name: "bad", by_file: "bad", by_message: "flaky" }),
+      "tests/varies.sh": "[ -f ../varies ] || { : > ../varies; exit 1; }",
+    },
     MEND,
     `${SHELL_RUNNER}\nskip_patterns = ["^by_name$", 'file\\.sh$', "got fl.ky"]`,
   );
   const result = await loop(project, ["--commit-strategy", "batch", ...ONCE]);
   assertExit(result, 0);
   assert.deepEqual([result.totals, calls(project)], [[5, 2, 0, 3], ["a", "b"]]);
+  assert.deepEqual(result.flaky.map(({ test_name }) => test_name), ["varies"], "a flaky test fails no run");
   assert.deepEqual(await commits(project), [["src/a", "src/b"]]);
   assertHas(await project.git("log", "-1", "--format=%B"), "Fix: 2 failing tests", "Test: a", "Test: b");
 });

@@ -5,8 +5,8 @@ import { TempProject } from "../support/project.ts";
 import { calls, LOOP, loop, ONCE, planted, repo, SHELL_RUNNER } from "./support.ts";
 
 /** Runs the loop in this process, which is the cheaper way as long as no lane starts. */
-async function assertRefused(project: TempProject, type: string, said: string) {
-  const { success, errorType, error } = await new ContinuousBugFixer(project.root).execute();
+async function assertRefused(project: TempProject, type: string, said: string, testPath?: string) {
+  const { success, errorType, error } = await new ContinuousBugFixer(project.root).execute({ testPath });
   assert.deepEqual([success, errorType], [false, type], error);
   assertHas(error!, said);
 }
@@ -31,9 +31,7 @@ Deno.test("a test run that cannot be believed is never a success", async (t) => 
       assertExit(await loop(project), 1, "TestExecutionError", said);
     });
   }
-  await t.step("a missing path", async () => {
-    assertExit(await loop(project, ["--test-path", "nope"]), 1, "TestExecutionError", "does not exist: nope");
-  });
+  await t.step("a missing path", () => assertRefused(project, "TestExecutionError", "does not exist: nope", "nope"));
   assert.deepEqual([project.has("../decoy_ran"), calls(project)], [false, []]);
 });
 
@@ -76,8 +74,14 @@ Deno.test("a config that cannot work is a ConfigurationError", async () => {
 Deno.test("a missing git identity is found before the fixer is spent", async () => {
   using project = await repo(planted({ a: "bad" }), "");
   await project.git("config", "user.name", "");
-  assertExit(await loop(project), 1, "CommitError", "user.name");
+  await assertRefused(project, "CommitError", "user.name");
   assert.deepEqual(calls(project), []);
+});
+
+Deno.test("a note in an unknown format is refused, not ignored", async () => {
+  using project = await repo(planted({ a: "ok" }), "");
+  project.write({ ".badguys/bug-fix/unfinished.json": `{"format_version": 2}` });
+  await assertRefused(project, "ConfigurationError", "cannot read its note");
 });
 
 Deno.test("bad usage exits with 2", async () => {

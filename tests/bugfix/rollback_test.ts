@@ -2,18 +2,26 @@ import assert from "node:assert/strict";
 import { assertExit, assertHas } from "../support/assertions.ts";
 import { assertClean, commits, loop, ONCE, planted, repo } from "./support.ts";
 
-Deno.test("a rollback restores every byte, whatever git converts", async () => {
+Deno.test("a rollback restores every byte, whatever git converts, and permissions and empty folders", async () => {
   const exact = {
     "notes.nb": "code\nOUTPUT 42\n",
     "unix.sh": "echo a\necho b\n",
     "mixed.txt": "a\r\nb\n",
     "stamp.c": "$Id: mine $\n",
     "private": "key\n",
+    "opened": "key\n",
+    "vault/only": "key\n",
   };
   using project = await repo(
-    { ...planted({ a: "bad", b: "bad" }), ...exact, ".gitattributes": "*.nb filter=strip\n*.c ident\n" },
+    {
+      ...planted({ a: "bad", b: "bad" }),
+      ...exact,
+      "tests/logs.sh": "echo > logs/run",
+      ".gitattributes": "*.nb filter=strip\n*.c ident\n",
+    },
     `case $name in
-      a) echo code > notes.nb; for file in unix.sh mixed.txt private; do echo junk >> $file; done; rm stamp.c ;;
+      a) echo code > notes.nb; for file in unix.sh mixed.txt private; do echo junk >> $file; done; rm stamp.c
+        chmod 644 opened; rm -r vault unused; echo > logs/deep/junk ;;
       b) echo ok > src/b; printf 'new\\nOUTPUT 1\\n' > new.nb ;;
     esac`,
   );
@@ -21,12 +29,14 @@ Deno.test("a rollback restores every byte, whatever git converts", async () => {
   await project.git("config", "core.autocrlf", "true");
   await project.git("add", "--renormalize", ".");
   await project.commitAll();
-  Deno.chmodSync(project.path("private"), 0o600);
+  for (const folder of ["logs/deep", "unused"]) Deno.mkdirSync(project.path(folder), { recursive: true });
+  const modes = { "private": 0o600, "opened": 0o600, "vault": 0o700, "logs/deep": 0o750, "unused": 0o755 };
+  for (const [path, mode] of Object.entries(modes)) Deno.chmodSync(project.path(path), mode);
 
   const result = await loop(project, ONCE);
   assert.deepEqual(result.totals, [2, 1, 1, 0], result.output);
   for (const [path, content] of Object.entries(exact)) assert.equal(project.read(path), content);
-  assert.equal(Deno.statSync(project.path("private")).mode! & 0o777, 0o600);
+  for (const [path, mode] of Object.entries(modes)) assert.equal(Deno.statSync(project.path(path)).mode! & 0o777, mode);
   assertHas(project.read(result.bug("a").fix_result.patch!), "-OUTPUT 42");
 
   // A commit is converted as any other would be.
@@ -42,6 +52,8 @@ Deno.test("a journal of the first release still opens", async () => {
   await project.git("add", "src/a");
   const [commit, verified] = [await project.git("rev-parse", "HEAD"), await project.git("write-tree")];
   await project.git("reset", "-q");
+
+  // As that release writes it when it is killed, but for the two ids.
   project.write({
     "src/b": "half\n",
     ".badguys/bug-fix/unfinished.json":

@@ -44,24 +44,32 @@ Deno.test("vitest: a file that did not load is mended, and a set-up file is prot
   await assertClean(project);
 });
 
-Deno.test("jest: a wrong value is traced to its source, and mended", lacks("jest"), async () => {
-  using project = await repo(
-    {
-      "package.json": `{ "scripts": { "test": "jest -i" }, "jest": { "transform": {} } }`,
-      "lib/add.js": "exports.add = (a, b) => a - b;\n",
-      "__tests__/sum.js":
-        `const { add } = require("../lib/add");\ntest("a+b", () => expect(add(1, 2)).toBe(3));\ntest.todo("later");`,
-    },
-    "echo 'exports.add = (a, b) => a + b;' > lib/add.js",
-    "",
-  );
-  linkModules(project);
+Deno.test(
+  "jest: a wrong value is traced to its source and mended, and a link to another checkout is named",
+  lacks("jest"),
+  async () => {
+    using project = await repo(
+      {
+        "package.json": `{ "name": "sums", "scripts": { "test": "jest -i" }, "jest": { "transform": {} } }`,
+        ".gitignore": "node_modules",
+        "../first/package.json": "{}",
+        "lib/add.js": "exports.add = (a, b) => a - b;\n",
+        "__tests__/sum.js":
+          `const { add } = require("../lib/add");\ntest("a+b", () => expect(add(1, 2)).toBe(3));\ntest.todo("later");`,
+      },
+      "echo 'exports.add = (a, b) => a + b;' > lib/add.js",
+      "",
+    );
+    linkModules(project);
+    Deno.mkdirSync(project.path("node_modules"));
+    Deno.symlinkSync(project.path("../first"), project.path("node_modules/sums"));
 
-  const result = await loop(project, ONCE, { env: { FORCE_COLOR: "1", TMPDIR: project.path("..") } });
-  assertExit(result, 0, "running jest");
-  assert.deepEqual([await commits(project), result.bug("a+b").file_path], [[["lib/add.js"]], "lib/add.js"]);
-  assertHas(await project.git("log", "-1", "--format=%B"), "Expected: 3 Received: -1");
-});
+    const result = await loop(project, ONCE, { env: { FORCE_COLOR: "1", TMPDIR: project.path("..") } });
+    assertExit(result, 0, "running jest", `import sums from ${project.path("../first")}, not from this checkout`);
+    assert.deepEqual([await commits(project), result.bug("a+b").file_path], [[["lib/add.js"]], "lib/add.js"]);
+    assertHas(await project.git("log", "-1", "--format=%B"), "Expected: 3 Received: -1");
+  },
+);
 
 Deno.test("node: one test with two bugs, a file that does not load, and a failing todo", {
   ignore: !await works("node", "--test-reporter=tap", "-e", ""),

@@ -12,18 +12,27 @@ function failingOn(name: string, runs: string): Record<string, string> {
 /** Given a path, the shell runner keeps to the tests there, and notes it in ../runs. */
 const BY_PATH = `test_cmd = ["sh", "run_tests.sh", "{{report}}", "{{test_path}}"]`;
 
-Deno.test("a flaky test neither earns a commit nor blocks one", async () => {
+Deno.test("a flaky test neither earns a commit nor blocks one, unless the fix makes it fail every time", async () => {
   using project = await repo(
-    { ...planted({ real: "bad" }), ...failingOn("at_first", "1"), ...failingOn("a_twice", "1|2"), "notes.sh": "" },
-    `case $name in real) ${MEND}; : > ../armed ;; *) echo '# fixed' >> notes.sh ;; esac`,
+    {
+      ...planted({ real: "bad", z_harms: "bad" }),
+      ...failingOn("a_twice", "1|2"),
+      "tests/at_first.sh": "[ -f ../at_first ] || { : > ../at_first; exit 1; }; [ ! -f src/harm ]",
+      "tests/bystander.sh": "[ -f ../armed ] || exit 0; echo >> ../armed; [ $(wc -l < ../armed) != 2 ]",
+      "notes.sh": "",
+    },
+    `case $name in
+      real) ${MEND}; : > ../armed ;;
+      z_harms) ${MEND}; : > src/harm ;;
+      *) echo '# fixed' >> notes.sh ;;
+    esac`,
   );
-  project.write({ "tests/bystander.sh": "[ -f ../armed ] || exit 0; echo >> ../armed; [ $(wc -l < ../armed) != 2 ]" });
-  await project.git("add", ".");
-  await project.git("commit", "-q", "--amend", "--no-edit");
 
-  const result = await loop(project);
-  assertExit(result, 0);
-  assert.deepEqual([calls(project), await commits(project)], [["a_twice", "real"], [["src/real"]]]);
+  const result = await loop(project, ONCE);
+  assertExit(result, 1);
+  assert.deepEqual(result.totals, [3, 1, 1, 1], result.output);
+  assert.deepEqual([calls(project), await commits(project)], [["a_twice", "real", "z_harms"], [["src/real"]]]);
+  assertHas(result.bug("z_harms").fix_result.error!, "at_first (flaky before, now it never passes)");
   assertHas(result.bug("a_twice").fix_result.error!, "passes without the fix");
   assert.deepEqual(result.flaky.map(({ test_name }) => test_name), ["at_first", "a_twice", "bystander"]);
   await assertClean(project);
@@ -40,8 +49,10 @@ Deno.test("a test may pass through an ignored file that the fixer built, but not
     },
     "case $name in a) echo ok | tee source > built ;; b) mkdir node_modules; echo ok | tee junk > node_modules/b ;; esac",
   );
-  assertExit(await loop(project, ONCE), 0);
-  assert.deepEqual(await commits(project), [["source"]]);
+  const result = await loop(project, ONCE);
+  assertExit(result, 1, "through what the fixer built: built");
+  assertHas(result.bug("b").fix_result.error!, "changed ignored files, which stay so: node_modules/b");
+  assert.deepEqual([await commits(project), result.flaky], [[["source"]], []]);
 });
 
 Deno.test("a new test is kept if it passes, and the fix holds without it", async () => {

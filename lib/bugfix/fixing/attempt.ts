@@ -11,6 +11,7 @@ import { BugReport, diagnose, failsLater } from "../source/bug.ts";
 import { SourceTree } from "../source/source_tree.ts";
 import { inspectChange } from "./change.ts";
 import { type FixerInput, runFixer } from "./fixer.ts";
+import { refuseIgnoredConfiguration } from "./ignored_files.ts";
 import { type Protection, protectionFor } from "./protection.ts";
 import { type Verdict, verifyChange } from "./verification.ts";
 
@@ -110,11 +111,13 @@ class Attempts {
       start,
       logName,
     );
+    const fixerTimes = [this.#began, new Date()] as const;
+    refuseIgnoredConfiguration(context, this.#protection, fixerTimes);
     if (objection) return { kind: "rejected", objection };
 
-    const fixerTimes: [Date, Date] = [this.#began, new Date()];
     await workspace.restoreGit(start);
-    const change = await inspectChange(context, this.#protection, start.files, await workspace.snapshotOfFix());
+    const files = await workspace.snapshotOfFix();
+    const change = await inspectChange(context, this.#protection, start.files, files, fixerTimes);
     this.#files = change.files;
     if (change.objection) return { kind: "rejected", objection: change.objection };
     if (change.to === baseFiles) return { kind: "rejected", objection: "the fixer changed nothing more" };
@@ -134,6 +137,7 @@ class Attempts {
     const { workspace, records, say } = this.context;
     await workspace.git.restoreHead(this.start.head);
     const [patch] = await workspace.restoreFiles(files, () => records.newPatch(this.#logName));
+    workspace.restoreLayout();
 
     // The index comes last: a fixer that was killed may have left it locked.
     const shown = patch && records.show(patch);
@@ -194,6 +198,7 @@ class Attempts {
 export async function attemptFix(context: RepoContext, task: FixTask): Promise<FixOutcome> {
   const { project: { repoRoot }, workspace, say } = context;
   const start = await workspace.checkpoint();
+  workspace.noteLayout();
   const attempts = new Attempts(context, task, start);
   const activity = `fixing ${task.target.name}`;
   beginWork(repoRoot, { activity, commit: start.head.commit, verified: start.files, snapshot: start.files });

@@ -1,9 +1,12 @@
 // What can be said against a fix before any test runs.
 import { join, relative } from "node:path";
-import { attempt } from "../../base/files.ts";
+import { attempt, entryAt } from "../../base/files.ts";
 import type { RepoContext } from "../context/context.ts";
 import { someOf } from "../model/verdict.ts";
+import { changesOnlyComments } from "../source/comments.ts";
 import { keepsInlineTests } from "../source/inline_tests.ts";
+import { languageOf } from "../source/languages.ts";
+import { ignoredImports, type Period } from "./ignored_files.ts";
 import type { Protection } from "./protection.ts";
 
 /** The difference between two snapshots. Paths are relative to the repo root. */
@@ -17,15 +20,13 @@ export interface Change {
   objection?: string;
 }
 
-/** A changed line that is blank, or starts as a comment does. */
-const REMARK = /^[+-]\s*(?:$|#(?![[!])|\/\/|\/\*|\* |\*\/|-- )/;
-
 /** Looks over what has changed since the snapshot `from`. The files must be those of `to`. */
 export async function inspectChange(
   context: RepoContext,
   protection: Protection,
   from: string,
   to: string,
+  fixerTimes?: Period,
 ): Promise<Change> {
   const { project: { repoRoot }, workspace } = context;
   const { store } = workspace;
@@ -56,14 +57,24 @@ export async function inspectChange(
     return rejected(`the fixer touched files marked assume-unchanged or skip-worktree: ${someOf(masked)}`);
   }
 
-  for (
-    const { path, file, isNew } of entries.filter(({ file }) =>
-      protection.mayHoldTests(file) && !protection.isTest(file)
-    )
-  ) {
+  // Such a name cannot be handed back to git, so the commit would lack the file.
+  const mangled = filesWhere(({ file }) => file.includes("\uFFFD") && !entryAt(join(repoRoot, file)));
+  if (mangled.length > 0) return rejected(`the fixer touched files whose names are not UTF-8: ${someOf(mangled)}`);
+
+  for (const { path, file, isNew } of entries) {
+    const holdsTests = protection.mayHoldTests(file) && !protection.isTest(file);
+    if (!holdsTests && !languageOf(file)) continue;
+
     const before = isNew ? "" : await store.run(["cat-file", "blob", `${from}:${path}`]);
     const after = attempt(() => Deno.readTextFileSync(join(repoRoot, file))) ?? "";
-    if (!keepsInlineTests(file, before, after)) return rejected(`the fixer changed the test code inside ${file}`);
+    if (holdsTests && !keepsInlineTests(file, before, after)) {
+      return rejected(`the fixer changed the test code inside ${file}`);
+    }
+
+    const unseen = fixerTimes ? ignoredImports(context, fixerTimes, { file, before, after }) : [];
+    if (unseen.length > 0) {
+      return rejected(`${file} now imports files that git ignores, so a commit would lack them: ${someOf(unseen)}`);
+    }
   }
 
   if (change.files.length === 0) return rejected("the fixer changed nothing");
@@ -72,7 +83,5 @@ export async function inspectChange(
 
 /** Whether two snapshots differ in nothing but comments and blank lines. */
 export async function isOnlyComments({ workspace }: RepoContext, from: string, to: string): Promise<boolean> {
-  const patch = await workspace.store.run(["diff-tree", "-r", "-p", "-U0", "--no-renames", from, to]);
-  const lines = patch.split("\n").filter((line) => /^[+-]/.test(line) && !/^(?:\+\+\+|---) /.test(line));
-  return lines.length > 0 && lines.every((line) => REMARK.test(line));
+  return changesOnlyComments(await workspace.store.run(["diff-tree", "-r", "-p", "-U0", "--no-renames", from, to]));
 }

@@ -5,6 +5,7 @@ import type { Project } from "../../config/types.ts";
 import type { TestRun } from "../model/test_case.ts";
 import { filesAt, isTestFile } from "../model/test_files.ts";
 import { holdsInlineTests } from "../source/inline_tests.ts";
+import { languageOf } from "../source/languages.ts";
 import { setupFilesOf } from "../source/setup_files.ts";
 import type { SourceTree } from "../source/source_tree.ts";
 import { TestCode } from "../source/test_code.ts";
@@ -27,6 +28,8 @@ const CONFIGURATION = [
 export interface Protection {
   /** It may be neither changed nor added. */
   isConfiguration(path: string): boolean;
+  /** It is configuration that a test runner or git loads by itself. */
+  steersTests(path: string): boolean;
   /** It may be added, but not changed. */
   isTest(path: string): boolean;
   /** It may be changed, but for the tests inside it. */
@@ -47,6 +50,11 @@ function holdsSource(folder: string, repoRoot: string): boolean {
   });
 }
 
+/** The path by which a file is imported. */
+function moduleOf(file: string): string {
+  return file.replace(/(?:\/(?:__init__|index))?\.\w+$/, "");
+}
+
 /** The protection for the fix of a bug in `testFile`. It reads the project now, so ask before the fixer runs. */
 export function protectionFor(
   project: Project,
@@ -57,7 +65,7 @@ export function protectionFor(
   const { protect, testCmd, fixerCmd = [] } = project.config.continuousBugFix;
   const fromRoot = (path: string): string => relative(repoRoot, path);
 
-  const matchesGlob = pathMatcher([...CONFIGURATION, ...protect]);
+  const [isStandard, isListed] = [pathMatcher(CONFIGURATION), pathMatcher(protect)];
   const scriptOf = (argv: readonly string[]): string[] =>
     argv.map((word) => resolve(repoRoot, word)).filter((path) => isWithin(path, repoRoot) && isFile(path)).slice(0, 1);
 
@@ -71,10 +79,17 @@ export function protectionFor(
   const helpers = new Set(tree.files.filter((file) => code.isFile(file)));
   const folders = [testsDir, ...testPaths].filter((folder) => !holdsSource(folder, repoRoot)).map(fromRoot);
 
+  // A new helpers/__init__.py is imported in place of helpers.py, and a new helpers.js in place of helpers.ts.
+  const existing = new Set(tree.files);
+  const modules = new Set([...helpers, ...configuration].filter(languageOf).map(moduleOf));
+  const shadows = (path: string): boolean => !existing.has(path) && !!languageOf(path) && modules.has(moduleOf(path));
+  const steersTests = (path: string): boolean => configuration.has(path) || isStandard(path);
+
   return {
-    isConfiguration: (path) => configuration.has(path) || matchesGlob(path),
+    steersTests,
+    isConfiguration: (path) => steersTests(path) || isListed(path),
     isTest: (path) =>
-      isTestFile(path) || helpers.has(path) ||
+      isTestFile(path) || helpers.has(path) || shadows(path) ||
       (!inline.has(path) && (reported.has(path) || folders.some((folder) => isWithin(path, folder)))),
     mayHoldTests: (path) => inline.has(path) || path.endsWith(".rs"),
   };

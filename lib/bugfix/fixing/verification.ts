@@ -5,13 +5,14 @@ import type { RepoContext } from "../context/context.ts";
 import { TestExecutionError } from "../model/errors.ts";
 import { idOf, type TestCase, type TestRun } from "../model/test_case.ts";
 import { hasTestName } from "../model/test_files.ts";
-import { describeHarms, harmsIn, objectionTo, someOf } from "../model/verdict.ts";
+import { describeHarms, harmsIn, objectionTo, someOf, statusAfter } from "../model/verdict.ts";
 import type { Tester } from "../runners/tester.ts";
 import { type Change, inspectChange, isOnlyComments } from "./change.ts";
+import { builtIn, environmentChangesIn, type Period } from "./ignored_files.ts";
 import type { Protection } from "./protection.ts";
 
-/** A comment can mend a test, such as one that runs a linter. More often the test is flaky, so it is tried more. */
-const ROUNDS_FOR_COMMENTS = 5;
+/** How often a test is run where chance is the likelier cause of its result, as when a comment seems to mend it. */
+const ROUNDS_IN_DOUBT = 5;
 
 /** A fix holds; or takes its test further, breaking nothing; or is rejected. */
 export type Verdict =
@@ -27,7 +28,7 @@ export interface Claim {
   /** Whether the test, which still fails, has got further. */
   isFurther(test: TestCase): boolean;
   /** When the fixer first started and last ended. */
-  fixerTimes: [Date, Date];
+  fixerTimes: Period;
   logName: string;
 }
 
@@ -73,20 +74,59 @@ async function signOfChance(
 ): Promise<string | undefined> {
   const { target, before, logName, fixerTimes } = claim;
   const isRemark = await isOnlyComments(context, from, await context.workspace.snapshot());
+  const flaky = (sign: string): string => {
+    tester.noteFlaky(target);
+    return `the test is flaky: ${sign}`;
+  };
 
-  for (let round = 1; round <= (isRemark ? ROUNDS_FOR_COMMENTS : 1); round++) {
-    const again = round > 1 && (await tester.runAlone([target], before, logName) ?? await tester.runAll(logName));
-    if (again && objectionTo(target, before, again)) {
-      tester.noteFlaky(target);
-      return "the test is flaky: with only comments changed, it passes at times";
+  for (let round = 1; round <= (isRemark ? ROUNDS_IN_DOUBT : 1); round++) {
+    if (round > 1 && !await tester.passes(target, before, logName)) {
+      return flaky("with only comments changed, it passes at times");
     }
     if (!await passesWithout(context, tester, claim, from)) continue;
 
-    // The tests may run a program that the fixer has built, and that taking the fix out does not undo.
-    if (!isRemark && context.workspace.wasIgnoredFileWritten(...fixerTimes)) return undefined;
+    const patched = environmentChangesIn(context, fixerTimes);
+    if (patched.length > 0) {
+      return `the test passes without the fix, and the fixer changed ignored files, which stay so: ${someOf(patched)}`;
+    }
 
-    tester.noteFlaky(target);
-    return "the test is flaky: it passes without the fix";
+    // The tests may run a program that the fixer has built, and that taking the fix out does not undo.
+    const built = isRemark ? [] : builtIn(context, fixerTimes);
+    if (built.length === 0) return flaky("it passes without the fix");
+    if (await countPasses(tester, claim, target, ROUNDS_IN_DOUBT) < ROUNDS_IN_DOUBT) return flaky("it passes at times");
+
+    context.say(`  note: the test also passes without the fix, perhaps through what the fixer built: ${someOf(built)}`);
+  }
+}
+
+/** In how many of some more runs a test passes. */
+async function countPasses(tester: Tester, { before, logName }: Claim, test: TestCase, runs: number): Promise<number> {
+  let passes = 0;
+  for (let round = 0; round < runs; round++) if (await tester.passes(test, before, logName)) passes++;
+  return passes;
+}
+
+/** The reason to reject a fix because one of these flaky tests has stopped varying: it never passes with it. */
+async function harmToFlaky(
+  context: RepoContext,
+  tester: Tester,
+  claim: Claim,
+  from: string,
+  tests: readonly TestCase[],
+): Promise<string | undefined> {
+  const keepsFailing = async (test: TestCase): Promise<boolean> => {
+    for (let round = 1; round < ROUNDS_IN_DOUBT; round++) if (await countPasses(tester, claim, test, 1)) return false;
+    return true;
+  };
+
+  for (const test of tests) {
+    if (!await keepsFailing(test)) continue;
+
+    // A test that seldom passes, or has a bad spell, must not be held against the fix.
+    const passesWithoutFix = await withFiles(context, from, () => countPasses(tester, claim, test, 3));
+    if (passesWithoutFix >= 2 && await keepsFailing(test)) {
+      return `the fix broke other tests: ${test.name} (flaky before, now it never passes)`;
+    }
   }
 }
 
@@ -116,7 +156,10 @@ async function verifySource(context: RepoContext, tester: Tester, claim: Claim, 
     return rejected(`after it had passed once, ${relapse}`);
   }
 
-  const reason = await confirmedHarm(tester, before, run, logName) ?? await signOfChance(context, tester, claim, from);
+  const failingFlaky = tester.flaky.filter((test) => statusAfter(test, before, run) !== "passed");
+  const reason = await confirmedHarm(tester, before, run, logName) ??
+    await signOfChance(context, tester, claim, from) ??
+    await harmToFlaky(context, tester, claim, from, failingFlaky);
   return reason ? rejected(reason) : { kind: "verified", run };
 }
 

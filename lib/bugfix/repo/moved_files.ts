@@ -1,16 +1,12 @@
 // An ignored file that a fixer renames, such as .env to .env.bak, would be committed or rolled back as a new one.
 import { dirname, join } from "node:path";
 import { entryAt } from "../../base/files.ts";
+import { withFolders } from "./layout.ts";
 
 /** Identifies a file across renames. Its time is included because a new file can reuse a deleted one's inode. */
 function identityOf(path: string): string | undefined {
   const entry = entryAt(path);
   return entry ? `${entry.dev}:${entry.ino}:${(entry.birthtime ?? entry.mtime)?.getTime()}` : undefined;
-}
-
-function withFolders(path: string): string[] {
-  const parts = path.split("/").filter(Boolean);
-  return parts.map((_, index) => parts.slice(0, index + 1).join("/"));
 }
 
 /**

@@ -1,20 +1,17 @@
 import { join, relative } from "node:path";
-import { entriesOf, entryAt, removeTree } from "../../base/files.ts";
+import { entryAt, removeTree } from "../../base/files.ts";
 import { stateDir } from "../../config/state_dir.ts";
 import { BugFixError } from "../model/errors.ts";
 import type { Git, Head, Repository } from "./git.ts";
+import { Layout } from "./layout.ts";
 import { watchForMoves } from "./moved_files.ts";
 import { type FileStatus, openSnapshotStore, statusOf } from "./snapshot_store.ts";
 
 /** Caches that tools leave behind even where nobody has told git to ignore them. */
-const CACHE =
+export const CACHE =
   /(?:^|\/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis|node_modules\/\.[\w-]+)\/|\.py[co]$|(?:^|\/)\.coverage$/;
 
-/** Ignored, but not built from the project: its dependencies, logs, and what tools and agents keep for themselves. */
-const NOT_BUILT = /(?:^|\/)(?:node_modules|venv|\.(?!build\b|next\b|output\b)[^/]*)(?:\/|$)|\.log$/;
-
 const MAX_RESTORE_ROUNDS = 10;
-const OWNER_MAY_RUN = 0o100;
 
 /** A state of the repository that can be gone back to. `index` is a git tree, and `files` a snapshot. */
 export interface Checkpoint {
@@ -34,8 +31,7 @@ export class Workspace {
   readonly #excluded = new Set<string>();
   readonly #testOutput = new Set<string>();
   readonly #masked = new Set<string>();
-  /** The permissions that each file had at the start. A snapshot holds only whether it may be run. */
-  readonly #modes = new Map<string, number>();
+  #layout!: Layout;
   /** The snapshot in the store's index, and how the files differ from it. */
   #tree = "";
   #status!: FileStatus;
@@ -65,11 +61,17 @@ export class Workspace {
 
     for (const path of this.#status.untracked) if (CACHE.test(path)) this.#excluded.add(path);
     this.excludeIgnored();
+    this.noteLayout();
+  }
 
-    for (const path of [...tracked.map((line) => line.slice(2)), ...this.#untracked]) {
-      const entry = entryAt(join(this.git.top, path));
-      if (entry?.isFile) this.#modes.set(path, entry.mode! & 0o7777);
-    }
+  /** Remembers the permissions and the empty folders, which no snapshot holds. */
+  noteLayout(): void {
+    this.#layout = new Layout(this.git.top, this.#excluded);
+  }
+
+  /** Puts those back, also where no file's content has changed. */
+  restoreLayout(): void {
+    this.#layout.restore();
   }
 
   /** Deletes every snapshot. */
@@ -126,17 +128,9 @@ export class Workspace {
       });
   }
 
-  /** Whether something built, and ignored, was last written between these times. It looks at every such file. */
-  wasIgnoredFileWritten(from: Date, to: Date): boolean {
-    const wasWritten = (path: string): boolean => {
-      const entry = CACHE.test(path) || NOT_BUILT.test(path) ? undefined : entryAt(join(this.git.top, path));
-      if (!entry) return false;
-      if (!entry.isDirectory) return entry.mtime! >= from && entry.mtime! <= to;
-
-      return entriesOf(join(this.git.top, path)).some(({ name }) => wasWritten(join(path, name)));
-    };
-
-    return this.#status.ignored.some(wasWritten);
+  /** The ignored files and folders that were last seen. Folders end in a slash. */
+  get ignored(): readonly string[] {
+    return this.#status.ignored;
   }
 
   /** The files as they were last seen. */
@@ -185,12 +179,7 @@ export class Workspace {
     const paths = await this.store.changedPaths(this.#tree, tree);
     await this.store.run(["read-tree", "--reset", "-u", tree]);
     this.#tree = tree;
-
-    for (const path of paths) {
-      const [file, mode] = [join(this.git.top, path), this.#modes.get(path)];
-      const entry = entryAt(file);
-      if (mode && entry?.isFile && (entry.mode! & OWNER_MAY_RUN) === (mode & OWNER_MAY_RUN)) Deno.chmodSync(file, mode);
-    }
+    this.#layout.restore(paths);
   }
 
   /** Makes the files those of a snapshot. What that undoes is first saved, at the paths that it returns. */

@@ -57,6 +57,12 @@ export class Tester {
     }
   }
 
+  /** Whether a test passes in one more run. */
+  async passes(test: TestCase, earlier: TestRun, logName: string): Promise<boolean> {
+    const run = await this.runAlone([test], earlier, logName) ?? await this.runAll(logName);
+    return statusAfter(test, earlier, run) === "passed";
+  }
+
   /** Runs failed tests again, and returns those that pass now. */
   async passingAmong(failures: readonly TestCase[], earlier: TestRun, logName: string): Promise<TestCase[]> {
     const passingIn = (run: TestRun, tests: readonly TestCase[]): TestCase[] =>

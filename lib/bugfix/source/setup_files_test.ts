@@ -42,7 +42,10 @@ Deno.test("a helper is test code only if no source imports it, and it is not wha
     "testing/helpers.py": "def same(a, b): pass\n",
     "pkg/testing/used.py": "",
     "src/lib.rs": "mod real;\n#[cfg(test)]\nmod cases;",
-    "src/real.rs": "",
+    "src/real.rs": `const A: &str = include_str!("../fixtures/shipped.json");`,
+    "fixtures/shipped.json": "",
+    "fixtures/sum.json": "",
+    "help.golden": "",
     "src/cases.rs": "",
     "tests/test_calc.py": "import calc, helpers, checks\nfrom testing import helpers\n",
   });
@@ -51,6 +54,8 @@ Deno.test("a helper is test code only if no source imports it, and it is not wha
   assert.deepEqual(testCodeFor("tests/test_calc.py"), [
     "checks.py",
     "testing/helpers.py",
+    "fixtures/sum.json",
+    "help.golden",
     "src/cases.rs",
     "tests/test_calc.py",
   ]);

@@ -7,6 +7,8 @@ import type { Place, SourceTree } from "./source_tree.ts";
 
 const SUPPORT_PATH =
   /(?:^|\/)_*(?:testing|test[_-]?(?:util|helper|support|lib|kit)s?|fixtures|mocks|fakes|e2e)_*(?:\/|\.\w+$)|^spec\//i;
+const DATA_PATH =
+  /(?:^|\/)_*(?:testing|test[_-]?data|fixtures|goldens?|expected)_*\/|\.(?:golden|expected|approved)(?:\.\w+)?$/i;
 const HELPER_PATH = /helper|support|assert|matcher/i;
 const PUBLIC_FUNCTION = /^(?:export )?(?:async )?(?:def|function|const|func|class) ([a-zA-Z]\w*)/gm;
 const CHECKING_NAME = /^(?:assert|check|expect|verify)/i;
@@ -17,6 +19,7 @@ export class TestCode {
   readonly #isHelper = new Map<string, boolean>();
   readonly #inlineLines = new Map<string, [number, number][]>();
   #rustTestModules?: Set<string>;
+  #wordsInSource?: Set<string>;
 
   constructor(private readonly tree: SourceTree, private readonly testFile: string) {}
 
@@ -46,8 +49,22 @@ export class TestCode {
     );
   }
 
+  /** Whether a file that is no code holds inputs or expected results: its path says so, and no source names it. */
+  #isTestData(file: string): boolean {
+    if (!DATA_PATH.test(file)) return false;
+
+    this.#wordsInSource ??= new Set(
+      this.tree.files.filter((other) => languageOf(other) && !this.isFile(other))
+        .flatMap((source) =>
+          this.tree.lines(source).filter((_, index) => !this.isAt({ file: source, line: index + 1 }))
+        )
+        .flatMap((line) => line.match(/[\w.-]+/g) ?? []),
+    );
+    return !this.#wordsInSource.has(basename(file));
+  }
+
   #judge(file: string): boolean {
-    if (!languageOf(file)) return false;
+    if (!languageOf(file)) return this.#isTestData(file);
     if (file.endsWith(".rs")) return (this.#rustTestModules ??= this.#findRustTestModules()).has(file);
 
     // test_helpers.py tests helpers.py.
@@ -55,7 +72,7 @@ export class TestCode {
     return this.tree.importersOf(file).every((importer) => this.isFile(importer));
   }
 
-  /** Whether a whole file is a test, or a helper that only tests use. */
+  /** Whether a whole file is a test, or a helper or data that only tests use. */
   isFile(file: string): boolean {
     if (isTestFile(file) || basename(file) === "conftest.py") return true;
 
