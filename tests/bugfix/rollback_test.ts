@@ -20,9 +20,11 @@ Deno.test("a rollback restores every byte, whatever git converts, and permission
       ".gitattributes": "*.nb filter=strip\n*.c ident\n",
     },
     `case $name in
-      a) echo code > notes.nb; for file in unix.sh mixed.txt private; do echo junk >> $file; done; rm stamp.c
+      a) echo other > notes.nb; rm stamp.c; git checkout stamp.c
+        for file in unix.sh mixed.txt private; do echo junk >> $file; done; rm stamp.c
         chmod 644 opened; rm -r vault unused; echo > logs/deep/junk ;;
-      b) echo ok > src/b; printf 'new\\nOUTPUT 1\\n' > new.nb ;;
+      b) echo ok > src/b; printf 'new\\nOUTPUT 1\\n' > new.nb
+        rm notes.nb unix.sh; git checkout notes.nb unix.sh ;;
     esac`,
   );
   await project.git("config", "filter.strip.clean", "sed /OUTPUT/d");
@@ -42,7 +44,7 @@ Deno.test("a rollback restores every byte, whatever git converts, and permission
   // A commit is converted as any other would be.
   assert.deepEqual((await commits(project)).at(-1), ["new.nb", "src/b"]);
   assert.deepEqual([await project.git("show", "HEAD:new.nb"), project.read("new.nb")], ["new", "new\nOUTPUT 1\n"]);
-  assert.equal(await project.git("diff", "HEAD"), "");
+  await assertClean(project);
   assert.equal(project.has(".git/badguys-snapshots"), false);
 });
 

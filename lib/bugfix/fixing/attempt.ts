@@ -9,9 +9,9 @@ import type { Checkpoint } from "../repo/workspace.ts";
 import type { Tester } from "../runners/tester.ts";
 import { BugReport, diagnose, failsLater } from "../source/bug.ts";
 import { SourceTree } from "../source/source_tree.ts";
-import { inspectChange } from "./change.ts";
+import { type Change, inspectChange } from "./change.ts";
 import { type FixerInput, runFixer } from "./fixer.ts";
-import { refuseIgnoredConfiguration } from "./ignored_files.ts";
+import { type Period, refuseIgnoredConfiguration } from "./ignored_files.ts";
 import { type Protection, protectionFor } from "./protection.ts";
 import { type Verdict, verifyChange } from "./verification.ts";
 
@@ -81,6 +81,7 @@ class Attempts {
     private readonly context: RepoContext,
     private readonly task: FixTask,
     private readonly start: Checkpoint,
+    private readonly dirtyAtStart: ReadonlySet<string>,
   ) {
     const { tester: { runner }, target, report, before } = task;
     const testPaths = [runner.testPath, ...runner.verifyPaths];
@@ -93,6 +94,19 @@ class Attempts {
   get #log(): string {
     const { records } = this.context;
     return records.show(records.path(`${this.#logName}.log`));
+  }
+
+  /** What the fixer changed, less what git does not see. */
+  async #inspect(fixerTimes: Period): Promise<Change> {
+    const { context, start } = this;
+    const inspect = (files: string): Promise<Change> =>
+      inspectChange(context, this.#protection, start.files, files, fixerTimes);
+
+    const change = await inspect(await context.workspace.snapshotOfFix());
+    if (change.objection) return change;
+
+    const files = await context.workspace.undoConversions(start, this.dirtyAtStart);
+    return files === change.to ? change : await inspect(files);
   }
 
   async #attempt(): Promise<Verdict> {
@@ -116,8 +130,7 @@ class Attempts {
     if (objection) return { kind: "rejected", objection };
 
     await workspace.restoreGit(start);
-    const files = await workspace.snapshotOfFix();
-    const change = await inspectChange(context, this.#protection, start.files, files, fixerTimes);
+    const change = await this.#inspect(fixerTimes);
     this.#files = change.files;
     if (change.objection) return { kind: "rejected", objection: change.objection };
     if (change.to === baseFiles) return { kind: "rejected", objection: "the fixer changed nothing more" };
@@ -145,6 +158,8 @@ class Attempts {
       if (shown) say(`  the files are rolled back, but not the index; the attempt is saved in ${shown}`);
       throw error;
     });
+
+    if (patch && files === this.start.files) await workspace.renewIndex(this.start, this.dirtyAtStart);
     return shown;
   }
 
@@ -199,7 +214,7 @@ export async function attemptFix(context: RepoContext, task: FixTask): Promise<F
   const { project: { repoRoot }, workspace, say } = context;
   const start = await workspace.checkpoint();
   workspace.noteLayout();
-  const attempts = new Attempts(context, task, start);
+  const attempts = new Attempts(context, task, start, await workspace.dirtyPaths());
   const activity = `fixing ${task.target.name}`;
   beginWork(repoRoot, { activity, commit: start.head.commit, verified: start.files, snapshot: start.files });
 

@@ -161,6 +161,42 @@ export class Workspace {
     return this.snapshot((path) => !CACHE.test(path) && !this.#testOutput.has(path));
   }
 
+  /** The paths that `git status` names. */
+  async dirtyPaths(): Promise<Set<string>> {
+    return new Set((await this.uncommitted()).map((line) => line.slice(3)));
+  }
+
+  /**
+   * Undoes the changes that git does not see, such as a notebook's outputs lost to `git checkout`: no commit would
+   * hold the old bytes. Call it right after a snapshot; it returns the new one.
+   */
+  async undoConversions(start: Checkpoint, dirtyAtStart: ReadonlySet<string>): Promise<string> {
+    const seen = (await this.dirtyPaths()).union(dirtyAtStart);
+    const changed = await this.store.list("diff-tree", "-r", "--name-only", "--diff-filter=M", start.files, this.#tree);
+    const paths = changed.filter((path) => !seen.has(path));
+    if (paths.length === 0) return this.#tree;
+
+    const fromStdin = ["--pathspec-from-file=-", "--pathspec-file-nul"];
+    await this.store.run(["restore", `--source=${start.files}`, "--staged", "--worktree", ...fromStdin], paths);
+    this.#layout.restore(paths);
+    await this.#renewIndexAt(start, paths);
+    return this.#tree = await this.store.run(["write-tree"]);
+  }
+
+  /** Makes `git status` say after a rollback what it said at the start. */
+  async renewIndex(start: Checkpoint, dirtyAtStart: ReadonlySet<string>): Promise<void> {
+    const modified = (await this.uncommitted()).filter((line) => line.startsWith(" M")).map((line) => line.slice(3));
+    await this.#renewIndexAt(start, modified.filter((path) => !dirtyAtStart.has(path)));
+  }
+
+  /** Git takes a file for modified if its size is not the one that it last wrote, until the file is added again. */
+  async #renewIndexAt(start: Checkpoint, paths: readonly string[]): Promise<void> {
+    if (paths.length === 0) return;
+
+    await this.git.stage(paths);
+    await this.restoreGit(start);
+  }
+
   /** The whole state. */
   async checkpoint(): Promise<Checkpoint> {
     this.excludeIgnored();
