@@ -4,6 +4,8 @@ const { setTimeout, clearTimeout } = globalThis;
 /** A longer delay would overflow and fire at once. */
 const LONGEST_DELAY_MS = 2 ** 31 - 1;
 
+const LONGEST_DEAF_SECONDS = 0.02;
+
 /** Calls `action` later. Returns the function that cancels it. */
 export function after(seconds: number, action: () => void): () => void {
   const timer = setTimeout(action, Math.min(seconds * 1000, LONGEST_DELAY_MS));
@@ -23,6 +25,21 @@ export function every(seconds: number, action: () => void): () => void {
 /** Resolves after a delay. */
 export function sleep(seconds: number): Promise<void> {
   return new Promise((resolve) => after(seconds, resolve));
+}
+
+/** Awaited between the pieces of a long computation. */
+export type Pause = () => Promise<void>;
+
+/** A pause that now and then lets events through, and throws once the signal is aborted. */
+export function pauseFor(signal: AbortSignal): Pause {
+  let dueAt = 0;
+  return async () => {
+    if (now() >= dueAt) {
+      await sleep(0);
+      dueAt = now() + LONGEST_DEAF_SECONDS;
+    }
+    signal.throwIfAborted();
+  };
 }
 
 /** Blocks the thread, for the ways out on which nothing else may run. */

@@ -2,6 +2,7 @@ import { dirname, resolve } from "node:path";
 import { combineRefusals, Refusal } from "../base/errors.ts";
 import { displayPath, isWithin } from "../base/files.ts";
 import { count } from "../base/text.ts";
+import type { Pause } from "../base/time.ts";
 import type { Project } from "../config/types.ts";
 import type { ModuleLoader } from "../pool/module_loader.ts";
 import type { LanePool } from "../pool/pool.ts";
@@ -22,12 +23,18 @@ export interface DiscoveryOptions {
   warn(message: string): void;
   /** Reads these files alone, for a quick first look. */
   only?: ReadonlySet<string>;
+  /** Awaited before each file. */
+  pause?: Pause;
 }
 
 /** The tests of a file, or what is wrong with it. */
 type Reading = Variant[] | Refusal;
 
-async function readFiles(files: readonly string[], context: FormatContext): Promise<Map<string, Reading>> {
+async function readFiles(
+  files: readonly string[],
+  context: FormatContext,
+  pause?: Pause,
+): Promise<Map<string, Reading>> {
   const readers = new Map<Format | undefined, FileReader>();
   for (const [format, own] of Map.groupBy(files, formatOf)) readers.set(format, await format!.open(own, context));
 
@@ -39,7 +46,13 @@ async function readFiles(files: readonly string[], context: FormatContext): Prom
       throw error;
     }
   };
-  return new Map(files.map((file) => [file, read(file)]));
+
+  const readings = new Map<string, Reading>();
+  for (const file of files) {
+    await pause?.();
+    readings.set(file, read(file));
+  }
+  return readings;
 }
 
 /** Tells the files that some test uses as data: those of its fixture, and its inputs. */
@@ -75,7 +88,7 @@ export async function discover(project: Project, options: DiscoveryOptions): Pro
   if (wanted.length > 20) pool.warmUp(Math.min(jobs, Math.ceil(wanted.length / 20)));
 
   await loadSetups(setups, wanted, { project, loader, jobs }, warn);
-  const readings = await readFiles(wanted, { project, loader, jobs });
+  const readings = await readFiles(wanted, { project, loader, jobs }, options.pause);
   const usable = [...readings.values()].flatMap((reading) => Array.isArray(reading) ? reading : []);
   const isData = dataOf(usable, project);
   // A fixture such as "." is a folder of tests as well.

@@ -2,16 +2,19 @@ import { dirname, relative, resolve } from "node:path";
 import { reasonOf, Refusal } from "../base/errors.ts";
 import { attempt, displayPath, entriesOf, entryAt, isWithin } from "../base/files.ts";
 import { escapeRegExp } from "../base/text.ts";
+import type { Pause } from "../base/time.ts";
 import { centralLogPath } from "../config/state_dir.ts";
 import type { Project } from "../config/types.ts";
 import { isOurLog, LOG_SIGNATURE } from "../isolation/test_log.ts";
+
+const FIX = `give suite.logs_dir a folder of its own, such as ".badguys/logs"; nothing was deleted`;
 
 /** Where the logs of one run go. */
 export interface LogPaths {
   folder: string;
   central: string;
   /** Clears the old logs that were left for later. */
-  clearRest(): void;
+  clearRest(pause: Pause): Promise<void>;
 }
 
 /** Tells the entries of the folder that stay: its `.gitignore`, and what the config itself puts there. */
@@ -23,22 +26,27 @@ function keeperOf(folder: string, project: Project): (name: string) => boolean {
   return (name) => kept.test(name);
 }
 
-function clearFolder(folder: string, project: Project, isDue: (name: string) => boolean): void {
+/** The entries of the folder that are to go. */
+function oldEntries(folder: string, project: Project): Deno.DirEntry[] {
   const { repoRoot } = project;
   const shown = displayPath(folder, repoRoot);
-  const fix = `give suite.logs_dir a folder of its own, such as ".badguys/logs"; nothing was deleted`;
   if (isWithin(repoRoot, attempt(() => Deno.realPathSync(folder)) ?? folder)) {
-    throw new Refusal(`suite.logs_dir (${shown}) is the repo root or above it, and is cleared on every run`, fix);
+    throw new Refusal(`suite.logs_dir (${shown}) is the repo root or above it, and is cleared on every run`, FIX);
   }
   const stays = keeperOf(folder, project);
-  const entries = entriesOf(folder).filter(({ name }) => !stays(name) && isDue(name));
+  return entriesOf(folder).filter(({ name }) => !stays(name));
+}
+
+/** Deletes all of them, or none if one is not a log of badguys's. */
+function deleteLogs(entries: readonly Deno.DirEntry[], folder: string, { repoRoot }: Project): void {
+  const shown = displayPath(folder, repoRoot);
   const foreign = entries.find(({ name, isFile }) =>
     !isFile || !name.endsWith(".log") || !isOurLog(`${folder}/${name}`)
   );
   if (foreign) {
     throw new Refusal(
       `suite.logs_dir (${shown}) holds ${foreign.name}, which badguys did not write`,
-      `move it away, or ${fix}`,
+      `move it away, or ${FIX}`,
     );
   }
   for (const { name } of entries) Deno.removeSync(`${folder}/${name}`);
@@ -65,6 +73,7 @@ export function prepareLogs(project: Project, runId: string, mayWait?: (name: st
     }
   };
 
+  let waiting: Deno.DirEntry[] = [];
   orRefuse(() => {
     if (entryAt(central) && !isOurLog(central)) {
       throw new Refusal(
@@ -72,9 +81,22 @@ export function prepareLogs(project: Project, runId: string, mayWait?: (name: st
         `name a file of its own, such as ".badguys/badguys_{run_id}.log"`,
       );
     }
-    clearFolder(folder, project, (name) => !mayWait?.(name));
+    const { now = [], later = [] } = Object.groupBy(
+      oldEntries(folder, project),
+      ({ name }) => mayWait?.(name) ? "later" : "now",
+    );
+    deleteLogs(now, folder, project);
+    waiting = later;
     for (const path of [folder, dirname(central)]) Deno.mkdirSync(path, { recursive: true });
     Deno.writeTextFileSync(central, `${LOG_SIGNATURE}: run ${runId}\n`, { append: true });
   });
-  return { folder, central, clearRest: () => mayWait && orRefuse(() => clearFolder(folder, project, mayWait)) };
+
+  const clearRest = async (pause: Pause): Promise<void> => {
+    for (const entry of waiting) {
+      await pause();
+      // A test that ran meanwhile may have cleaned the repo.
+      orRefuse(() => entryAt(`${folder}/${entry.name}`) && deleteLogs([entry], folder, project));
+    }
+  };
+  return { folder, central, clearRest };
 }

@@ -3,6 +3,7 @@ import { Refusal } from "../base/errors.ts";
 import { attempt, entryAt } from "../base/files.ts";
 import { runSideBySide, stretchesOf } from "../base/scheduler.ts";
 import { count } from "../base/text.ts";
+import { pauseFor } from "../base/time.ts";
 import { prepareStateDir } from "../config/state_dir.ts";
 import type { Project } from "../config/types.ts";
 import { discover } from "../formats/discovery.ts";
@@ -47,7 +48,9 @@ export async function selectTests(
 ): Promise<Selection & { all: Variant[] }> {
   const { project, pool, loader, narrowing, jobs, emit, extensions } = request;
   const warn = (message: string): void => emit({ type: "notice", level: "warning", message });
-  const all = await extensions.prepare(await discover(project, { pool, loader, jobs, warn, only }));
+  // Under --watch, the next save must not wait until a large suite has been read.
+  const pause = request.priority && !only ? pauseFor(request.signal) : undefined;
+  const all = await extensions.prepare(await discover(project, { pool, loader, jobs, warn, only, pause }));
   const selection = select(all, project, narrowing, (message) => emit({ type: "notice", level: "note", message }));
   return { ...selection, units: request.priority?.arrange(selection, !only) ?? selection.units, all };
 }
@@ -165,7 +168,7 @@ export async function runSuite(request: RunRequest): Promise<RunSummary> {
       return runSelection(request, selection, runner, locks, byUnit);
     };
     if (early) error = await runMore(early);
-    if (!signal.aborted) logs.clearRest();
+    if (early && !signal.aborted) await logs.clearRest(pauseFor(signal));
     if (!error && !signal.aborted) {
       const selection = await selectTests(request);
       checkCommitLimit(selection, repeat, config.suite.commitLimit);
