@@ -84,6 +84,12 @@ export function parseCommandLine<const Flags extends Record<string, Flag>>(
     if (name === "help") throw new InfoRequest(helpText(command), { ...command, flags: known });
     if (name === "version") throw new InfoRequest(`badguys ${VERSION}`);
     if (!Object.hasOwn(known, name)) {
+      const isInCommand = command.usage.includes("-- ") &&
+        tokens.some(({ kind, index }) => kind === "positional" && index < token.index);
+      if (isInCommand) {
+        throw new UsageError(`unknown option ${rawName}`, "if it is the command's, put -- before the command");
+      }
+
       const near = rawName.startsWith("--") ? nearest(name, Object.keys(known)) : undefined;
       throw new UsageError(`unknown option ${rawName}`, near ? `did you mean --${near}?` : seeHelp);
     }

@@ -26,6 +26,7 @@ Deno.test("a recorded test passes as written, and fails once the command behaves
   );
   const text = project.read("badguys/tests/test_tool.toml");
   assertHas(text, `["{{repo_root}}/bin/tool"]`, "expect_rc = 3", "in {{scratch}} {{{{x}}\nfrom set-up", `["a/b/c"]`);
+  assertHas(text, `changes.modified = ["k[[]1]"]`);
 
   assertExit(await record("--name", "secret", "--", "sh", "-c", "echo $TOKEN; printf '\\377' >&2"), 0);
   assert.equal(project.read("badguys/tests/test_secret.step1.stdout.snap"), "${TOKEN}\n");

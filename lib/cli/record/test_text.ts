@@ -1,4 +1,5 @@
 // A recording, written as the TOML test that a person would have written.
+import { isGlob } from "../../base/wildcards.ts";
 import { type RecordedOutput, type Recording, withPlaceholders } from "../../model/recording.ts";
 
 const WIDTH = 100;
@@ -40,6 +41,11 @@ function outputLine(stream: string, output: RecordedOutput): string {
   return "equals" in output ? `${stream}.equals = ${textValue(output.equals)}` : `${stream}.snapshot = true`;
 }
 
+/** A file named `a*` must not stand for `abc` as well. */
+function asLiteral(path: string): string {
+  return isGlob(path) ? path.replace(/[*?[{]/g, "[$&]") : path;
+}
+
 /** A path implies the folders above it. A crowded folder, such as a new `.git`, is given as one glob. */
 function globsFor(kind: string, paths: readonly string[]): string[] {
   const parents = new Set(paths.map((path) => path.slice(0, Math.max(0, path.lastIndexOf("/")))));
@@ -49,7 +55,7 @@ function globsFor(kind: string, paths: readonly string[]): string[] {
     // Git names its objects by their hashes, which vary with the time of a commit.
     const varies = top === ".git" && own.some((path) => path.startsWith(".git/objects/"));
     const isCrowded = (own.length > MOST_LISTED || varies) && /^[\w. -]+$/.test(top) && !own.includes(top);
-    return isCrowded ? `${top}/**` : own.map((path) => withPlaceholders(path, {}));
+    return isCrowded ? `${top}/**` : own.map((path) => withPlaceholders(asLiteral(path), {}));
   });
 }
 
