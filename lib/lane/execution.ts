@@ -85,8 +85,9 @@ export class Execution {
     await clearScene(running);
     stopTicking();
     if (this.#code) await this.#releaseCode(this.#code);
-    actForTest(false);
     await checkLateOutput(running);
+    // Nothing below waits, so test code that is still at work gets no turn outside the fence.
+    actForTest(false);
 
     running.collectViolations();
     record.extras.finalFiles = observeFinalFiles(running);

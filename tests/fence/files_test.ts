@@ -131,6 +131,11 @@ Deno.test("what a test makes in a shared temporary folder is removed, and nothin
       `set -e; mkdir -p ${made}/a/__pycache__ /dev/shm/${name} b/c; touch ${made}/a/b /var/tmp/${name} /dev/shm/${name}/a
       mv b ${made}; sed -i 1d /var/tmp/${name} ${made}/a/b; rm -r ${made}/b/c; mv ${made}/b ${made}.b; chmod 500 ${made}/a`,
     )],
+    contested: [sh(
+      `for i in 1 2 3 4 5 6; do for j in $(seq 15); do
+        mkdir ${made}.lock 2>/dev/null && rmdir ${made}.lock; echo >> ${made}.log; rm -f ${made}.log
+      done & done; wait`,
+    )],
     foreign: [hidden(`rm ${foreign}`), "breach"],
     name_taken_over: [hidden(`echo > ${reused}; rm ${reused}; ${meet(0)}; rm ${reused}`), "breach"],
     never_made_or_replaced: [hidden(`(echo > ${failed}/); touch ${replaced}; ${meet(1)}`)],

@@ -1,5 +1,6 @@
 // What a test has made outside the folders that it was given. The fence hears of a call before it runs, and never of
 // its result. So it looks at the path once the caller has moved on.
+import { readProcFile } from "../../process/linux/procfs.ts";
 import { type BytePath, entryOf } from "../system.ts";
 import { parentOf } from "./resolve.ts";
 
@@ -15,6 +16,8 @@ export interface Creation {
 interface Tree extends Creation {
   /** How many threads may still be in a call that creates it. */
   makers: number;
+  /** Whether its being there proves nothing about those calls, as when several race for a lock. */
+  isContested?: boolean;
   /** What was created below it, and whether that is whole. */
   parts: Map<BytePath, boolean>;
   /** Whether teardown removes it. */
@@ -27,6 +30,15 @@ const MOST_THREADS_CHECKED = 8;
 /** Whether what is at a creation's path is still the test's. */
 export function isStillThere({ path, identity }: Creation): boolean {
   return identity === undefined || entryOf(path)?.identity === identity;
+}
+
+function hasMovedOn(thread: number, trees: readonly Tree[]): boolean {
+  const stat = readProcFile(`/proc/${thread}/stat`);
+  if (!stat) return true;
+
+  // On a network file system a thread also sleeps inside the call. The temporary folders are on none.
+  const state = stat[stat.lastIndexOf(")") + 2];
+  return state === "Z" || (state === "S" && trees.every(({ isListed }) => isListed));
 }
 
 /** The creations of one test. */
@@ -53,7 +65,9 @@ export class Creations {
   /** Notes a path that a thread is about to create, or to move something onto. It lies in no other creation. */
   add(thread: number, path: BytePath, traits: Pick<Tree, "isWhole" | "isListed">): void {
     const known = this.#trees.get(path);
-    const tree: Tree = known && known.identity === undefined ? known : { path, makers: 0, parts: new Map(), ...traits };
+    const tree: Tree = known && isStillThere(known) ? known : { path, makers: 0, parts: new Map(), ...traits };
+    tree.isContested = tree === known;
+    tree.identity = undefined;
     tree.isWhole ||= traits.isWhole;
     tree.makers++;
 
@@ -67,17 +81,23 @@ export class Creations {
     const tree = this.#treeAround(parentOf(path));
     if (!tree || tree.isWhole) return tree !== undefined;
 
+    const wasWhole = tree.parts.get(path);
+    if (wasWhole || wasWhole === isWhole) return true;
+
     tree.parts.set(path, isWhole);
     if (tree.isListed) this.onListed?.({ path, isWhole });
     return true;
   }
 
-  /** Call it when a thread makes a call. Its last one is then over, as are those of threads that have ended. */
+  /** Call it when a thread makes a call. Its last one is then over, as are those of threads that have ended or sleep. */
   settle(caller: number): void {
     if (this.#unsettled.size === 0) return;
 
-    const others = this.#unsettled.keys().take(MOST_THREADS_CHECKED);
-    for (const thread of [caller, ...others.filter((other) => other !== caller && !entryOf(`/proc/${other}`))]) {
+    const done = this.#unsettled.entries().take(MOST_THREADS_CHECKED)
+      .filter(([thread, trees]) => thread !== caller && hasMovedOn(thread, trees))
+      .map(([thread]) => thread);
+
+    for (const thread of [caller, ...done]) {
       for (const tree of this.#unsettled.get(thread) ?? []) {
         if (--tree.makers === 0) this.#identify(tree);
       }
@@ -88,7 +108,7 @@ export class Creations {
   /** Call it before a path is deleted or moved away, which frees its name for others. */
   settlePath(path: BytePath): void {
     const tree = this.#trees.get(path);
-    if (tree && entryOf(path)) this.#identify(tree);
+    if (tree && !tree.isContested && entryOf(path)) this.#identify(tree);
   }
 
   #identify(tree: Tree): void {
@@ -104,7 +124,8 @@ export class Creations {
   #treeAround(path: BytePath): Tree | undefined {
     for (let place = path; this.#trees.size > 0 && place.length > 1; place = parentOf(place)) {
       const tree = this.#trees.get(place);
-      if (tree && isStillThere(tree)) return tree;
+      // It may have been deleted this instant, by a call that was let go earlier.
+      if (tree && (tree.identity === undefined || (entryOf(place) ?? tree).identity === tree.identity)) return tree;
     }
     return undefined;
   }

@@ -41,7 +41,7 @@ export class FileJudge {
 
   /** Decides on a new entry. */
   create(place: Place, isFolder = false): Ruling {
-    if (this.#owns(place)) return this.#noteIfNew(place);
+    if (this.#owns(place)) return this.#note(place);
     if (place.error) return { error: place.error };
     if (place.exists) return { error: ERRNO.EEXIST };
 
@@ -53,11 +53,12 @@ export class FileJudge {
     // A cache that others share must not become this test's, to be removed with it.
     const error = quietError({ kind: "file", pid: this.pid, subject: path });
     if (error) return { error };
-    return this.#noteIfNew(place);
+    return this.#note(place);
   }
 
-  #noteIfNew({ path, exists, error }: Place): undefined {
-    if (!exists && !error) this.files.noteCreation(this.pid, path);
+  /** Also for what exists, since that may be gone by the time that the call runs. */
+  #note({ path, error }: Place): undefined {
+    if (path !== "" && !error) this.files.noteCreation(this.pid, path);
   }
 
   #owns({ path, exists }: Place): boolean {
@@ -78,7 +79,7 @@ export class FileJudge {
 
   #open({ place, creates, isExclusive, action }: Change<"open">): Ruling {
     if (creates && !place.exists) return this.create(place);
-    if (this.#owns(place)) return undefined;
+    if (this.#owns(place)) return creates ? this.#note(place) : undefined;
     if (!place.exists) return absence(place);
     if (isExclusive) return { error: ERRNO.EEXIST };
     if (action === undefined || isHarmlessToWrite(this.pid, place)) return undefined;
