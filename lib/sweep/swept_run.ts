@@ -7,9 +7,6 @@ import type { Point, Trace } from "./points.ts";
 /** The name of the list of steps that check invariants after a fault. */
 export const AFTER_FAULT = "after_fault";
 
-/** A command may complain of its leftovers one at a time, as git does of its locks. */
-export const MOST_RETRIES = 3;
-
 /** A path before and after a command; a side is absent where nothing was there. */
 export interface Change {
   before?: EntryState;
@@ -66,8 +63,7 @@ export interface Ending {
 
 /** One command of a recovery. */
 export interface RecoveryStep extends Ending {
-  /** A `retry` is the command again, once the leftovers that the run before it complained of are deleted. */
-  role: "recover" | "check" | "rerun" | "retry";
+  role: "recover" | "check" | "rerun";
   /** Since before the faulted run. */
   changes: [path: string, change: Change][];
 }

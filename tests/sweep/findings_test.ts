@@ -71,13 +71,7 @@ const CASES: JudgingCases = {
     "kill",
     "mkdir lock || exit 1; cp f g; rmdir lock",
     ["kill:stuck"],
-    "left lock behind (a folder); then the next run exited 1, and all went well once what it named was deleted",
-  ],
-  "one that the next run does not name": [
-    "kill",
-    "mkdir lock 2>/dev/null || { echo busy; exit 1; }; : > g; rmdir lock",
-    ["kill:stuck"],
-    "severity: medium",
+    "left lock behind",
   ],
   "a source deleted before its result is synced": [
     "power",

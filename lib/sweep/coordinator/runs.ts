@@ -9,7 +9,7 @@ import { timeoutOf, withTimeout } from "../../model/job.ts";
 import { execute } from "../../pool/execute.ts";
 import { describeExit } from "../../process/command.ts";
 import type { Point, Survey } from "../points.ts";
-import { type Ending, MOST_RETRIES, type SweptRun, type SweptRunInput } from "../swept_run.ts";
+import type { Ending, SweptRun, SweptRunInput } from "../swept_run.ts";
 import type { PointResult } from "./judging/point_result.ts";
 import type { SweepPlan } from "./plan.ts";
 
@@ -18,7 +18,7 @@ const HANG_FACTOR = 10;
 const HANG_FLOOR_SECONDS = 5;
 
 /** A run with its recovery is at most this many commands. */
-const MOST_COMMANDS = 2 + MOST_RETRIES;
+const MOST_COMMANDS = 4;
 
 const OUTPUT_UNCHECKED: Problem = {
   kind: "error",

@@ -104,16 +104,6 @@ const SEVERITIES = {
     "high data_loss",
   ],
   "a stale lock": [KILL, { ...LOCKED, recovery: [step("rerun", 1, LOCKED.changes)] }, "medium stuck"],
-  "a lock that the next run names": [
-    KILL,
-    { ...LOCKED, recovery: [step("rerun", 1, LOCKED.changes), step("retry", 0, CLEAN.changes)] },
-    "low stuck",
-  ],
-  "the same, if deleting it leads to a wrong result": [
-    KILL,
-    { ...LOCKED, recovery: [step("rerun", 1, LOCKED.changes), step("retry", 0, [])] },
-    "medium stuck",
-  ],
   "a failed check": [
     KILL,
     { ...LOCKED, recovery: [step("rerun", 0, CLEAN.changes), step("check", 1, CLEAN.changes)] },

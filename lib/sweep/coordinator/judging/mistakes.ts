@@ -1,8 +1,8 @@
 // What one faulted run did wrong, and how much each thing matters.
+import { basename } from "node:path";
 import { quote } from "../../../base/text.ts";
 import type { FindingKind, Severity } from "../../../model/faults.ts";
 import { FAULT_TABLE } from "../../faults/table.ts";
-import { namesFile } from "../../naming.ts";
 import type { Point } from "../../points.ts";
 import type { RecoveryStep, SweptRun } from "../../swept_run.ts";
 import type { CleanResult } from "./clean_result.ts";
@@ -92,8 +92,8 @@ function* mistakesOfSuccess(point: Point, run: SweptRun, flaws: Flaw[], clean: C
 }
 
 /** What is in the way of recovery: the damage that its failed step names, or else all of it. */
-function obstacles(damage: readonly Flaw[], step: RecoveryStep): readonly Flaw[] {
-  const named = damage.filter(({ path }) => namesFile(step, path));
+function obstacles(damage: readonly Flaw[], { stdout, stderr }: RecoveryStep): readonly Flaw[] {
+  const named = damage.filter(({ path }) => `${stdout}\n${stderr}`.includes(basename(path)));
   return named.length > 0 ? named : damage;
 }
 
@@ -102,7 +102,7 @@ function* mistakesOfFailure(point: Point, run: SweptRun, flaws: Flaw[], standard
   const lead = isAbrupt ? (run.exit?.code === 0 ? "had exited 0 and" : "died and") : `${describeEnd(run)} and`;
   const losses = flaws.filter(({ kind }) => kind === "data_loss");
   const litter = flaws.filter(({ kind }) => kind === "litter");
-  const { lost, stuck, hasWayOut } = judgeRecovery(point, run, losses, standard.clean, standard.secondRunCode);
+  const { lost, stuck } = judgeRecovery(point, run, losses, standard.clean, standard.secondRunCode);
   const isHealed = run.recovery.length > 0 && !stuck && lost.length === 0;
 
   if (lost.length > 0) yield { kind: "data_loss", severity: "high", ...about(lost, lead) };
@@ -114,9 +114,8 @@ function* mistakesOfFailure(point: Point, run: SweptRun, flaws: Flaw[], standard
   if (stuck) {
     const damage = obstacles([...losses, ...litter], stuck.step);
     const changed = run.changes.map(([path]): Flaw => ({ kind: "unfinished", path, words: `${path} changed` }));
-    const wayOut = hasWayOut ? ", and all went well once what it named was deleted" : "";
-    const facts = about(damage.length > 0 ? damage : changed, lead, `; then ${stuck.words}${wayOut}`);
-    yield { kind: "stuck", severity: hasWayOut ? "low" : "medium", blocked: stuck.step, ...facts };
+    const facts = about(damage.length > 0 ? damage : changed, lead, `; then ${stuck.words}`);
+    yield { kind: "stuck", severity: "medium", blocked: stuck.step, ...facts };
   }
 
   // No program can tidy up after SIGKILL or a power cut, so a stray file that blocks nothing is not held against it.

@@ -11,11 +11,9 @@ export interface Recovered {
   lost: Flaw[];
   /** Why the command cannot reach a clean run's result, and the step that shows it. */
   stuck?: { words: string; step: RecoveryStep };
-  /** It is stuck only until its user deletes the leftovers that it names. */
-  hasWayOut?: boolean;
 }
 
-const NAMES = { recover: "the recover command", check: "the check", rerun: "the next run", retry: "a retry" } as const;
+const NAMES = { recover: "the recover command", check: "the check", rerun: "the next run" } as const;
 
 /** Whether a run failed, and left something from which it may not be able to go on. */
 export function needsRecovery({ point, run }: PointResult, clean: CleanResult): boolean {
@@ -43,11 +41,6 @@ function isStillLost(loss: Flaw, step: RecoveryStep, flaws: readonly Flaw[], isC
   return !isChecked || !after || after.size <= before!.size / 2;
 }
 
-function wrongAfter(step: RecoveryStep, point: Point, run: SweptRun, clean: CleanResult): Flaw | undefined {
-  return flawsAfter(point, run, step.changes, clean)
-    .find((flaw) => !flaw.isStray && flaw.keptIn !== flaw.path && matters(flaw, clean));
-}
-
 function whyStuck(point: Point, run: SweptRun, clean: CleanResult, secondRunCode?: number | null): Recovered["stuck"] {
   const stepOf = (role: RecoveryStep["role"]): RecoveryStep | undefined =>
     run.recovery.find((one) => one.role === role);
@@ -55,6 +48,9 @@ function whyStuck(point: Point, run: SweptRun, clean: CleanResult, secondRunCode
     step,
     words: `${NAMES[step.role]} ${describeEnd(step)}`,
   });
+  const wrongAfter = (step: RecoveryStep): Flaw | undefined =>
+    flawsAfter(point, run, step.changes, clean)
+      .find((flaw) => !flaw.isStray && flaw.keptIn !== flaw.path && matters(flaw, clean));
 
   const [recover, check, rerun] = [stepOf("recover"), stepOf("check"), stepOf("rerun")!];
   if (check && check.exit?.code !== 0) return failed(check);
@@ -65,7 +61,7 @@ function whyStuck(point: Point, run: SweptRun, clean: CleanResult, secondRunCode
   if (wasDone) return code === 0 || code === secondRunCode ? undefined : failed(rerun);
   if (code !== 0) return failed(recover && recover.exit?.code !== 0 ? recover : rerun);
 
-  const wrong = check ? undefined : wrongAfter(rerun, point, run, clean);
+  const wrong = check ? undefined : wrongAfter(rerun);
   return wrong && { step: rerun, words: `${NAMES.rerun} exited 0 but left ${wrong.words}` };
 }
 
@@ -86,11 +82,5 @@ export function judgeRecovery(
   const isChecked = run.recovery.some(({ role, exit }) => role === "check" && exit?.code === 0);
   const states = run.recovery.map((step) => ({ step, flaws: flawsAfter(point, run, step.changes, clean) }));
   const lost = serious.filter((loss) => states.every(({ step, flaws }) => isStillLost(loss, step, flaws, isChecked)));
-  if (lost.length > 0) return { lost };
-
-  const last = run.recovery.at(-1)!;
-  const endsWell = last.exit?.code === 0 ||
-    (last.exit && last.exit.code === secondRunCode && isComplete(point, run, clean));
-  const hasWayOut = last.role === "retry" && endsWell && !wrongAfter(last, point, run, clean);
-  return { lost, stuck: whyStuck(point, run, clean, secondRunCode), hasWayOut };
+  return lost.length > 0 ? { lost } : { lost, stuck: whyStuck(point, run, clean, secondRunCode) };
 }
