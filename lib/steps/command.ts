@@ -7,6 +7,7 @@ import { startBackground } from "./background.ts";
 import { checkExpectations } from "./checks/expectations.ts";
 import { observeCommand } from "./checks/observe.ts";
 import type { StepContext } from "./context.ts";
+import { checkAnswerWasRead } from "./scene/dialog.ts";
 import { guardHiddenState } from "./session/hidden_state.ts";
 import { finishDialog, startCommand } from "./start.ts";
 
@@ -48,6 +49,7 @@ export async function runCommand(test: StepContext, step: ParsedStep<"command">)
 
   // This comes first, because a blocked command is the usual reason for whatever else went wrong.
   test.collectViolations();
+  checkAnswerWasRead(command);
   await checkExpectations(test, step, command);
   test.launcher.release(command);
 }

@@ -2,6 +2,7 @@ import type { ParsedStep } from "../model/plan.ts";
 import { checkExpectations } from "./checks/expectations.ts";
 import { observeCommand } from "./checks/observe.ts";
 import type { StepContext } from "./context.ts";
+import { checkAnswerWasRead } from "./scene/dialog.ts";
 import { takeBackground } from "./stop.ts";
 
 /** Lets a background command end by itself, and checks how it does. */
@@ -14,5 +15,6 @@ export async function runWait(test: StepContext, step: ParsedStep<"wait">): Prom
   observeCommand(test, command);
 
   test.collectViolations();
+  checkAnswerWasRead(command);
   await checkExpectations(test, step, command);
 }

@@ -78,6 +78,15 @@ const SERVERS: Table = {
     `argv = ["bash", "-c", "printf 'GET /ping HTTP/1.0\\\\r\\\\n\\\\r\\\\n' >/dev/tcp/127.0.0.1/{{api.port}}"]`,
     `requested = "api", with = "/ping"`,
   )],
+  a_request_that_is_cut_off: [
+    steps(
+      `servers.api = {}`,
+      `argv = ["bash", "-c", "printf 'PUT /all HTTP/1.1\\\\r\\\\nContent-Length: 9\\\\r\\\\n\\\\r\\\\nab' >/dev/tcp/127.0.0.1/{{api.port}}"]`,
+      `requested = "api", times = 0`,
+    ),
+    "assertion",
+    "PUT /all",
+  ],
   many_stalled_requests: [steps(
     `servers.api = [{ with = "/stall", fault = "stall" }, { body = "ok" }]`,
     `shell = "${CURL} -Z --parallel-immediate --max-time 1 {{api.url}}/stall[1-40] {{api.url}}; true", stdout = "ok"`,
@@ -97,6 +106,14 @@ const TERMINALS: Table = {
     "assertion",
     "did not come before the command ended",
     /screen:\n +\| Sure\?\n +\| y\n +\| done/,
+  ],
+  an_answer_that_is_never_read: [
+    steps("", `shell = "echo Sure?; sleep 0.3", dialog = [{ expect = "Sure?", send = "y\\n" }]`),
+    "assertion",
+    "ended without waiting for",
+  ],
+  an_answer_that_is_read_in_part: [
+    steps("", `shell = "echo Sure?; dd bs=1 count=1", dialog = [{ expect = "Sure?", send = "y\\n" }]`),
   ],
   two_prompts_at_once: [steps("", `shell = "echo one two", dialog = [{ expect = "one" }, { expect = "two" }]`)],
   a_prompt_that_never_comes: [

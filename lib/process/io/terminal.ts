@@ -17,12 +17,16 @@ export class Terminal {
   readonly screen: Screen;
   /** What the command prints, without escape codes and with plain line endings. */
   readonly output: ReadableStream<Uint8Array>;
+  /** Whether the command ended without having read any of the last answer. */
+  ignoredAnswer = false;
   readonly #near: Descriptor;
   /** The command's side. Held open while it runs, or the terminal would end whenever the command closes its own. */
   readonly #far: Descriptor;
   readonly #decoder = new TextDecoder();
   #unfinished = "";
   #typing = Promise.resolve();
+  /** The bytes of the last answer and of all that was typed after it. */
+  #sinceAnswer?: number;
 
   constructor(size: ScreenSize) {
     const flags = C.O_RDWR | C.O_NOCTTY;
@@ -42,7 +46,7 @@ export class Terminal {
     }
     libc.ioctl(this.#far.fd, C.TIOCSWINSZ, new Uint16Array([size.rows, size.cols, 0, 0]));
 
-    this.screen = new Screen(size, (reply) => this.type(reply));
+    this.screen = new Screen(size, (reply) => this.#type(reply));
     this.output = new ReadableStream({ type: "bytes", pull: (stream) => this.#pull(stream) });
   }
 
@@ -69,13 +73,27 @@ export class Terminal {
     return stripEscapes(raw.slice(0, raw.length - this.#unfinished.length)).replace(/(?<!\r)\r+\n/g, "\n");
   }
 
-  /** Sends text as if it were typed. */
-  type(text: string): void {
-    this.#typing = this.#typing.then(() => this.#near.write(encoder.encode(text)));
+  #type(text: string): void {
+    const bytes = encoder.encode(text);
+    if (this.#sinceAnswer !== undefined) this.#sinceAnswer += bytes.length;
+    this.#typing = this.#typing.then(() => this.#near.write(bytes));
+  }
+
+  /** Sends text as if a user had typed it. */
+  answer(text: string): void {
+    this.#sinceAnswer = 0;
+    this.#type(text);
+  }
+
+  #unreadBytes(): number {
+    const size = new Int32Array(1);
+    if (this.#far.hasInput) libc.ioctl(this.#far.fd, C.FIONREAD, size);
+    return size[0];
   }
 
   /** Lets the output end, now that the command has. */
   release(): void {
+    if (this.#sinceAnswer) this.ignoredAnswer = this.#unreadBytes() >= this.#sinceAnswer;
     this.#far.close();
   }
 

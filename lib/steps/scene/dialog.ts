@@ -27,6 +27,20 @@ function neverCame(command: Command, expect: Matcher, turn: number, seconds: num
   });
 }
 
+function didNotWait(command: Command, turn: string): TestFailure {
+  return new TestFailure({
+    kind: "assertion",
+    summary: `the command ended without waiting for ${turn} of the dialog: ${describeExit(command.exit!)}`,
+    ...evidenceOf(command),
+    fix: "if it need not ask, remove that turn; otherwise this is a bug in the tool",
+  });
+}
+
+/** Fails a command that ended by itself with an answer unread. It asked, and then went ahead anyway. */
+export function checkAnswerWasRead(command: Command): void {
+  if (command.terminal?.ignoredAnswer) throw didNotWait(command, "the last answer");
+}
+
 /** Answers the prompts of a command in a terminal. It fails if one does not come, and leaves the command running. */
 export async function holdDialog(
   test: StepContext,
@@ -56,14 +70,7 @@ export async function holdDialog(
     }
 
     if (send === undefined && key === undefined) continue;
-    if (command.exit) {
-      throw new TestFailure({
-        kind: "assertion",
-        summary: `the command ended without waiting for turn ${index + 1} of the dialog: ${describeExit(command.exit)}`,
-        ...evidenceOf(command),
-        fix: "if it need not ask, remove that turn; otherwise this is a bug in the tool",
-      });
-    }
-    terminal.type((send ?? "") + (key === undefined ? "" : terminal.screen.spellKey(KEYS[key])));
+    if (command.exit) throw didNotWait(command, `turn ${index + 1}`);
+    terminal.answer((send ?? "") + (key === undefined ? "" : terminal.screen.spellKey(KEYS[key])));
   }
 }

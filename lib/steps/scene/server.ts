@@ -49,6 +49,8 @@ export class Server {
   readonly requests: ServedRequest[] = [];
   readonly #listener: Descriptor;
   readonly #connections = new Map<unknown, Descriptor>();
+  readonly #asked = new WeakSet<Descriptor>();
+  readonly #answering = new Set<Descriptor>();
   readonly #cancelDelays = new Set<() => void>();
   readonly #parser = createServer({ requireHostHeader: false });
   #answers = new Answers<ServerAnswer>([]);
@@ -61,7 +63,7 @@ export class Server {
     ({ listener: this.#listener, port: this.port } = listenOnLoopback());
 
     this.#parser.on("request", (request) => this.#receive(request));
-    this.#parser.on("connect", (request) => void this.#answer(request, new Capture()));
+    this.#parser.on("connect", (request) => void this.#answer(request, new Capture(), Promise.resolve()));
     this.#parser.on("clientError", (error, stream) => {
       this.#connections.get(stream)?.close();
       test.onProblem({
@@ -99,8 +101,6 @@ export class Server {
     this.#connections.delete(stream);
   }
 
-  readonly #answering = new Set<Descriptor>();
-
   #receive(request: IncomingMessage): void {
     const body = new Capture(this.spillFolder);
     request.on("data", (bytes) => {
@@ -111,19 +111,23 @@ export class Server {
         this.test.onProblem({ kind: "error", summary, fix: "make room in TMPDIR" });
       }
     });
-    request.on("end", () => void this.#answer(request, body));
+    void this.#answer(request, body, new Promise((resolve) => request.on("end", resolve)));
   }
 
-  async #answer({ method, url, socket }: IncomingMessage, body: Capture): Promise<void> {
+  /** A request counts from its head on, since a tool that gives up halfway through the body has still sent it. */
+  async #answer({ method, url, socket }: IncomingMessage, body: Capture, whole: Promise<void>): Promise<void> {
     const connection = this.#connections.get(socket);
-    if (!connection || this.#answering.has(connection)) return;
-    this.#answering.add(connection);
+    if (!connection || this.#asked.has(connection)) return;
+    this.#asked.add(connection);
 
     const line = `${method} ${url}`;
     this.requests.push({ line, body });
+    // From the moment that the request is whole, the connection is this answer's to close.
+    const claimed = whole.then(() => this.#answering.add(connection));
     const answer = await this.#choose(line);
     this.test.onNote(`${this.name}: ${clip(line, 300)} -> ${answer.fault ?? answer.status ?? 200}`);
 
+    await claimed;
     if (answer.fault === "stall") return;
     if (answer.delaySeconds) {
       await new Promise<void>((resolve) => this.#cancelDelays.add(after(answer.delaySeconds!, resolve)));
