@@ -32,6 +32,8 @@ export interface Problem {
   fix: string;
   /** Marks the problem of a test that was cut short from outside, through no fault of its own. */
   isInterruption?: boolean;
+  /** Whether it can show a bug in the tool, where its kind would suggest the opposite. */
+  isFailedCheck?: boolean;
   /** Marks harm that stays done, so that running the test again excuses nothing. */
   isDamage?: boolean;
   /** Marks harm that each further test could add to. */

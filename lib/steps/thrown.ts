@@ -5,6 +5,7 @@ import { shortageIn } from "../base/shortage.ts";
 import { clip, stripEscapes } from "../base/text.ts";
 
 const OWN_CODE = new URL("..", import.meta.url).href;
+const TEST_CODE = "test code";
 
 /** The frames of a stack that are the test's, not badguys's or the runtime's. */
 function framesOf(error: unknown): string[] {
@@ -22,7 +23,7 @@ function causesOf(error: unknown): string[] {
 }
 
 /** Anything thrown, as the reason for a failure. `origin` names the code that threw it. */
-export function problemFrom(error: unknown, origin = "test code"): Problem {
+export function problemFrom(error: unknown, origin: string = TEST_CODE): Problem {
   if (error instanceof TestFailure) return error.problem;
   if (error instanceof Refusal) {
     const [summary, ...rest] = error.message.split("\n");
@@ -53,5 +54,7 @@ export function problemFrom(error: unknown, origin = "test code"): Problem {
     fix: isAssertion
       ? "if the tool is right, change the assertion; otherwise this is a bug in the tool"
       : "mend what the error names, in the test or in the tool",
+    // A function step checks by throwing.
+    isFailedCheck: !isAssertion && origin === TEST_CODE ? true : undefined,
   };
 }

@@ -5,11 +5,11 @@ import type { TestResult } from "./events.ts";
 /** The ways in which a bug in the tool shows. A test that could not run, or that did damage, shows nothing. */
 const FAILED_CHECKS: readonly string[] = ["assertion", "unhelpful", "timeout", "parity", "fault", "nondeterministic"];
 
-function isFailedCheck({ kind, summary, step, stepList, isDamage }: Problem): boolean {
+function showsBug({ kind, step, stepList, isDamage, isFailedCheck }: Problem): boolean {
   if (isDamage || SETUP_LISTS.some((list) => list === stepList)) return false;
-  // A function step checks by throwing.
-  return FAILED_CHECKS.includes(kind) ||
-    (kind === "error" && step !== undefined && summary.startsWith("test code threw"));
+  if (isFailedCheck === undefined) return FAILED_CHECKS.includes(kind);
+  // Code that throws outside a step has checked nothing yet.
+  return isFailedCheck && step !== undefined;
 }
 
 /** The result of a test that is known to fail for a reason. */
@@ -23,7 +23,7 @@ export function expectingFailure(result: TestResult, reason: string): TestResult
     return { ...result, status: "failed", problems: [problem] };
   }
 
-  if (result.status === "skipped" || !result.problems.every(isFailedCheck)) return result;
+  if (result.status === "skipped" || !result.problems.every(showsBug)) return result;
   return {
     ...result,
     status: "skipped",

@@ -11,6 +11,8 @@ import { isSilent, stackTraceIn } from "./explanation.ts";
 import { checkAgainIfOutputGrows } from "./late_output.ts";
 import { checkSnapshot } from "./snapshot.ts";
 
+const CANNOT_START_CODES = [126, 127];
+
 /** Applies a whole matcher. `part` names the content in a snapshot's file name, and `subject` in messages. */
 export async function checkContent(
   test: StepContext,
@@ -29,7 +31,8 @@ function describeSurprise({ code, signal }: Exit): string {
   return code === 0 ? "the command succeeded, but should have failed" : `the command exited with code ${code}`;
 }
 
-function checkExit({ expectRc = 0, expectSignal }: Expectations, exit: Exit): Mismatch | undefined {
+function checkExit(step: Expectations, exit: Exit): Mismatch | undefined {
+  const { expectRc = 0, expectSignal } = step;
   if (expectRc === "any") {
     return exit.signal ? mismatch(describeSurprise(exit), "any exit code", describeExit(exit)) : undefined;
   }
@@ -37,7 +40,11 @@ function checkExit({ expectRc = 0, expectSignal }: Expectations, exit: Exit): Mi
   const codes = [expectRc].flat();
   if (expectSignal ? exit.signal === expectSignal : exit.code !== null && codes.includes(exit.code)) return undefined;
   const expected = expectSignal ? `killed by ${expectSignal}` : `exit code ${codes.join(" or ")}`;
-  return mismatch(describeSurprise(exit), expected, describeExit(exit));
+  const found = mismatch(describeSurprise(exit), expected, describeExit(exit));
+  if (!("shell" in step) || !CANNOT_START_CODES.includes(exit.code!)) return found;
+
+  const hint = `a shell exits with ${exit.code} when it cannot start a program: check its name, its mode and PATH`;
+  return { ...found, fix: `${found.fix}\n${hint}`, isFailedCheck: false };
 }
 
 function checkExplanation(command: Command): Mismatch | undefined {
