@@ -1,5 +1,6 @@
 // Runs the lists of steps in set-up files.
 import { displayPath } from "../base/files.ts";
+import { TestFailure } from "../base/problem.ts";
 import type { ParsedSetup, ParsedStep } from "../model/plan.ts";
 import type { SetupList } from "../model/scene_types.ts";
 import type { StepContext } from "../steps/context.ts";
@@ -22,6 +23,17 @@ function labelOf(running: RunningJob, { file }: ParsedSetup): string {
   return displayPath(file, running.settings.repoRoot);
 }
 
+/** The tests would find such a command gone, and a test of a failure might pass for that reason. */
+function refuseLeftRunning({ background }: RunningJob): void {
+  const [id] = background.keys();
+  if (id === undefined) return;
+  throw new TestFailure({
+    kind: "error",
+    summary: `"${id}" still runs in the background after the once steps, but no process carries over to the tests`,
+    fix: `start it in before if the tests need it; otherwise end it in once, with stop = "${id}"`,
+  });
+}
+
 /** Runs one list. `code` must be given if the file is TypeScript. */
 export async function runSetupList(
   running: RunningJob,
@@ -35,7 +47,9 @@ export async function runSetupList(
 
   await runSteps(list === "after" ? asIfNotAborted(running) : running, steps, list, label);
   // An error that was thrown must still find its step.
-  if (!running.isAborted) running.record.endSteps();
+  if (running.isAborted) return;
+  running.record.endSteps();
+  if (list === "once" && running.record.problems.length === 0) refuseLeftRunning(running);
 }
 
 /** Has teardown run a file's `after` steps. Those of inner files come first. */

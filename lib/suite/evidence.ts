@@ -5,14 +5,20 @@ import { displayPath, removeTree } from "../base/files.ts";
 import { count } from "../base/text.ts";
 import { stateDir } from "../config/state_dir.ts";
 import { copyEntries, listTree, type TreeEntry } from "../isolation/tree_copy.ts";
-import type { TestResult } from "./events.ts";
 
 const MEGABYTE = 1024 * 1024;
 const MOST_FOR_A_TEST = 50 * MEGABYTE;
 const MOST_FOR_A_RUN = 250 * MEGABYTE;
+const LIMITS = `${MOST_FOR_A_TEST / MEGABYTE} MB a test or ${MOST_FOR_A_RUN / MEGABYTE} MB a run`;
 /** What even an empty file is taken to cost. */
 const BLOCK_BYTES = 4096;
 const PARTS = ["scratch", "home", "tmp"];
+
+/** Where the copy of a job's folders is, if there is one, and what is missing from it. */
+interface Kept {
+  path?: string;
+  notes: string[];
+}
 
 /** The evidence of one run. */
 export class Evidence {
@@ -50,26 +56,30 @@ export class Evidence {
     return { entries, leftOut };
   }
 
-  /** Copies a failed test's folders, unless they are empty, and returns its result with their place. */
-  keep(result: TestResult, testFolder: string): TestResult {
-    const evidence = join(this.#folder, result.name.replaceAll("/", "_"));
-    const noting = (note: string): string[] => [...result.notes ?? [], note];
+  /** What is kept is not masked, so it is shut to other users, and to git whatever the `.gitignore` above it says. */
+  #prepareFolder(): void {
+    Deno.mkdirSync(this.#folder, { recursive: true });
+    Deno.chmodSync(this.#folder, 0o700);
+    Deno.writeTextFileSync(join(this.#folder, ".gitignore"), "*\n");
+  }
+
+  /** Copies the folders of a failed job, unless they are empty. */
+  keep(name: string, testFolder: string): Kept {
+    const path = join(this.#folder, name.replaceAll("/", "_"));
     try {
       const { entries, leftOut } = this.#select(testFolder);
-      const limits = `over the limit of ${MOST_FOR_A_TEST / MEGABYTE} MB a test or ${
-        MOST_FOR_A_RUN / MEGABYTE
-      } MB a run`;
-      const notes = leftOut > 0 ? noting(`${count(leftOut, "file")} not kept: ${limits}`) : result.notes;
-      if (entries.every(({ path }) => PARTS.includes(path))) return { ...result, notes };
+      const notes = leftOut > 0 ? [`${count(leftOut, "file")} not kept: over the limit of ${LIMITS}`] : [];
+      if (entries.every((entry) => PARTS.includes(entry.path))) return { notes };
 
+      this.#prepareFolder();
       // An earlier attempt's.
-      removeTree(evidence);
-      Deno.mkdirSync(evidence, { recursive: true });
-      copyEntries(entries, testFolder, evidence);
-      return { ...result, evidence, notes };
+      removeTree(path);
+      Deno.mkdirSync(path);
+      copyEntries(entries, testFolder, path);
+      return { path, notes };
     } catch (error) {
-      if (error instanceof Deno.errors.NotFound) return result;
-      return { ...result, notes: noting(`its folders could not be kept: ${reasonOf(error)}`) };
+      if (error instanceof Deno.errors.NotFound) return { notes: [] };
+      return { notes: [`its folders could not be kept: ${reasonOf(error)}`] };
     }
   }
 }

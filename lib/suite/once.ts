@@ -1,5 +1,5 @@
 // Runs the `once` steps of set-up files: each list at most once in a run, when the first test needs it.
-import { dirname, join, relative } from "node:path";
+import { join } from "node:path";
 import { Refusal } from "../base/errors.ts";
 import { attempt, displayPath, removeTree } from "../base/files.ts";
 import type { AppliedSetup } from "../formats/setup/apply.ts";
@@ -8,6 +8,7 @@ import { makeSeed } from "../isolation/seed.ts";
 import type { Outcome, Seed, TestJob } from "../model/job.ts";
 import { execute } from "../pool/execute.ts";
 import type { LanePool } from "../pool/pool.ts";
+import type { Evidence } from "./evidence.ts";
 
 /** A seed, or the outcome that all the tests which need it get in its place. */
 type Preparation = { seed?: Seed; outcome?: Outcome };
@@ -20,6 +21,7 @@ export class OnceRuns {
   constructor(
     private readonly pool: LanePool,
     private readonly logFolder: string,
+    private readonly evidence: Evidence,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -52,15 +54,14 @@ export class OnceRuns {
     const outer = await this.#prepare(chain.slice(0, -1), variant);
     if (outer.outcome) return outer;
 
-    const { key, meta, parsed: { file }, dependsOnTarget } = chain.at(-1)!;
+    const { key, name, meta, parsed: { file }, dependsOnTarget } = chain.at(-1)!;
     const target = dependsOnTarget ? variant.target : undefined;
-    const place = relative(dirname(chain[0].parsed.file), dirname(file)).replaceAll("/", ".");
-    const name = `_setup${[place, target?.name].map((part) => part ? `[${part}]` : "").join("")}`;
     const job: TestJob = {
       kind: "test",
       name,
       file,
-      meta,
+      // Not the suite's workdir: steps that are to fill scratch, such as `git commit`, would run in the user's repo.
+      meta: { ...meta, workdir: meta.workdir ?? "scratch" },
       target,
       folder: pool.newFolder(),
       logPath: join(this.logFolder, `${name}.log`),
@@ -83,13 +84,17 @@ export class OnceRuns {
       problems.push({ kind: "error", summary: error.message, fix: error.fix });
     }
 
+    const kept = problems.length > 0 ? this.evidence.keep(name, job.folder) : undefined;
     if (!pool.setup.keepScratch) attempt(() => removeTree(job.folder));
     const show = (path: string): string => displayPath(path, pool.setup.repoRoot);
+    const pointers = [`the log of these steps is ${show(job.logPath!)}`, ...kept?.notes ?? []];
+    if (kept?.path) pointers.push(`what they left is kept in ${show(kept.path)}`);
+
     const placed = problems.map((problem) => ({
       ...problem,
       step: problem.step ?? `once in ${show(file)}`,
       stepList: "once",
-      fix: `${problem.fix}\nthe log of these steps is ${show(job.logPath!)}`,
+      fix: [problem.fix, ...pointers].join("\n"),
     }));
     return { outcome: { problems: placed, skipReason } };
   }

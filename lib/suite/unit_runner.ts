@@ -92,8 +92,8 @@ export class UnitRunner {
   constructor(private readonly services: RunServices, order: readonly Unit[]) {
     this.expect(order);
     this.#readHead = headReader(services.pool.setup.repoRoot);
-    this.#once = new OnceRuns(services.pool, services.logFolder, services.signal);
     this.#evidence = new Evidence(services.pool.setup.repoRoot);
+    this.#once = new OnceRuns(services.pool, services.logFolder, this.#evidence, services.signal);
   }
 
   /** Says what is to run from now on, so that its files can be loaded in batches. */
@@ -130,9 +130,12 @@ export class UnitRunner {
     this.#folders.delete(variant);
 
     const hasEvidence = result.status === "failed" && folders.length > 0;
-    const concluded = hasEvidence ? this.#evidence.keep(result, folders.at(-1)!) : result;
+    const kept = hasEvidence ? this.#evidence.keep(result.name, folders.at(-1)!) : undefined;
     if (!this.services.pool.setup.keepScratch) { for (const folder of folders) attempt(() => removeTree(folder)); }
-    return concluded;
+    if (!kept) return result;
+
+    const notes = kept.notes.length > 0 ? [...result.notes ?? [], ...kept.notes] : result.notes;
+    return { ...result, evidence: kept.path, notes };
   }
 
   #resultOf({ variant, outcome, seconds, ...own }: Draft, compared: Addition | undefined): TestResult {

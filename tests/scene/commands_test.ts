@@ -73,6 +73,7 @@ const TABLE: Table = {
   xfail_passes: [steps(`xfail = "bug 7"`, `shell = "true"`), "assertion", "marked xfail: bug 7"],
   xfail_leaks: [steps(`xfail = "bug 7"`, `shell = "sleep 9 >/dev/null 2>&1 & false"`), ["assertion", "leak"]],
   xfail_is_prohibited: [steps(`xfail = "bug 7"`, `argv = ["touch", "forbidden"]`), "prohibited"],
+  xfail_cannot_start_in_a_shell: [steps(`xfail = "bug 7"`, `shell = "./gone"`), "assertion", "cannot start a program"],
   xfail_cannot_start: [steps(`xfail = "bug 7"`, `argv = ["./gone"]`), "spawn_error"],
 };
 
@@ -80,6 +81,8 @@ Deno.test("the fields of tests and command steps", async (t) => {
   using project = new TempProject(suite(`${FENCED}[env.set]\nDATA = "{{tmp}}/data"\nTEMPLATE = "{{other}}"\n`, {
     ...filesOf(TABLE),
     "test_xfail.toml": steps(`xfail = "bug 7"`, `shell = "false"`),
+    "test_xfail_throws.ts":
+      `export const TEST = { name: "test_xfail_throws", xfail: "bug 7", run: () => [{ fn() { throw new Error("no"); } }] };`,
     "test_other_system.toml": steps(`requires_os = ["windows"]`, `shell = "false"`),
     "test_very_privileged.toml": steps("", LOCKED, `shell = "touch d/f", expect_rc = 1`),
     "test_evidence.toml": steps(
@@ -93,6 +96,7 @@ Deno.test("the fields of tests and command steps", async (t) => {
   await t.step("a known bug, and another system, are skips", () => {
     const { status, xfail, skip_reason } = report.test("test_xfail");
     assert.deepEqual([status, xfail, skip_reason], ["skipped", true, "xfail: bug 7"]);
+    assert.equal(report.test("test_xfail_throws").xfail, true);
     assert.equal(report.test("test_other_system").skip_reason, "runs only on windows");
   });
 
@@ -110,6 +114,8 @@ Deno.test("the fields of tests and command steps", async (t) => {
     assert.equal(Deno.readLinkSync(project.path(`${evidence}/scratch/root`)), "/");
     assert.ok(!project.has(`${evidence}/scratch/big`));
     assert.match(notes[0], /1 file not kept/);
+    assert.equal(Deno.statSync(project.path(".badguys/failed")).mode & 0o777, 0o700);
+    assert.equal(project.read(".badguys/failed/.gitignore"), "*\n");
     assert.ok(!project.has(".badguys/failed/test_no_changes"));
 
     await project.run(["-k", "test_a_port"]);

@@ -54,9 +54,13 @@ const FILES = {
   "bad_after/_setup.toml": `after = [{ shell = "false" }]`,
   "bad_after/test_fourth.toml": steps(`xfail = "a bug"`, `shell = "false"`),
 
-  "bad_once/_setup.toml": `once = [{ ${tally("bad")} }, { name = "build", shell = "echo no compiler >&2; exit 2" }]`,
+  "bad_once/_setup.toml": `once = [{ ${
+    tally("bad")
+  } }, { name = "build", shell = "echo no compiler | tee build.log >&2; exit 2" }]`,
   "bad_once/test_first.toml": PASSING,
   "bad_once/test_second.toml": steps(`xfail = "a bug"`, `shell = "false"`),
+  "once_daemon/_setup.toml": `once = [{ shell = "exec sleep 30", background = "db" }]`,
+  "once_daemon/test_needs_it.toml": PASSING,
   "bad_before/_setup.ts": `export const SETUP = { before() { throw new Error("no database"); } };`,
   "bad_before/test_third.toml": steps(`xfail = "a bug"`, tally("never")),
 
@@ -89,6 +93,9 @@ Deno.test("set-up files", async (t) => {
       const place = "once 2 of 2 (build) in badguys/tests/bad_once/_setup.toml";
       assertFailed(report.test(name), "assertion", place, "no compiler");
     }
+    assertFailed(report.test("test_first"), "assertion", "logs/_setup[bad_once].log", "failed/_setup[bad_once]");
+    assert.equal(project.read(".badguys/failed/_setup[bad_once]/scratch/build.log"), "no compiler\n");
+    assertFailed(report.test("test_needs_it"), "error", "once_daemon/_setup.toml", "start it in before");
     assertFailed(report.test("test_fourth"), "assertion", "after 1 of 1");
     assertFailed(report.test("test_third"), "error", "before in badguys/tests/bad_before/_setup.ts", "no database");
   });
@@ -109,6 +116,19 @@ Deno.test("a set-up that uses the target runs once for each, and follows it into
   assert.equal(project.read("tally"), "a\nb\n");
   assertFailed(report.test("test_who[b]"), "parity");
   assert.equal(project.read(".badguys/failed/test_who[b]/scratch/who"), "b\n");
+});
+
+Deno.test("once works in scratch although the suite works in the repo, and sibling files have a log each", async () => {
+  const folderWithOnce = (name) => ({
+    [`${name}/_setup.toml`]: `once = [{ write = "made", content = "${name}" }]`,
+    [`${name}/test_${name}.toml`]: steps(`workdir = "scratch"`, `file = "made", content = "${name}"`),
+  });
+  using project = new TempProject(
+    suite(`[suite]\nworkdir = "repo"`, { ...folderWithOnce("a"), ...folderWithOnce("b") }),
+  );
+  assertExit(await project.run(["-j", "1"]), 0);
+  assert.ok(!project.has("made"));
+  assert.ok(project.has(".badguys/logs/_setup[a].log") && project.has(".badguys/logs/_setup[b].log"));
 });
 
 Deno.test("a wrong set-up file stops the run, with its line", async () => {

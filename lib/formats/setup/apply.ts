@@ -1,4 +1,5 @@
 // Gives a test, in whatever format, what its set-up files say.
+import { dirname, extname, relative } from "node:path";
 import { isTable } from "../../base/data.ts";
 import type { Project } from "../../config/types.ts";
 import type { ParsedSetup } from "../../model/plan.ts";
@@ -10,6 +11,8 @@ import { declaredFor, declaredIn, markScene, setupsOf } from "./files.ts";
 export interface AppliedSetup {
   /** The same for all the tests that can share what its `once` steps leave. */
   key: string;
+  /** What the log and the evidence of those steps are called. */
+  name: string;
   parsed: ParsedSetup;
   /** Its defaults, with those of the files above it. */
   meta: TestMeta;
@@ -33,6 +36,13 @@ export function mergeFields<Fields extends object>(outer: Fields, inner: Fields)
   return merged as Fields;
 }
 
+/** Such as `_setup[git.remote][ts]`. Each part is there only if it is needed to tell two jobs apart. */
+function onceName(file: string, targetName: string | undefined, { testsDir }: Project): string {
+  const place = relative(testsDir, dirname(file)).replaceAll("/", ".");
+  const language = file.endsWith(".toml") ? "" : extname(file).slice(1);
+  return `_setup${[place, language, targetName].map((part) => part ? `[${part}]` : "").join("")}`;
+}
+
 /** The variant with its set-up files, and with their defaults under its own fields. */
 export function withSetups(written: Variant, project: Project): Variant {
   const { file, target, instantiate } = written;
@@ -49,6 +59,7 @@ export function withSetups(written: Variant, project: Project): Variant {
     const key = JSON.stringify([setup.file, dependsOnTarget && target?.name]);
     setups.push({
       key,
+      name: onceName(setup.file, dependsOnTarget ? target?.name : undefined, project),
       parsed,
       meta: mergeFields(outer?.meta ?? {}, defaults),
       hasOnce: setup.hasOnce,
