@@ -13,7 +13,10 @@ async function repoWithHome() {
   });
   await project.commitAll();
   await project.git("add", "-f", "app/build/kept");
+  await project.git("config", "core.hooksPath", "app/tools.log/hooks");
   project.write({
+    "app/tools.log/hooks/pre-push": "old\n",
+    "app/tools.log/state": "",
     "app/build/out": "",
     "app/a.log": "",
     "app/notes/draft": "old\n",
@@ -38,7 +41,7 @@ Deno.test("the command owns what it makes, what git ignores and the caches, and 
 
   const own = [
     "mkdir -p new/deep && echo x >new/deep/f && git init -q new && rm -r new",
-    "echo x >notes/new",
+    "echo x >notes/new && echo x >tools.log/state && echo x >tools.log/new",
     "echo x >build/out && rm a.log notes/b.log",
     `f=$(mktemp -d) && echo x >"$f/f"`,
     `f=$(mktemp -p /tmp) && rm "$f"`,
@@ -46,7 +49,13 @@ Deno.test("the command owns what it makes, what git ignores and the caches, and 
     "git status >/dev/null",
   ];
   const foreign = ["tracked", "build/kept", "notes/draft", "../top.log", "../new", "../.git/config", "$HOME/.profile"]
-    .concat("$HOME/.cache/other", "$TMPDIR/theirs", "$OUTSIDE/new");
+    .concat(
+      "$HOME/.cache/other",
+      "$TMPDIR/theirs",
+      "$OUTSIDE/new",
+      "tools.log/hooks/pre-push",
+      "tools.log/hooks/update",
+    );
 
   const script = [
     ...own.map((line) => `${line} || echo 'refused: ${line}'`),

@@ -1,6 +1,6 @@
 // What a wrapped command owns.
 import { join, resolve } from "node:path";
-import { attempt, isFile, isWithin } from "../../base/files.ts";
+import { attempt, entriesOf, isFile, isWithin } from "../../base/files.ts";
 import { hostEnv } from "../../base/host_env.ts";
 import { type FenceSettings, type Ownership, SHARED_TEMP_FOLDERS } from "../../fence/settings.ts";
 import { hooksFolder } from "../../isolation/git_folders.ts";
@@ -36,6 +36,13 @@ function submodulesBelow(folder: string, repo: string): string[] {
   return present.flatMap((path) => [path, ...submodulesBelow(path, path)]);
 }
 
+/** The paths that cover all of `path` except one folder. */
+function allBut(folder: string, path: string): string[] {
+  if (isWithin(path, folder)) return [];
+  if (!isWithin(folder, path)) return [path];
+  return (attempt(() => entriesOf(path)) ?? []).flatMap(({ name }) => allBut(folder, join(path, name)));
+}
+
 /** A runner keeps its cache at the project's top, also when it is started further down. */
 function projectCaches({ cwd, repo }: Site): string[] {
   const folders = [...new Set([cwd, repo ?? cwd])];
@@ -62,7 +69,10 @@ export function ownershipAt(site: Site, settings: FenceSettings): Ownership {
   const ownership = { ...settings, root, home, paths: [], createsBelow: [cwd], createsIn };
   if (settings.mode === "off") return ownership;
 
-  const ignored = repo === undefined ? [] : [cwd, ...submodulesBelow(cwd, repo)].flatMap(ignoredBelow);
+  // Husky keeps the hooks in a folder that git ignores. A hook planted there would run at the user's next commit.
+  const hooks = repo && hooksFolder(repo);
+  const ignored = (repo === undefined ? [] : [cwd, ...submodulesBelow(cwd, repo)].flatMap(ignoredBelow))
+    .flatMap((path) => hooks ? allBut(hooks, path) : path);
   const temporaryCaches = createsIn.flatMap((folder) => TEMPORARY_CACHES.map((name) => join(folder, name)));
 
   // A variable may name a folder that is far more than a cache.
@@ -73,7 +83,7 @@ export function ownershipAt(site: Site, settings: FenceSettings): Ownership {
   return {
     ...ownership,
     write: [...settings.write, ...temporaryCaches],
-    hooks: repo && hooksFolder(repo),
+    hooks,
     paths: [...ignored, ...projectCaches(site), ...caches],
   };
 }
