@@ -43,7 +43,8 @@ export class OwnedFiles {
   }
 
   owns(path: BytePath): boolean {
-    return this.#isGiven(path) || this.#caches.covers(path) || this.created.has(path);
+    // Most calls are about what was created, and what was given may take globs to tell.
+    return this.created.has(path) || this.#isGiven(path) || this.#caches.covers(path);
   }
 
   /** Whether an owned path must stay all the same, because it was in a cache before the test. */
