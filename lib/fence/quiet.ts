@@ -65,6 +65,14 @@ export const QUIET_REFUSALS: readonly QuietRefusal[] = [
     error: ERRNO.ECONNREFUSED,
   },
   { name: "The machine's own name", kind: "lookup", subject: { test: isOwnName }, error: ERRNO.ENETUNREACH },
+  {
+    name: "Deno's update check",
+    kind: "lookup",
+    // The resolver goes on to try the name in each search domain.
+    subject: /^dl\.deno\.land(?:\.|$)/,
+    by: ([program, subcommand]) => basename(program) === "deno" && subcommand !== "upgrade",
+    error: ERRNO.ENETUNREACH,
+  },
   { name: "Route probes", kind: "socket", subject: /^udp .*:(?:0|9|65535)$/, error: ERRNO.ENETUNREACH },
   { name: "io_uring", kind: "io_uring", error: ERRNO.ENOSYS },
 ];

@@ -19,6 +19,12 @@ Deno.test("only a git command that can do without the index's lock is refused it
   }
 });
 
+Deno.test("Deno's update check is quiet, but no other lookup, and no upgrade", () => {
+  const { subject, by } = QUIET_REFUSALS.find(({ name }) => name.includes("update check"));
+  assert.ok(subject.test("dl.deno.land") && subject.test("dl.deno.land.lan") && !subject.test("deno.land"));
+  assert.ok(by(["/bin/deno", "run", "a"]) && !by(["deno", "upgrade"]) && !by(["curl", "a"]));
+});
+
 Deno.test("a question for a name server is found, and told from one for this machine", () => {
   assert.deepEqual(namesAskedIn("junk\x12\x34\x01\0\0\x01\0\0\0\0\0\0\x03Api\x07example\0\0\x01\0\x01junk"), [
     "api.example",
