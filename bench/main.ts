@@ -44,8 +44,8 @@ const MEASURES: Readonly<Record<string, (work: Workloads) => Promise<void>>> = {
     else row(measure, "SKIP", "needs python3-cram");
   },
   async floor(work) {
-    const times = await race(7, work.failing("ts", 1000, "--jobs", "1"), work.floor());
-    ratio("1000 TypeScript tests, --jobs 1, against the floor", times);
+    const times = await race(7, work.failing("ts", 1000, "--jobs", "1", "--fence", "off"), work.floor());
+    ratio("1000 TypeScript tests, --jobs 1, no fence, against the floor", times);
   },
   async startup(work) {
     const [toml, ts, empty] = await race(21, work.failing("toml", 1), work.failing("ts", 1), work.empty());
@@ -77,7 +77,7 @@ const MEASURES: Readonly<Record<string, (work: Workloads) => Promise<void>>> = {
     await memory("A step that prints 300 MB: the largest process", step);
   },
   async exec(work) {
-    const measure = "200 bats tests under badguys exec, against bare";
+    const measure = "80 bats tests under badguys exec, against bare";
     if (!await works(["bats", "--version"])) return row(measure, "SKIP", "needs bats");
 
     const { wrapped, bare } = wrappedSuite(work.newFolder(), work.badguys);

@@ -28,7 +28,7 @@ export class Workloads {
   }
 
   #suite(tests: [string, string][], args: readonly string[], mode = "kernel", more = ""): Contender {
-    const config = `suite.workdir = "scratch"\nsafety.mode = "${mode}"\n${more}`;
+    const config = `suite.workdir = "scratch"\nsafety.mode = "${mode}"\n${more}[fence]\n`;
     const files = tests.map(([name, text]): [string, string] => [`badguys/tests/${name}`, text]);
     // A repo, so that the check on HEAD has its work to do.
     const repo: [string, string][] = [[".git/HEAD", "ref: refs/heads/main\n"], [

@@ -12,8 +12,8 @@ const TEST = `  cd "$BATS_TEST_TMPDIR"
 /** A bats suite of at least five seconds, with `badguys exec` and without. */
 export function wrappedSuite(folder: string, badguys: readonly string[]): { wrapped: Contender; bare: Contender } {
   const tests = numbered(20, (id) => [id, `@test "case ${id}" {\n${TEST}}\n`]).map(([, text]) => text);
-  const cwd = writeFiles(folder, numbered(10, (id) => [`test/${id}.bats`, tests.join("")]));
+  const cwd = writeFiles(folder, numbered(4, (id) => [`test/${id}.bats`, tests.join("")]));
 
-  const bare = { argv: ["bats", "test"], cwd, proof: /^ok 200 /m };
+  const bare = { argv: ["bats", "test"], cwd, proof: /^ok 80 /m };
   return { wrapped: { ...bare, argv: [...badguys, "exec", "--", ...bare.argv] }, bare };
 }
