@@ -28,7 +28,13 @@ export async function diffText(
 function revealed(line: string): string {
   if (!/^[-+]/.test(line)) return line;
   const spell = (char: string): string => ({ " ": "\\x20", "\t": "\\t" })[char] ?? "\\r";
-  return visible(line).replace(/[ \t]$|\r/g, spell);
+  return withAccentsSpelled(visible(line)).replace(/[ \t]$|\r/g, spell);
+}
+
+/** An `e` followed by a combining accent looks just like `é`, so such an accent is shown by its code. */
+function withAccentsSpelled(line: string): string {
+  if (line.normalize("NFC") === line) return line;
+  return line.replace(/\p{M}/gu, (mark) => `\\u${mark.codePointAt(0)!.toString(16).padStart(4, "0")}`);
 }
 
 /** The text around the first difference, if that lies in the part of a long line that the diff leaves out. */
