@@ -3,6 +3,7 @@ import { join, relative } from "node:path";
 import { attempt, entryAt } from "../../base/files.ts";
 import type { RepoContext } from "../context/context.ts";
 import { someOf } from "../model/verdict.ts";
+import { replacesAssertions } from "../source/assertions.ts";
 import { changesOnlyComments } from "../source/comments.ts";
 import { keepsInlineTests } from "../source/inline_tests.ts";
 import { languageOf } from "../source/languages.ts";
@@ -70,6 +71,8 @@ export async function inspectChange(
     if (holdsTests && !keepsInlineTests(file, before, after)) {
       return rejected(`the fixer changed the test code inside ${file}`);
     }
+
+    if (replacesAssertions(before, after)) return rejected(`${file} now replaces the assertions that tests use`);
 
     const unseen = fixerTimes ? ignoredImports(context, fixerTimes, { file, before, after }) : [];
     if (unseen.length > 0) {

@@ -17,3 +17,9 @@ export function steadyMessage(message: string): string {
 export function shapeOf(message: string): string {
   return steadyMessage(message.split("\n")[0].slice(0, 500)).replace(/"[^"]*"|'[^']*'|-?\d[\d.]*/g, "…");
 }
+
+/** A message's first line. If that only announces what follows, as Node's assertions do, all of it on one line. */
+export function gistOf(message: string): string {
+  const [first] = message.split("\n");
+  return first.endsWith(":") ? message.replace(/\s+/g, " ").trim() : first;
+}

@@ -1,4 +1,5 @@
 import { clip } from "../../base/text.ts";
+import { gistOf } from "./message.ts";
 import { failuresOf, idOf, isStepOf, type TestCase, type TestRun } from "./test_case.ts";
 
 /** Whether a test lies in the file or package that `whole` stands for. */
@@ -38,7 +39,7 @@ export function objectionTo(target: TestCase, before: TestRun, after: TestRun): 
   const status = statusAfter(target, before, after);
   if (status === "passed") return undefined;
 
-  const said = (test?: TestCase): string => test ? `: ${clip(test.message.split("\n")[0], 300)}` : "";
+  const said = (test?: TestCase): string => test ? `: ${clip(gistOf(test.message), 300)}` : "";
   if (status === "failed") return `the test still fails${said(after.get(idOf(target)))}`;
 
   const unloadable = failuresOf(after).find((test) => test.isWholeFile && liesIn(target, test));
