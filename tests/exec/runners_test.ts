@@ -72,6 +72,18 @@ const denoFile = (n: number) =>
 });
 `;
 
+/** The call comes from a thread of a thread of the test's. */
+const DENO_FILE_WITH_WORKER = `Deno.test("it", async () => {
+  await new Deno.Command("./plant", { args: ["4"] }).output();
+  const worker = new Worker(import.meta.resolve("./worker.js"), { type: "module" });
+  await new Promise((resolve) => worker.onmessage = resolve);
+  worker.terminate();
+});
+`;
+const DENO_WORKER = `await Deno.writeTextFile(Deno.env.get("OUTSIDE") + "/self/case-4", "").catch(() => {});
+postMessage("done");
+`;
+
 const RUNNERS = {
   "pytest": {
     isInstalled: python,
@@ -118,8 +130,14 @@ const RUNNERS = {
   "deno test": {
     isInstalled: true,
     argv: ["env", "DENO_JOBS=2", Deno.execPath(), "test", "-A", "--no-check", "--parallel"],
-    files: { "a_test.ts": denoFile(1), "b_test.js": denoFile(2), "c_test.ts": denoFile(3) },
-    names: ["a_test.ts", "b_test.js", "c_test.ts"],
+    files: {
+      "a_test.ts": denoFile(1),
+      "b_test.js": denoFile(2),
+      "c_test.ts": denoFile(3),
+      "d_test.js": DENO_FILE_WITH_WORKER,
+      "worker.js": DENO_WORKER,
+    },
+    names: ["a_test.ts", "b_test.js", "c_test.ts", "d_test.js"],
   },
 };
 

@@ -14,7 +14,7 @@ export function processOf(thread: number): number {
 }
 
 /** The threads of a process. */
-export function threadsOf(pid: number): number[] {
+function threadsOf(pid: number): number[] {
   return listNumbers(`/proc/${pid}/task`);
 }
 

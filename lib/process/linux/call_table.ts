@@ -146,6 +146,8 @@ const TABLE = {
 
   access: { numbers: on(21, NONE, NONE, NONE, NONE), target: { path: 0 } },
   faccessat: { numbers: on(NONE, NONE, NONE, 48, NONE), target: { folder: 0, path: 1 } },
+  clone: { numbers: on(56, NONE, NONE, 220, NONE) },
+  clone3: { numbers: on(435, NONE, NONE, 435, NONE) },
 
   bind: { numbers: on(49, 49, 361, 200, 282) },
   connect: { numbers: on(42, 42, 362, 203, 283) },

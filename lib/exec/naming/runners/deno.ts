@@ -1,9 +1,11 @@
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { attempt, displayPath } from "../../../base/files.ts";
+import { commandOf } from "../../../process/linux/procfs.ts";
 import { RemoteMemory } from "../../../process/linux/remote_memory.ts";
-import { anyOf, type NamingContext, type TestRunner } from "../runner.ts";
-import { awaitSleep, stackOf, threadsOf } from "../threads.ts";
+import type { NamingContext, TestRunner } from "../runner.ts";
+import { THREAD_STARTS, ThreadOrigins } from "../thread_origins.ts";
+import { awaitSleep, stackOf } from "../threads.ts";
 
 const MODULE_URL = /^file:\/\/\/.*\.(?:[cm]?[jt]sx?)$/;
 const URL_LENGTH = { least: 12n, most: 2048n } as const;
@@ -27,37 +29,33 @@ function moduleOn(stack: BigUint64Array, pid: number): string | undefined {
   return [...Map.groupBy(urls, (url) => url).values()].sort((a, b) => b.length - a.length)[0]?.[0];
 }
 
-/**
- * The test threads that a thread for asynchronous file work may be serving. It has the address of its test's runtime
- * in a thread-local variable, and those lie at the same distance from the top of every stack.
- */
-function modulesServedBy(helper: BigUint64Array, pid: number): string[] {
-  const workers = threadsOf(pid).flatMap((id) => {
-    const stack = stackOf(pid, id);
-    const url = moduleOn(stack, pid);
-    const shared = helper.filter((word, at) => isAddress(word) && word === stack[stack.length - helper.length + at]);
-    // The helper's frames use that address too. They do not use what is shared by chance, such as malloc's arena.
-    return url ? { url, shared: helper.filter((word) => shared.includes(word)).length } : [];
-  });
-
-  const most = Math.max(...workers.map(({ shared }) => shared));
-  return workers.filter(({ shared }) => shared === most).map(({ url }) => url);
+function isDenoTest([program, ...args]: readonly string[]): boolean {
+  return basename(program).startsWith("deno") && args.find((word) => !word.startsWith("-")) === "test";
 }
 
-/** `deno test` runs each file in a thread of one process. Only that thread's stack says which file it is. */
+/**
+ * `deno test` runs each file in a thread of one process. Only that thread's stack says which file it is. The thread
+ * starts others for its asynchronous file work and its Workers.
+ */
 export function denoTest({ cwd }: NamingContext): TestRunner {
+  const origins = new ThreadOrigins();
+
   return {
     hosts: /^deno/,
+    holds: THREAD_STARTS,
 
-    inside({ pid, id, argv: [program, ...args] }) {
-      const subcommand = args.find((word) => !word.startsWith("-"));
-      if (!basename(program).startsWith("deno") || subcommand !== "test" || id === pid) return undefined;
+    observe(call) {
+      if (isDenoTest(commandOf(call.pid))) origins.note(call);
+    },
 
-      awaitSleep(pid, id);
-      const stack = stackOf(pid, id);
-      const own = moduleOn(stack, pid);
-      const urls = own ? [own] : modulesServedBy(stack, pid);
-      return anyOf(urls.map((url) => displayPath(fileURLToPath(url), cwd)));
+    inside({ pid, id, argv }) {
+      if (!isDenoTest(argv) || id === pid) return undefined;
+
+      // Without the kernel guard no start of a thread is seen.
+      const thread = origins.branchOf(pid, id) ?? id;
+      awaitSleep(pid, thread);
+      const url = moduleOn(stackOf(pid, thread), pid);
+      return url && displayPath(fileURLToPath(url), cwd);
     },
   };
 }
