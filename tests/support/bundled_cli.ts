@@ -5,6 +5,7 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { entriesOf, entryAt, removeTree } from "../../lib/base/files.ts";
 import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../../lib/base/locate.ts";
+import { filesUnder } from "./files.ts";
 
 /** The files and folders that decide what is in the bundle. */
 const SOURCES = ["cli.ts", "mod.ts", "deno.json", "deno.lock", "lib", "testutil", "packaging", "schemas"];
@@ -14,12 +15,6 @@ const KEEP_MS = 60 * 60 * 1000;
 
 /** The bundle's own DENO_DIR, inside its folder. */
 const DENO_CACHE = "deno_cache";
-
-function filesUnder(folder: string): string[] {
-  return entriesOf(folder).flatMap(({ name, isDirectory }) =>
-    isDirectory ? filesUnder(join(folder, name)) : [join(folder, name)]
-  );
-}
 
 /** Changes whenever the bundle of the checkout at `root` would. */
 export function hashOfSources(root: string): string {

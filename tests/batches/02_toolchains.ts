@@ -1,0 +1,3 @@
+import { importBatch } from "../support/batches.ts";
+
+await importBatch(import.meta.url);
