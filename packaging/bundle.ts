@@ -10,12 +10,16 @@ import { bundledLicences } from "./licences.ts";
 export const DIST: string = join(ROOT, "dist");
 
 /** The bundler labels each package's code with its path in the cache, which names the builder's home and registry. */
-function dropCachePaths(file: string): void {
-  const text = Deno.readTextFileSync(file)
+function dropCachePaths(text: string): string {
+  return text
     .replace(/^\/\/ \.\.\/.*\n/gm, "")
     // A CommonJS module becomes a method that is named after its path.
     .replace(/^ {2}"\.\.\/[^"]*\/npm\/[^/"]+\/(?=[^"]+"\()/gm, '  "');
-  Deno.writeTextFileSync(file, text);
+}
+
+/** As it starts, Deno reads every file that an `import()` names in plain text, whether or not that is ever called. */
+function hideLateImports(text: string): string {
+  return text.replace(/\bimport\(("\.\/[\w-]+\.js")\)/g, "import(String($1))");
 }
 
 /** Writes the bundle to a folder, in place of what was there. All its files lie side by side, and find each other so. */
@@ -37,7 +41,10 @@ export async function bundle(folder: string): Promise<void> {
   });
   removeTree(folder);
   await deno("bundle", "--quiet", "--platform=deno", "--code-splitting", "--outdir", folder, ...paths);
-  for (const { name } of entriesOf(folder)) dropCachePaths(join(folder, name));
+  for (const { name } of entriesOf(folder)) {
+    const file = join(folder, name);
+    Deno.writeTextFileSync(file, hideLateImports(dropCachePaths(Deno.readTextFileSync(file))));
+  }
   for (const name of ["config.schema.json", "test.schema.json", "setup.schema.json"]) {
     Deno.copyFileSync(join(ROOT, "schemas", name), join(folder, name));
   }

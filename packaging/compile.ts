@@ -1,7 +1,7 @@
 // Makes the single binary. Arguments, such as --target or --output, go to `deno compile`.
 import { join } from "node:path";
+import { entriesOf } from "../lib/base/files.ts";
 import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/base/locate.ts";
-import { ON_DEMAND } from "../lib/deps/on_demand.ts";
 import { bundle } from "./bundle.ts";
 import { deno, ROOT } from "./deno.ts";
 
@@ -14,11 +14,10 @@ await deno(
   "compile",
   ...["--no-check", BUNDLE_V8_FLAGS, "--no-config", "--no-lock", "--no-prompt", ...PERMISSIONS],
   ...["--import-map", join(program, "import_map.json")],
-  // Nothing imports these: the first two are workers, and the others are for test files.
-  ...["sentinel", "starter", "mod", "testutil", ...Object.keys(ON_DEMAND)].flatMap((
-    name,
-  ) => ["--include", join(program, `${name}.js`)]),
-  ...["config", "test", "setup"].flatMap((name) => ["--include", join(program, `${name}.schema.json`)]),
+  // Most of its files are loaded by names that Deno cannot foresee.
+  ...entriesOf(program).flatMap(({ name }) =>
+    name.endsWith(".js") || name.endsWith(".schema.json") ? ["--include", join(program, name)] : []
+  ),
   ...Deno.args.some((arg) => /^(?:-o|--output)\b/.test(arg)) ? [] : ["--output", join(build, "badguys")],
   ...Deno.args,
   join(program, "cli.js"),

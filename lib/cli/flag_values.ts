@@ -1,12 +1,11 @@
 import { UsageError } from "../base/errors.ts";
 import { suggest } from "../base/suggest.ts";
-import * as z from "../deps/zod.ts";
 
 /** A flag's value as a whole number of at least `least`; undefined if the flag was not given. */
 export function wholeNumber(flag: string, text: string | undefined, least: number): number | undefined {
   if (text === undefined) return undefined;
-  const { data } = z.string().regex(/^\d+$/).transform(Number).pipe(z.int().min(least)).safeParse(text);
-  if (data !== undefined) return data;
+  const number = Number(text);
+  if (/^\d+$/.test(text) && Number.isSafeInteger(number) && number >= least) return number;
   throw new UsageError(
     `${flag}: expected a whole number of at least ${least}, got "${text}"`,
     `write, say, ${flag} ${least + 1}`,
@@ -20,7 +19,7 @@ export function oneOf<const Choice extends string>(
   choices: readonly Choice[],
 ): Choice | undefined {
   if (text === undefined) return undefined;
-  const { data } = z.enum(choices).safeParse(text);
-  if (data !== undefined) return data as Choice;
+  const chosen = choices.find((choice) => choice === text);
+  if (chosen !== undefined) return chosen;
   throw new UsageError(`${flag}: expected ${choices.join(" or ")}, got "${text}"`, suggest(text, choices));
 }

@@ -1,6 +1,6 @@
 // The calls that only `badguys exec` needs, and Deno lacks.
-import { LIBC_NAME } from "../process/libc.ts";
 import { hasProcfs, readProcFile } from "../process/linux/procfs.ts";
+import { type Symbols, symbolsOf } from "../process/symbols.ts";
 
 const SYMBOLS = {
   socketpair: { parameters: ["i32", "i32", "i32", "buffer"], result: "i32" },
@@ -20,7 +20,7 @@ const SYMBOLS = {
 } as const;
 
 /** They are POSIX, but for `prlimit` and `getRobustList`, which only Linux has. */
-export const posix: Deno.DynamicLibrary<typeof SYMBOLS>["symbols"] = Deno.dlopen(LIBC_NAME, SYMBOLS).symbols;
+export const posix: Symbols<typeof SYMBOLS> = symbolsOf(SYMBOLS);
 
 /** The two actions for a signal that need no handler. */
 export const SIGNAL_ACTION = { default: 0n, ignore: 1n } as const;

@@ -82,7 +82,7 @@ export async function discover(project: Project, options: DiscoveryOptions): Pro
   const show = (path: string): string => displayPath(path, project.repoRoot);
   const { tests: found, nearMisses, setups } = findTestFiles(project);
   const hasListed = project.config.suite.transcripts.length > 0;
-  const listed = new Set(hasListed ? (await import("./transcript/listed.ts")).listedTranscripts(project) : []);
+  const listed = new Set(hasListed ? await (await import("./transcript/listed.ts")).listedTranscripts(project) : []);
   const files = [...new Set([...found, ...listed])];
   const wanted = only ? files.filter((file) => only.has(file)) : files;
   if (wanted.length > 20) pool.warmUp(Math.min(jobs, Math.ceil(wanted.length / 20)));

@@ -125,6 +125,14 @@ export function fieldsOf<T>(): <Shape extends z.ZodRawShape>(shape: Shape & NoIn
   return (shape) => shape as unknown as Fields<T>;
 }
 
+const CHECKS_BEFORE_COMPILING = 40;
+let checks = 0;
+
+/** `safeParse`. zod compiles a parser for each table that it meets, which pays only in a large suite. */
+export function check<T>(schema: z.ZodType<T, unknown>, value: unknown): z.ZodSafeParseResult<T> {
+  return schema.safeParse(value, ++checks < CHECKS_BEFORE_COMPILING ? { jitless: true } : undefined);
+}
+
 /** Any JSON value. */
 export const json: z.ZodType<unknown, unknown> = z.json();
 
@@ -163,7 +171,7 @@ export function tableByKey<T>(
     const present = isTable(value) ? Object.keys(value) : [];
     const found = keys.filter((key) => present.includes(key));
     if (found.length === 1) {
-      const result = schemaFor(names[keys.indexOf(found[0])]).safeParse(value);
+      const result = check(schemaFor(names[keys.indexOf(found[0])]), value);
       if (result.success) return result.data;
       context.issues.push(...result.error.issues as z.core.$ZodRawIssue[]);
       return z.NEVER;

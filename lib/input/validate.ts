@@ -3,7 +3,7 @@ import { combineRefusals, Refusal } from "../base/errors.ts";
 import { suggest } from "../base/suggest.ts";
 import { count, quote } from "../base/text.ts";
 import type * as z from "../deps/zod.ts";
-import { complaintIn } from "./schema.ts";
+import { check, complaintIn } from "./schema.ts";
 import { lineOf } from "./toml_lines.ts";
 
 type Issue = z.core.$ZodIssue;
@@ -116,7 +116,7 @@ export function refusalAt(source: Source, path: readonly string[], what: string,
 
 /** Checks an input against its schema. Every fault is reported, each with its place and its fix. */
 export function validate<T>(schema: z.ZodType<T, unknown>, input: unknown, source: Source): T {
-  const result = schema.safeParse(input);
+  const result = check(schema, input);
   if (result.success) return result.data;
 
   const refusals = result.error.issues.flatMap(narrow).slice(0, MOST_REPORTED).map((issue) => {

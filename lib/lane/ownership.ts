@@ -10,12 +10,14 @@ import { gitFolders } from "../isolation/git_folders.ts";
 import { gitObjection } from "../isolation/tracked.ts";
 import { fenceOf } from "../model/job.ts";
 import { journalIn } from "../model/protocol.ts";
+import { giveUpFfi } from "../process/symbols.ts";
 import type { RunningJob } from "./running_job.ts";
 import type { LaneServices } from "./services.ts";
 
 // The same for every job of a lane.
 let home: string | undefined;
 let denoCache: string | undefined;
+let hasFfi = true;
 
 function real(path: string): string {
   return attempt(() => Deno.realPathSync(path)) ?? path;
@@ -75,8 +77,10 @@ export function widenFence(running: RunningJob): void {
   running.lane.fence?.post(ownershipOf(running), false);
 }
 
-/** Puts the lane's own process inside the fence, until `actForTest(false)`. Call it before test code runs. */
+/** Call it before test code runs. The lane loses FFI for good, and is inside the fence until `actForTest(false)`. */
 export function fenceInTestCode({ fence }: LaneServices): void {
+  if (hasFfi) giveUpFfi();
+  hasFfi = false;
   if (fence) retireOldThreads();
   actForTest(true);
 }

@@ -90,7 +90,6 @@ async function openLane(
   const noKernelGuard = raiseKernelGuard(cells, wantsKernelGuard ? watchlist : undefined);
   const hasKernelGuard = noKernelGuard === undefined;
   if (hasKernelGuard) useNameSlot(nameSlot);
-  Deno.permissions.revokeSync({ name: "ffi" });
   const pathAdditions = isGuarded ? preparePath(setup, policy, hasKernelGuard, env.DENO_DIR) : undefined;
   progress.send({ type: "ready", noKernelGuard });
   return {

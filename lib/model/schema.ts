@@ -78,8 +78,14 @@ function planShape(dialect: Dialect, followsSetup = false): Fields<Plan> {
 /** A TOML test: what TypeScript says in `TEST` and in its plan, in one table. */
 export type TomlTest = TestMeta & Plan & { name?: string };
 
+const tomlShapes = new Map<boolean, Fields<TomlTest>>();
+
 function tomlShape(followsSetup = false): Fields<TomlTest> {
-  return { name: word.optional(), ...metaShape(TOML), ...planShape(TOML, followsSetup) };
+  return tomlShapes.getOrInsertComputed(followsSetup, () => ({
+    name: word.optional(),
+    ...metaShape(TOML),
+    ...planShape(TOML, followsSetup),
+  }));
 }
 
 /** The keys at the top of a TOML test. */

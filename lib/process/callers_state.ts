@@ -1,4 +1,5 @@
-import { libc, LIBC_NAME } from "./libc.ts";
+import { libc } from "./libc.ts";
+import { symbolsOf } from "./symbols.ts";
 
 const SYMBOLS = {
   sigaction: { parameters: ["i32", "buffer", "buffer"], result: "i32" },
@@ -19,7 +20,7 @@ export function dropCallersState(): void {
   Deno.umask(0o022);
   for (let descriptor = 3; descriptor < DESCRIPTORS; descriptor++) libc.ioctl(descriptor, CLOSE_ON_EXEC, null);
 
-  const calls = Deno.dlopen(LIBC_NAME, SYMBOLS).symbols;
+  const calls = symbolsOf(SYMBOLS);
   // All zeros are both the default action and the empty set of signals.
   const zeros = new BigUint64Array(32);
   const action = new BigUint64Array(32);

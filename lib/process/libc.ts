@@ -1,3 +1,7 @@
+import { type Symbols, symbolsOf } from "./symbols.ts";
+
+export { LIBC_NAME } from "./symbols.ts";
+
 const SYMBOLS = {
   read: { parameters: ["i32", "buffer", "usize"], result: "i32" },
   write: { parameters: ["i32", "buffer", "usize"], result: "i32" },
@@ -15,11 +19,8 @@ const SYMBOLS = {
   },
 } as const;
 
-/** The file name of the C library. */
-export const LIBC_NAME: string = Deno.build.os === "darwin" ? "libSystem.B.dylib" : "libc.so.6";
-
 /** The POSIX calls that Deno lacks. They keep working after a lane gives up its FFI permission. */
-export const libc: Deno.DynamicLibrary<typeof SYMBOLS>["symbols"] = Deno.dlopen(LIBC_NAME, SYMBOLS).symbols;
+export const libc: Symbols<typeof SYMBOLS> = symbolsOf(SYMBOLS);
 
 const errnoCell = new Int32Array(Deno.UnsafePointerView.getArrayBuffer(libc.errnoLocation()!, 4));
 const encoder = new TextEncoder();

@@ -5,6 +5,7 @@ import { entryAt, isFolder } from "../../base/files.ts";
 import { compareCodePoints } from "../../base/text.ts";
 import { matchesOf } from "../../base/wildcards.ts";
 import type { Project } from "../../config/types.ts";
+import { preloadPackage } from "../../deps/on_demand.ts";
 
 const EXTENSIONS = [".md", ".t"];
 
@@ -35,7 +36,8 @@ function filesMatching(glob: string, repoRoot: string): string[] {
 }
 
 /** The files that the config lists, as absolute paths in code-point order. */
-export function listedTranscripts({ repoRoot, config }: Project): string[] {
+export async function listedTranscripts({ repoRoot, config }: Project): Promise<string[]> {
+  await preloadPackage("picomatch");
   const files = config.suite.transcripts.flatMap((glob) => filesMatching(glob, repoRoot));
   // A file with two paths is one file.
   const byRealPath = new Map(files.map((path) => [entryAt(path)?.isSymlink ? path : Deno.realPathSync(path), path]));

@@ -1,5 +1,5 @@
-// The C calls behind terminals, servers and stubs. A lane opens them as it starts, before it gives up FFI.
-import { LIBC_NAME } from "../libc.ts";
+// The C calls behind terminals, servers and stubs. A lane loads this as it starts, before it gives up FFI.
+import { type Symbols, symbolsOf } from "../symbols.ts";
 
 const SYMBOLS = {
   pollNow: { name: "poll", parameters: ["buffer", "usize", "i32"], result: "i32" },
@@ -22,7 +22,7 @@ const SYMBOLS = {
 } as const;
 
 /** Those calls. */
-export const io: Deno.DynamicLibrary<typeof SYMBOLS>["symbols"] = Deno.dlopen(LIBC_NAME, SYMBOLS).symbols;
+export const io: Symbols<typeof SYMBOLS> = symbolsOf(SYMBOLS);
 
 const LINUX = {
   O_RDWR: 2,

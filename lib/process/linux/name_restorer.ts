@@ -1,6 +1,6 @@
 // The sentinel's half of `../child.ts`.
 import { attempt } from "../../base/files.ts";
-import { LIBC_NAME } from "../libc.ts";
+import { symbolsOf } from "../symbols.ts";
 import { type HeldCall, memoryOf } from "./held_call.ts";
 import { linux } from "./syscalls.ts";
 
@@ -10,7 +10,7 @@ const SYMBOLS = {
 
 /** Gives a held exec the name that is in the slot, if it is the one by which the lane is starting a command. */
 export function nameRestorer(slot: Uint8Array): (call: HeldCall) => void {
-  const { process_vm_writev } = Deno.dlopen(LIBC_NAME, SYMBOLS).symbols;
+  const calls = symbolsOf(SYMBOLS);
   const name = new Uint8Array(slot.length);
   const nameAddress = BigInt(Deno.UnsafePointer.value(Deno.UnsafePointer.of(name)));
 
@@ -31,7 +31,7 @@ export function nameRestorer(slot: Uint8Array): (call: HeldCall) => void {
     const size = BigInt(length + 1);
     for (const address of text.includes("/") ? [firstArgumentAt, pathAt] : [firstArgumentAt]) {
       const [from, to] = [BigUint64Array.of(nameAddress, size), BigUint64Array.of(address, size)];
-      process_vm_writev(call.pid, from, 1n, to, 1n, 0n);
+      calls.process_vm_writev(call.pid, from, 1n, to, 1n, 0n);
     }
   };
 

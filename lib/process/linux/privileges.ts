@@ -1,6 +1,6 @@
 // Makes file permissions bind the commands of root.
 import { Refusal } from "../../base/errors.ts";
-import { LIBC_NAME } from "../libc.ts";
+import { symbolsOf } from "../symbols.ts";
 import { linux } from "./syscalls.ts";
 
 const SYMBOLS = {
@@ -24,7 +24,7 @@ const INHERITABLE = 2;
 /** Whether commands start as root, whom permissions do not stop. */
 export const IS_ROOT: boolean = Deno.uid() === 0;
 
-const capabilities = IS_ROOT && Deno.build.os === "linux" ? Deno.dlopen(LIBC_NAME, SYMBOLS).symbols : undefined;
+const capabilities = IS_ROOT && Deno.build.os === "linux" ? symbolsOf(SYMBOLS) : undefined;
 
 /** Version 3 of the interface, for this thread. */
 function header(): Uint32Array<ArrayBuffer> {

@@ -1,4 +1,4 @@
-import { LIBC_NAME } from "../libc.ts";
+import { type Symbols, symbolsOf } from "../symbols.ts";
 
 const SYMBOLS = {
   prctl: { parameters: ["i32", "usize", "usize", "usize", "usize"], result: "i32" },
@@ -16,10 +16,8 @@ const SYMBOLS = {
   process_vm_readv: { parameters: ["i32", "buffer", "usize", "buffer", "usize", "usize"], result: "i32" },
 } as const;
 
-type Symbols = Deno.DynamicLibrary<typeof SYMBOLS>["symbols"];
-
 /** Linux's own calls. Elsewhere this module still loads, but nothing may call them. */
-export const linux: Symbols = Deno.build.os === "linux" ? Deno.dlopen(LIBC_NAME, SYMBOLS).symbols : {} as Symbols;
+export const linux: Symbols<typeof SYMBOLS> = symbolsOf(SYMBOLS);
 
 /** The calls that older C libraries have no function for. */
 export const SYSCALL: Readonly<Record<"seccomp" | "getdents64", bigint>> = Deno.build.arch === "aarch64"

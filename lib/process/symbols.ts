@@ -1,0 +1,38 @@
+// Binds functions of the C library as they are first used. Deno compiles a stub for each, which takes half a millisecond.
+
+/** The file name of the C library. */
+export const LIBC_NAME: string = Deno.build.os === "darwin" ? "libSystem.B.dylib" : "libc.so.6";
+
+/** The functions that a table describes. */
+export type Symbols<Table extends Deno.ForeignLibraryInterface> = Deno.DynamicLibrary<Table>["symbols"];
+
+const unbound = new Set<() => unknown>();
+
+/** The C library's functions in a table. One that this system lacks is an error only when it is used. */
+export function symbolsOf<const Table extends Deno.ForeignLibraryInterface>(table: Table): Symbols<Table> {
+  const symbols = {};
+
+  for (const [name, signature] of Object.entries(table)) {
+    const bind = (): unknown => {
+      unbound.delete(bind);
+      const value = Deno.dlopen(LIBC_NAME, { [name]: signature }).symbols[name];
+      Object.defineProperty(symbols, name, { value });
+      return value;
+    };
+    Object.defineProperty(symbols, name, { get: bind, configurable: true });
+    unbound.add(bind);
+  }
+  return symbols as Symbols<Table>;
+}
+
+/** Takes FFI from this thread for good. The functions of the modules that are loaded by now keep working. */
+export function giveUpFfi(): void {
+  for (const bind of unbound) {
+    try {
+      bind();
+    } catch {
+      // It belongs to another system.
+    }
+  }
+  Deno.permissions.revokeSync({ name: "ffi" });
+}
