@@ -29,7 +29,7 @@ export interface CallKind {
   subject: string;
   /** The program that made the call, unless that is the swept command itself. */
   caller?: string;
-  /** A write of more than one byte from memory. */
+  /** A write of more than one byte, from memory or from another file. */
   canBeCut?: boolean;
 }
 

@@ -1,8 +1,10 @@
+import { attempt } from "../../base/files.ts";
 import { libc } from "../../process/libc.ts";
-import { asInt, type CallAnswer } from "../../process/linux/held_call.ts";
+import { asInt, type CallAnswer, type HeldCall } from "../../process/linux/held_call.ts";
 import type { CallPoint } from "../points.ts";
 import { native, withBorrowed, withMemory } from "../sentinel/caller.ts";
-import { lengthOf, namedOffset, type Piece, piecesOf } from "../sentinel/writes.ts";
+import { copyPart } from "../sentinel/copies.ts";
+import { bytesToWrite, namedOffset, type Piece, piecesOf } from "../sentinel/writes.ts";
 import type { DueCall, FaultDefinition } from "./definition.ts";
 import { fillingTheDisk } from "./full.ts";
 import { describeCall } from "./wording.ts";
@@ -21,20 +23,25 @@ function firstBytes(thread: number, pieces: readonly Piece[], length: number): U
   return bytes;
 }
 
-/** A held call's arguments cannot be changed. So this writes the half itself, through the caller's descriptor. */
-function writeHalf({ call, noteHit }: DueCall): CallAnswer | undefined {
-  const pieces = piecesOf(call) ?? [];
-  const length = lengthOf(pieces);
-  if (length < 2) return undefined;
-
-  const half = firstBytes(call.pid, pieces, Math.floor(length / 2));
-  const size = BigInt(half.length);
+function writePart(call: HeldCall, pieces: readonly Piece[], length: number): number {
+  const bytes = firstBytes(call.pid, pieces, length);
+  const size = BigInt(length);
   const offset = namedOffset(call);
-  const written = withBorrowed(
+  return withBorrowed(
     call.pid,
     asInt(call.args[0]),
-    (file) => offset === undefined ? libc.write(file, half, size) : native.pwrite(file, half, size, BigInt(offset)),
+    (file) => offset === undefined ? libc.write(file, bytes, size) : native.pwrite(file, bytes, size, BigInt(offset)),
   );
+}
+
+/** A held call's arguments cannot be changed. So this writes the half itself, through the caller's descriptor. */
+function writeHalf({ call, noteHit }: DueCall): CallAnswer | undefined {
+  const length = attempt(() => bytesToWrite(call)) ?? 0;
+  if (length < 2) return undefined;
+
+  const half = Math.floor(length / 2);
+  const pieces = piecesOf(call);
+  const written = pieces ? writePart(call, pieces, half) : copyPart(call, half);
   if (written < 0) return undefined;
 
   noteHit(`${written} of ${length} bytes`);

@@ -6,6 +6,8 @@ const SYMBOLS = {
   syscall: { parameters: ["i64", "i64", "i64", "i64"], result: "i32" },
   pread: { parameters: ["i32", "buffer", "usize", "u64"], result: "i32" },
   pwrite: { parameters: ["i32", "buffer", "usize", "u64"], result: "i32" },
+  sendfile: { parameters: ["i32", "i32", "buffer", "usize"], result: "i32" },
+  copy_file_range: { parameters: ["i32", "buffer", "i32", "buffer", "usize", "u32"], result: "i32" },
   getsockopt: { parameters: ["i32", "i32", "i32", "buffer", "buffer"], result: "i32" },
 } as const;
 

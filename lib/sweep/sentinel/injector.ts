@@ -18,7 +18,7 @@ import { readConnection } from "./connections.ts";
 import { type FileCall, readFileCalls } from "./file_calls.ts";
 import { OwnCode } from "./own_code.ts";
 import { Tracer } from "./tracer.ts";
-import { lengthOf, piecesOf } from "./writes.ts";
+import { bytesToWrite } from "./writes.ts";
 
 /** Something in a call at which a fault could strike. */
 interface Occasion {
@@ -130,7 +130,7 @@ class RunInjector {
   }
 
   #trace(tracer: Tracer, call: HeldCall, { operation, subject, file }: Occasion): void {
-    const canBeCut = operation === "write" && lengthOf(attempt(() => piecesOf(call)) ?? []) > 1;
+    const canBeCut = operation === "write" && (attempt(() => bytesToWrite(call)) ?? 0) > 1;
     tracer.noteCall({ operation, subject, caller: this.#callerOf(call), canBeCut: canBeCut || undefined });
     if (file) tracer.noteSave(call, file);
   }

@@ -2,6 +2,7 @@
 import { CALLS } from "../../process/linux/call_table.ts";
 import { asInt, type HeldCall, memoryOf } from "../../process/linux/held_call.ts";
 import { descriptorInfo } from "./caller.ts";
+import { copyLength } from "./copies.ts";
 
 const APPENDING = 0o2000;
 const SYNCING = 0o10000; // O_DSYNC, which is part of O_SYNC
@@ -26,9 +27,14 @@ export function piecesOf(call: HeldCall): Piece[] | undefined {
   });
 }
 
-/** How many bytes there are in all. */
-export function lengthOf(pieces: readonly Piece[]): number {
+function lengthOf(pieces: readonly Piece[]): number {
   return pieces.reduce((sum, { length }) => sum + length, 0);
+}
+
+/** How many bytes a call would write, if that can be told before it is made. */
+export function bytesToWrite(call: HeldCall): number | undefined {
+  const pieces = piecesOf(call);
+  return pieces ? lengthOf(pieces) : copyLength(call);
 }
 
 /** The offset that a call names. Without one it writes at its descriptor's own. */
