@@ -33,9 +33,9 @@ export interface PointOptions {
   keepIn?: string;
 }
 
-/** Whether the command came to the point. */
-export function wasReached({ point, run }: PointResult): boolean {
-  return !point.place || !run || run.hit !== undefined;
+/** Whether the command came to the point. A test that failed before the command counts, so that this is reported. */
+export function wasReached({ point, run, problems }: PointResult): boolean {
+  return run ? !point.place || run.hit !== undefined : problems.length > 0;
 }
 
 function refuseClean(what: string, fix: string, ending?: Ending): never {

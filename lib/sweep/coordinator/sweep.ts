@@ -1,5 +1,4 @@
 // The course of a sweep: clean runs, a run for each point, recovery, judgement, and a replay of each finding.
-import { Refusal } from "../../base/errors.ts";
 import { runSideBySide } from "../../base/scheduler.ts";
 import { count } from "../../base/text.ts";
 import { waitUntil } from "../../base/time.ts";
@@ -7,6 +6,7 @@ import { BASIC_FAULTS } from "../../model/faults.ts";
 import { pointId } from "../faults/table.ts";
 import { type Point, surveyRuns } from "../points.ts";
 import { chooseFaults, choosePoints } from "./choice.ts";
+import { unseenNotes, untestedNotes } from "./coverage.ts";
 import { CleanResult } from "./judging/clean_result.ts";
 import { deletedEarly } from "./judging/damage.ts";
 import { judge } from "./judging/findings.ts";
@@ -30,21 +30,6 @@ async function runPoints(runs: Runs, points: readonly Point[], plan: SweepPlan):
     plan.onProgress(results.size, points.length);
   });
   return points.map((point) => results.get(point)!);
-}
-
-/** Says which points were not tested. Throws a Refusal if that is all of them, or a fault that was asked for by name. */
-function untestedNotes(results: readonly PointResult[], plan: SweepPlan): string[] {
-  const obstacles = new Set(
-    results.flatMap(({ point, run }) => run?.obstacle ? `the ${point.fault} fault cannot work: ${run.obstacle}` : []),
-  );
-  if (obstacles.size > 0 && plan.faults) throw new Refusal([...obstacles].join("\n"), "leave that fault out");
-  if (!results.some(wasReached)) {
-    throw new Refusal("no point was reached again", "make the command do the same on every run");
-  }
-
-  const missed = results.filter((result) => !wasReached(result) && !result.run?.obstacle).length;
-  const notes = missed > 0 ? [`${count(missed, "point")} not tested: the command did not come there again`] : [];
-  return [...obstacles, ...notes];
 }
 
 /** Notes a deletion that may or may not be a loss: only the user knows whether that file was a source or rubbish. */
@@ -81,6 +66,7 @@ export async function sweep(plan: SweepPlan): Promise<SweepResult> {
 
   const { places } = runs.survey;
   const { points, isPartial, notes } = choosePoints(plan, faults, places, first);
+  notes.push(...unseenNotes(runs.clean, places, plan));
   const results = await runPoints(runs, points, plan);
   const reached = results.filter(wasReached);
   notes.push(...untestedNotes(results, plan));

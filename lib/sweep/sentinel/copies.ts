@@ -1,5 +1,7 @@
 // The calls that have the kernel copy from one file to another, so that the bytes never pass through the caller.
+import { attempt } from "../../base/files.ts";
 import { asInt, type HeldCall, memoryOf } from "../../process/linux/held_call.ts";
+import { readLink } from "../../process/linux/procfs.ts";
 import { descriptorInfo, native, withBorrowed, withMemory } from "./caller.ts";
 
 /** One file of a copy. */
@@ -29,15 +31,20 @@ function offsetCell(call: HeldCall, { offsetAddress }: Side): BigUint64Array<Arr
   return offsetAddress === 0n ? null : BigUint64Array.of(memoryOf(call).word(offsetAddress));
 }
 
+function fileBehind({ pid }: HeldCall, { descriptor }: Side): Deno.FileInfo | undefined {
+  const path = readLink(`/proc/${pid}/fd/${descriptor}`);
+  return path?.startsWith("/") ? attempt(() => Deno.statSync(path)) : undefined;
+}
+
 /** How many bytes a call would copy. Undefined if it is no copy from a plain file. */
 export function copyLength(call: HeldCall): number | undefined {
   const copy = copyOf(call);
   if (!copy) return undefined;
 
-  const [source, target] = [copy.source, copy.target]
-    .map(({ descriptor }) => Deno.statSync(`/proc/${call.pid}/fd/${descriptor}`));
+  const [source, target] = [fileBehind(call, copy.source), fileBehind(call, copy.target)];
+  if (!source?.isFile || !target) return undefined;
   // Between two file systems that call is refused, and the caller writes the bytes itself.
-  if (!source.isFile || (call.name === "copy_file_range" && source.dev !== target.dev)) return undefined;
+  if (call.name === "copy_file_range" && source.dev !== target.dev) return undefined;
 
   const offset = offsetCell(call, copy.source)?.[0] ?? descriptorInfo(call.pid, copy.source.descriptor).offset;
   return Math.max(0, Math.min(Number(copy.count), source.size - Number(offset)));
