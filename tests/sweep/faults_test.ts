@@ -37,6 +37,29 @@ Deno.test("a reset that is taken for the end, and a short count that is ignored"
   assert.deepEqual(careful.map(({ points, found }) => [points, found]), [[2, []], [1, []]]);
 });
 
+Deno.test("a copy between two files is cut short too", { ignore: ON_LINUX.ignore || !has("python3") }, async () => {
+  const copying = (call: string) =>
+    `exec python3 -I -S -c 'import os
+i, o = os.open("f", os.O_RDONLY), os.open("t", os.O_WRONLY | os.O_CREAT)
+print(os.${call}, os.lseek(i, 0, os.SEEK_CUR), os.lseek(o, 0, os.SEEK_CUR), open("t").read(1))
+os.rename("t", "f")'`;
+
+  const [sent, copied] = await sweepScripts([
+    ["short", copying("sendfile(o, i, None, 99)")],
+    ["short", copying("copy_file_range(i, o, 99, 0, 0)")],
+  ]);
+  assertHas(sent.messages.join(), "silent_failure", "took 2 of 4 bytes", "2 2 2 b");
+  assertHas(copied.messages.join(), "silent_failure", "took 2 of 4 bytes", "2 0 0 b");
+});
+
+Deno.test("a failure at the second file loses nothing of the first", ON_LINUX, async () => {
+  using project = withScript("exec gzip -n f g");
+  project.write({ "fx/g": "c\n" });
+  const { points, findings } = await sweepIn(project, ["--faults", "full,read"], "./tool");
+  assert.deepEqual(findings, []);
+  assert.ok(points >= 8);
+});
+
 Deno.test("HOME is swept, from a fixture of its own", ON_LINUX, async () => {
   using project = withScript('old=$(cat ~/.rc) && echo "$old b" > ~/.rc');
   project.write({ "home/.rc": "a\n" });

@@ -9,7 +9,7 @@ import { timeoutOf, withTimeout } from "../../model/job.ts";
 import { execute } from "../../pool/execute.ts";
 import { describeExit } from "../../process/command.ts";
 import type { Point, Survey } from "../points.ts";
-import type { Ending, SweptRun, SweptRunInput } from "../swept_run.ts";
+import type { Ending, RecoveryStep, SweptRun, SweptRunInput } from "../swept_run.ts";
 import type { PointResult } from "./judging/point_result.ts";
 import type { SweepPlan } from "./plan.ts";
 
@@ -119,10 +119,10 @@ export class Runs {
     this.clean.push(run);
   }
 
-  /** How the command exits when it is run in what a clean run left. */
-  async secondRunCode(): Promise<number | null | undefined> {
+  /** What the command does when it is run in what a clean run left. */
+  async secondRun(): Promise<RecoveryStep | undefined> {
     const { run } = await this.#run({ recovers: true, limitSeconds: this.#limitSeconds });
-    return run?.recovery[0]?.exit?.code;
+    return run?.recovery[0];
   }
 
   /** Runs the command with a fault. */

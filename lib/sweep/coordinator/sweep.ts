@@ -7,10 +7,9 @@ import { pointId } from "../faults/table.ts";
 import { type Point, surveyRuns } from "../points.ts";
 import { chooseFaults, choosePoints } from "./choice.ts";
 import { unseenNotes, untestedNotes } from "./coverage.ts";
-import { CleanResult } from "./judging/clean_result.ts";
+import { CleanResult, type Standard } from "./judging/clean_result.ts";
 import { deletedEarly } from "./judging/damage.ts";
 import { judge } from "./judging/findings.ts";
-import type { Standard } from "./judging/mistakes.ts";
 import type { PointResult } from "./judging/point_result.ts";
 import type { SweepPlan, SweepResult } from "./plan.ts";
 import { addRecoveries } from "./recovering.ts";
@@ -83,8 +82,8 @@ export async function sweep(plan: SweepPlan): Promise<SweepResult> {
   await addRecoveries(runs, open, standard.clean, plan.jobs, (done, total) => {
     plan.onProgress(points.length + done, points.length + total);
   });
-  if (reached.some(({ run }) => run?.recovery.some(({ role, exit }) => role === "rerun" && exit?.code !== 0))) {
-    standard.secondRunCode = await runs.secondRunCode();
+  if (reached.some((result) => judgeOne(result).some(({ kind }) => kind === "stuck"))) {
+    standard.secondRun = await runs.secondRun();
   }
 
   const outcomes = results.map((result) => {

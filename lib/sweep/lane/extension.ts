@@ -15,7 +15,7 @@ import { SWEEP_CALLS } from "../sentinel/held_calls.ts";
 import { AFTER_FAULT, type SweptRun, type SweptRunInput } from "../swept_run.ts";
 import { recover, recoveryPlan } from "./recovery.ts";
 import { type Ended, runToItsEnd } from "./run_to_end.ts";
-import { changesSince, readWatchedState } from "./watched_state.ts";
+import { changesSince, readStateBefore } from "./watched_state.ts";
 
 /** Following reads slows a run, so that is done only in a clean run and for a fault in a read. */
 function oldFilesFor(point: Point | undefined, before: FolderState): string[] {
@@ -32,7 +32,7 @@ async function runSweptStep(channel: FaultChannel, running: RunningJob, step: Pa
   const fault = point && FAULT_TABLE[point.fault];
 
   if (input.home !== undefined) copyFixture(input.home, `${folder}/${AREAS["~"]}`);
-  const before = readWatchedState(folder);
+  const before = readStateBefore(folder);
   const otherGroups = lane.family.members().map(({ group }) => group);
   const limits = { limitSeconds, otherGroups };
 

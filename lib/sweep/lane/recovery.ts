@@ -1,10 +1,9 @@
 // What a user would run next in the folders that a faulted run left.
-import type { FolderState } from "../../isolation/folder_state.ts";
 import type { RunningJob } from "../../lane/running_job.ts";
 import type { ParsedStep } from "../../model/plan.ts";
 import type { RecoveryCommands, RecoveryStep, SweptRunInput } from "../swept_run.ts";
 import { type Limits, runToItsEnd } from "./run_to_end.ts";
-import { changesSince } from "./watched_state.ts";
+import { changesSince, type WatchedState } from "./watched_state.ts";
 
 /** One command to run. Without a script it is the swept command again. */
 interface Planned {
@@ -28,7 +27,7 @@ export async function recover(
   running: RunningJob,
   step: ParsedStep<"command">,
   plan: readonly Planned[],
-  before: FolderState,
+  before: WatchedState,
   limits: Limits,
 ): Promise<RecoveryStep[]> {
   const steps: RecoveryStep[] = [];

@@ -1,7 +1,11 @@
 import { attempt } from "../../base/files.ts";
-import { digestOf, type FolderState, readFolderState } from "../../isolation/folder_state.ts";
+import { digestOf, type EntryState, readFolderState } from "../../isolation/folder_state.ts";
 import { type Area, areaOf, AREAS, nameIn, pathOf } from "../areas.ts";
 import type { Change } from "../swept_run.ts";
+import { unpaddedLength } from "./padding.ts";
+
+/** What is in the watched folders, by name. A file that ends in padding also has what comes before that. */
+export type WatchedState = Map<string, EntryState & { unpadded?: { content?: string; size: number } }>;
 
 /** What a file, or its start, has for `content` in a folder's state. */
 export function contentOfFile(path: string, runFolder: string, length?: number): string | undefined {
@@ -9,8 +13,8 @@ export function contentOfFile(path: string, runFolder: string, length?: number):
 }
 
 /** What is in scratch, HOME and TMPDIR now, by name. */
-export function readWatchedState(runFolder: string): FolderState {
-  const state: FolderState = new Map();
+export function readWatchedState(runFolder: string): WatchedState {
+  const state: WatchedState = new Map();
   for (const [area, part] of Object.entries(AREAS) as [Area, string][]) {
     for (const [path, entry] of readFolderState(`${runFolder}/${part}`, runFolder)) {
       state.set(nameIn(area, path), entry);
@@ -19,13 +23,26 @@ export function readWatchedState(runFolder: string): FolderState {
   return state;
 }
 
-function isAppendedTo(name: string, { before, after }: Change, runFolder: string): boolean {
-  if (!before || !after || after.size <= before.size) return false;
-  return contentOfFile(pathOf(name, runFolder), runFolder, before.size) === before.content;
+/** Likewise, with all that is needed to tell later what a run changed. */
+export function readStateBefore(runFolder: string): WatchedState {
+  const state = readWatchedState(runFolder);
+  for (const [name, entry] of state) {
+    const path = pathOf(name, runFolder);
+    const size = unpaddedLength(path, entry.size);
+    if (size !== undefined) entry.unpadded = { content: contentOfFile(path, runFolder, size), size };
+  }
+  return state;
+}
+
+function isAppendedTo(name: string, before: WatchedState, { after }: Change, runFolder: string): boolean {
+  const old = before.get(name)!;
+  const { content, size } = old.unpadded ?? old;
+  if (!after || after.content === old.content || after.size <= size || after.size < old.size) return false;
+  return content !== undefined && contentOfFile(pathOf(name, runFolder), runFolder, size) === content;
 }
 
 /** How the watched folders differ now from an earlier state, in content or in mode. */
-export function changesSince(before: FolderState, runFolder: string): [string, Change][] {
+export function changesSince(before: WatchedState, runFolder: string): [string, Change][] {
   const after = readWatchedState(runFolder);
   const changes = [...new Set([...before.keys(), ...after.keys()])].sort()
     .map((name): [string, Change] => [name, { before: before.get(name), after: after.get(name) }])
@@ -39,7 +56,7 @@ export function changesSince(before: FolderState, runFolder: string): [string, C
   for (const [name, change] of changes) {
     if (!change.before?.size) continue;
     if (!change.after && !present.has(change.before.content)) change.isGone = true;
-    change.keptIn = isAppendedTo(name, change, runFolder) ? name : copies.get(change.before.content);
+    change.keptIn = isAppendedTo(name, before, change, runFolder) ? name : copies.get(change.before.content);
   }
   return changes;
 }

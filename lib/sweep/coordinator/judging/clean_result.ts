@@ -1,7 +1,8 @@
 import { dirname } from "node:path";
 import type { EntryState } from "../../../isolation/folder_state.ts";
 import { areaOf, AREAS } from "../../areas.ts";
-import type { Changes, SweptRun } from "../../swept_run.ts";
+import type { Changes, RecoveryStep, SweptRun } from "../../swept_run.ts";
+import { Batches } from "./batches.ts";
 import { PathFacts } from "./path_facts.ts";
 import { UsualOutput } from "./usual_output.ts";
 
@@ -31,6 +32,13 @@ export interface VaryingFolder {
   leastSize: number;
   /** Clean runs also change or delete such files. */
   altersFiles: boolean;
+}
+
+/** What faulted runs are held against. */
+export interface Standard {
+  clean: CleanResult;
+  /** What the command does when it follows a clean run, once that has been needed. */
+  secondRun?: RecoveryStep;
 }
 
 /** Sizes that vary may fall short of the smallest that was seen by this share, or by this many bytes. */
@@ -89,6 +97,7 @@ export class CleanResult {
   readonly varyingFolders: readonly VaryingFolder[];
   readonly stdout: { text: string; varies: boolean; leastSize: number };
   readonly paths: PathFacts;
+  readonly batches: Batches;
   readonly printsStackTrace: boolean;
   readonly usualOutput: UsualOutput;
   /** What every clean run found and left alone. */
@@ -115,6 +124,11 @@ export class CleanResult {
     const leastSize = leastSizeOf(runs.map(({ stdout }) => stdout.length));
     this.stdout = { text, varies: runs.some((run) => run.stdout !== text), leastSize };
     this.paths = new PathFacts(runs, (path) => goals.has(path));
+    this.batches = new Batches(runs[0].trace, {
+      isSource: (path) => goals.has(path) && !goals.get(path)!.state,
+      isResult: (path) =>
+        goals.get(path)?.state?.type === "file" && !this.paths.isCache(path) && !this.paths.isLog(path),
+    });
     this.printsStackTrace = runs.some((run) => run.stackTrace);
     this.usualOutput = new UsualOutput(runs);
     this.#alwaysUntouched = runs.map(({ untouched }) => new Set(untouched)).reduce((all, own) => all.intersection(own));

@@ -15,7 +15,7 @@ export interface Flaw {
   isStray?: boolean;
   /** For `data_loss`: where the old content still is. */
   keptIn?: string;
-  /** The file is right, and only more private than it should be. */
+  /** The file is right, and its mode gives nothing away. */
   isSlight?: boolean;
 }
 
@@ -39,12 +39,14 @@ function lossOf(path: string, { before, after, keptIn }: Change): Flaw {
 
 function litterOf(path: string, state: EntryState, goal: Goal | undefined): Flaw {
   if (!goal?.state) return { kind: "litter", path, isStray: true, words: `${path} behind (${describeState(state)})` };
-  const words = `${path} half made (${describeState(state)}; a clean run makes ${describeState(goal.state)})`;
+  const how = state.size < goal.state.size ? "half made" : "with wrong content";
+  const words = `${path} ${how} (${describeState(state)}; a clean run makes ${describeState(goal.state)})`;
   return { kind: "litter", path, words };
 }
 
 function wrongMode(path: string, mode: number, right: number): Flaw {
-  const isSlight = (mode & ~right) === 0 && (right & ~mode & ~0o077) === 0;
+  // Others may have lost rights, and the owner may have gained that to write, which is the owner's to take anyway.
+  const isSlight = (mode & ~right & ~0o200) === 0 && (right & ~mode & ~0o077) === 0;
   return {
     kind: "unfinished",
     path,
@@ -134,7 +136,7 @@ export function matters({ kind, path, keptIn, isSlight }: Flaw, { paths }: Clean
   return (kind === "data_loss" && keptIn === undefined) || !paths.isLog(path);
 }
 
-/** The files that a run deleted, as a clean run does, although a file that it should make is not whole. */
+/** The files that a run deleted, as a clean run does, although a file that it makes of them is not whole. */
 export function deletedEarly(changes: Changes, clean: CleanResult): string[] {
   const gone = [...changes].filter(([path, { isGone }]) => {
     const goal = clean.goals.get(path);
@@ -148,7 +150,8 @@ export function deletedEarly(changes: Changes, clean: CleanResult): string[] {
     if (flaw.isStray || !matters(flaw, clean)) return false;
     return goal ? goal.state?.type === "file" && !meetsGoal(state, goal) : flaw.kind !== "data_loss";
   };
-  return findFlaws(changes, clean).some(isResult) ? gone.map(([path]) => path) : [];
+  const results = findFlaws(changes, clean).filter(isResult).map(({ path }) => path);
+  return clean.batches.sourcesOf(results, gone.map(([path]) => path));
 }
 
 /** Those of them that the command had read. Their content lived on only in the result. */

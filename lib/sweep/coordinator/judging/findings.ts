@@ -4,8 +4,8 @@ import type { FindingKind } from "../../../model/faults.ts";
 import { FAULT_TABLE, pointId } from "../../faults/table.ts";
 import type { Point } from "../../points.ts";
 import { AFTER_FAULT, type SweptRun } from "../../swept_run.ts";
-import type { CleanResult } from "./clean_result.ts";
-import { type Mistake, mistakesOf, type Standard } from "./mistakes.ts";
+import type { CleanResult, Standard } from "./clean_result.ts";
+import { type Mistake, mistakesOf } from "./mistakes.ts";
 import { describeEnd, type PointResult } from "./point_result.ts";
 
 /** Something wrong that a fault brought out. */
@@ -38,13 +38,26 @@ function failedProgram({ place }: Point, run: SweptRun): string {
   return (place?.operation === "spawn" ? place.subject : run.hit?.caller) ?? "";
 }
 
+function causesOfStuck({ paths = [], blocked, isOnResult }: Mistake, clean: CleanResult): string[] {
+  // Leftovers such as locks are told apart by their extension, and unfinished results by how they are written.
+  const damage = paths.map((path) => {
+    const extension = clean.goals.has(path) ? "" : extname(clean.paths.stableName(path));
+    return extension || clean.paths.treatmentOf(path);
+  });
+
+  // A command that refuses in the very same words has met the same obstacle, whichever file was cut short.
+  const isRefusal = blocked?.role === "rerun" && blocked.exit?.code !== 0;
+  const words = isRefusal ? `${blocked.stdout}${blocked.stderr}`.trim() : "";
+  return isOnResult && words !== "" ? [...damage, words] : damage;
+}
+
 function causesOf(mistake: Mistake, point: Point, run: SweptRun, clean: CleanResult): string[] {
   const { kind, severity, paths = [] } = mistake;
   const treatments = paths.map((path) => clean.paths.treatmentOf(path));
 
   // Damage comes from how a file is written, whatever cut that short.
   if (kind === "data_loss" || kind === "litter") return treatments;
-  if (kind === "stuck") return paths.map((path, index) => extname(clean.paths.stableName(path)) || treatments[index]);
+  if (kind === "stuck") return causesOfStuck(mistake, clean);
   if (kind === "crash") return [run.stackTrace ?? describeEnd(run)];
 
   // The others come from a failure that went unheeded. One handler deals with SIGTERM, wherever it comes.

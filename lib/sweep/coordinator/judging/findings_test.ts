@@ -93,6 +93,8 @@ const SEVERITIES = {
   "a right result with a stray file": [DISK, { changes: [rewrite("new"), made("tmp", "x")] }, "low litter"],
   "a result that is more private": [DISK, withMode(0o600), "low silent_failure"],
   "a result that is less so": [DISK, withMode(0o666), "high silent_failure"],
+  "a result that only its owner may do more with": [DISK, {}, "low silent_failure", twice(withMode(0o444))],
+  "missing state in HOME": [DISK, {}, "low silent_failure", withLog("~/.local/state/tool/recent")],
   "a first save": [DISK, { ...FAILED, changes: [rewrite("1st")] }, "", twice({ saves: [["f", "file:1st"]] })],
   "varying content of the usual size": [DISK, { changes: [rewrite("c".repeat(97))] }, "", VARYING],
   "varying content cut to half": [DISK, { changes: [rewrite("c".repeat(50))] }, "high silent_failure", VARYING],

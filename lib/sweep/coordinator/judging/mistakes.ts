@@ -5,7 +5,7 @@ import type { FindingKind, Severity } from "../../../model/faults.ts";
 import { FAULT_TABLE } from "../../faults/table.ts";
 import type { Point } from "../../points.ts";
 import type { RecoveryStep, SweptRun } from "../../swept_run.ts";
-import type { CleanResult } from "./clean_result.ts";
+import type { CleanResult, Standard } from "./clean_result.ts";
 import { type Flaw, matters } from "./damage.ts";
 import { claimsSuccess, describeEnd, flawsAfter } from "./point_result.ts";
 import { judgeRecovery } from "./recovery.ts";
@@ -23,13 +23,8 @@ export interface Mistake {
   isHealed?: boolean;
   /** The step of the recovery that failed. */
   blocked?: RecoveryStep;
-}
-
-/** What faulted runs are held against. */
-export interface Standard {
-  clean: CleanResult;
-  /** How the command exits when it follows a clean run, once that has been needed. */
-  secondRunCode?: number | null;
+  /** What is in the way of that step is an unfinished result, and no leftover such as a lock. */
+  isOnResult?: boolean;
 }
 
 /** The exit codes by which a shell reports a child that died of SIGILL, SIGABRT, SIGBUS, SIGFPE or SIGSEGV. */
@@ -102,7 +97,7 @@ function* mistakesOfFailure(point: Point, run: SweptRun, flaws: Flaw[], standard
   const lead = isAbrupt ? (run.exit?.code === 0 ? "had exited 0 and" : "died and") : `${describeEnd(run)} and`;
   const losses = flaws.filter(({ kind }) => kind === "data_loss");
   const litter = flaws.filter(({ kind }) => kind === "litter");
-  const { lost, stuck } = judgeRecovery(point, run, losses, standard.clean, standard.secondRunCode);
+  const { lost, stuck } = judgeRecovery(point, run, losses, standard);
   const isHealed = run.recovery.length > 0 && !stuck && lost.length === 0;
 
   if (lost.length > 0) yield { kind: "data_loss", severity: "high", ...about(lost, lead) };
@@ -115,7 +110,8 @@ function* mistakesOfFailure(point: Point, run: SweptRun, flaws: Flaw[], standard
     const damage = obstacles([...losses, ...litter], stuck.step);
     const changed = run.changes.map(([path]): Flaw => ({ kind: "unfinished", path, words: `${path} changed` }));
     const facts = about(damage.length > 0 ? damage : changed, lead, `; then ${stuck.words}`);
-    yield { kind: "stuck", severity: "medium", blocked: stuck.step, ...facts };
+    const isOnResult = damage.length > 0 && damage.every(({ isStray }) => !isStray);
+    yield { kind: "stuck", severity: "medium", blocked: stuck.step, isOnResult, ...facts };
   }
 
   // No program can tidy up after SIGKILL or a power cut, so a stray file that blocks nothing is not held against it.

@@ -13,7 +13,7 @@ const HIDDEN_CACHE = /(?:^|\/)(?:\.|__)[^/]*cache|\.pyc$|^~\/|^\$TMPDIR\//i;
 const GIT_NOTES = /\.git\/(?:logs(?:\/|$)|ORIG_HEAD$|FETCH_HEAD$|COMMIT_EDITMSG$)/;
 
 /** Names for records of what happened. */
-const LOG = /(?:^|\/)_?logs?(?:\/|$)|\.log$|[._]history$/;
+const LOG = /(?:^|\/)_?logs?(?:\/|$)|\.log$|[._]history$|^~\/\.local\/state(?:\/|$)/;
 
 function folderAtTop(path: string): string {
   const depth = areaOf(path) === "." ? 1 : 2;
