@@ -17,7 +17,8 @@ import { Obstacle, processOf } from "./caller.ts";
 import { readConnection } from "./connections.ts";
 import { type FileCall, readFileCalls } from "./file_calls.ts";
 import { OwnCode } from "./own_code.ts";
-import { prepareTracing, Tracer } from "./tracer.ts";
+import { Tracer } from "./tracer.ts";
+import { warmUp } from "./warm_up.ts";
 import { bytesToWrite } from "./writes.ts";
 
 /** Something in a call at which a fault could strike. */
@@ -152,7 +153,7 @@ class RunInjector {
 
 /** The sentinel's part of a sweep. */
 export function createInjector(memory: SharedArrayBuffer): CallDecider {
-  prepareTracing();
+  warmUp();
   const channel = new FaultChannel(memory);
   let injector: RunInjector | undefined;
   return (call) => {

@@ -7,14 +7,6 @@ import type { FileCall } from "./file_calls.ts";
 /** Hashing a file at each of very many syncs would cost far more than the run. */
 const MOST_SAVES_OF_A_FILE = 32;
 
-/**
- * Loads the code that hashes files. Call it before any call is held. Deno loads that code through a cache whose lock the
- * main thread may hold while it waits for the sentinel, and then neither would ever go on.
- */
-export function prepareTracing(): void {
-  contentOfFile(Deno.execPath(), "/", 1);
-}
-
 /** Notes what a clean run does. */
 export class Tracer {
   readonly #kinds = new Map<string, number>();
