@@ -7,7 +7,7 @@ import { LanePool } from "../../pool/pool.ts";
 import type { Addition, Extensions } from "../../suite/unit_runner.ts";
 import type { Finding } from "./judging/findings.ts";
 import { DEFAULT_MAX_POINTS, type SweepPlan } from "./plan.ts";
-import { adviceFor, headlineOf, tailOf } from "./reports/wording.ts";
+import { adviceFor, excerptOf, headlineOf } from "./reports/wording.ts";
 import { sweep } from "./sweep.ts";
 
 function problemOf(finding: Finding): Problem {
@@ -15,13 +15,13 @@ function problemOf(finding: Finding): Problem {
   const details = [
     `severity: ${severity}`,
     ...paths.length > 0 ? [`paths: ${paths.join(", ")}`] : [],
-    ...blocked ? [tailOf(blocked.stderr || blocked.stdout)] : [],
+    ...blocked ? [excerptOf(blocked.stderr || blocked.stdout)] : [],
     ...problem?.details ? [problem.details] : [],
     ...kept === undefined ? [] : [`kept ${kept}`],
   ];
   return {
-    stdout: tailOf(run?.stdout),
-    stderr: tailOf(run?.stderr),
+    stdout: excerptOf(run?.stdout),
+    stderr: excerptOf(run?.stderr),
     ...problem,
     details: details.join("\n"),
     kind: kind === problem?.kind && kind !== "error" ? problem.kind : "fault",

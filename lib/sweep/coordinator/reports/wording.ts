@@ -8,6 +8,9 @@ import { MOST_REPLAYS } from "../recovering.ts";
 /** Gives the command line that replays a finding or a point. */
 export type Replay = (id: string) => string;
 
+const FIRST_LINES = 5;
+const LAST_LINES = 10;
+
 const ADVICE: Readonly<Record<Finding["kind"], string>> = {
   silent_failure: "check that call's result, and exit with an error when it fails",
   data_loss: "write a new file, and rename it over the old one only when it is whole",
@@ -41,14 +44,16 @@ export function headlineOf({ id, message, alike, repeats }: Finding): string {
   return message + likewise + doubt;
 }
 
-/** The end of what a command printed on one stream. */
-export function tailOf(text: string | undefined): string {
-  const lines = (text ?? "").trimEnd().split("\n").slice(-10);
+/** What a command printed on one stream, without the middle if it is long. A stack trace has its cause at either end. */
+export function excerptOf(text: string | undefined): string {
+  const lines = (text ?? "").trimEnd().split("\n");
+  const extra = lines.length - FIRST_LINES - LAST_LINES;
+  if (extra > 1) lines.splice(FIRST_LINES, extra, `[${extra} lines left out]`);
   return lines.map((line) => clip(line, 400)).join("\n");
 }
 
 function streamsOf(ending: Ending | undefined, prefix: string): [label: string, text: string][] {
-  return [[`${prefix}stdout`, tailOf(ending?.stdout)], [`${prefix}stderr`, tailOf(ending?.stderr)]];
+  return [[`${prefix}stdout`, excerptOf(ending?.stdout)], [`${prefix}stderr`, excerptOf(ending?.stderr)]];
 }
 
 /** The blocks of output that show a finding, or a point that had none. */
