@@ -16,6 +16,7 @@ import { exchangesOf, firstMissing } from "./transcript.ts";
 const PATH_COMMENT = /^(?:#|\/\/) (\w[\w-]*(?:[./]+[\w-]+)+)\n/;
 const CONFIG_TABLE = /^(?:\s*#.*\n)*\s*\[(?:suite|lock|guard|filters|env|safety|targets|continuous_bug_fix)[\].]/;
 const TEST_FILE = /^badguys\/tests\/(?:.*\/)?(test_[^/]*)\.(?:toml|ts|js)$/;
+const DEFAULT_CONFIG = `[suite]\nworkdir = "scratch"\njobs = 1\n`;
 const GIT_CONFIG = "[user]\nname = reader\nemail = reader@example.invalid\n[init]\ndefaultBranch = main\n";
 
 function pathOf({ text }: Block): string | undefined {
@@ -47,7 +48,7 @@ async function runTranscript({ text }: Block, { root }: TempProject, env: Record
 }
 
 async function checkTests(project: TempProject, env: Record<string, string>): Promise<string[]> {
-  const { tests, error } = await project.report(["--commit-limit", "100"], { env });
+  const { tests, error } = await project.report(["--commit-limit", "100", "-j", "1"], { env });
   assert.ok(tests.length > 0, `the page's tests did not run: ${error}`);
   const wrong = tests.filter(({ name, status }) => /_fails(?:\[|$)/.test(name) !== (status === "failed"));
   assert.ok(wrong.length === 0, `only tests named *_fails may fail, and they must:\n${JSON.stringify(wrong, null, 2)}`);
@@ -60,7 +61,7 @@ export async function runExamples(page: string, label: string): Promise<string[]
   const runsInit = blocks.some(({ language, text }) =>
     language === "console" && /^\$ .*badguys init\b(?! -)/m.test(text)
   );
-  using project = new TempProject(runsInit ? {} : { "badguys/config.toml": `[suite]\nworkdir = "scratch"\n` });
+  using project = new TempProject(runsInit ? {} : { "badguys/config.toml": DEFAULT_CONFIG });
   using tools = new TempProject({ "bin/badguys": `#!/bin/sh\nexec ${shellLine(CLI)} "$@"\n`, gitconfig: GIT_CONFIG });
   const env = {
     PATH: [tools.path("bin"), dirname(Deno.execPath()), Deno.env.get("PATH")].join(":"),

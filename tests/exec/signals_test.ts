@@ -118,6 +118,8 @@ Deno.test("in a terminal, prompts, resizing, Ctrl-C and Ctrl-Z work", { ignore: 
     await tmux("send-keys", "C-c");
     await type("left with 130", "echo left with $?", "Enter");
     assert.doesNotMatch(await screen(), /round 2/);
+  } catch (cause) {
+    throw new Error(`the screen shows:\n${await screen()}`, { cause });
   } finally {
     await tmux("kill-server");
   }

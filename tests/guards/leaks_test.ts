@@ -5,6 +5,7 @@ import {
   commandTest,
   configFor,
   DAEMONIZE,
+  ENDLESS_LOOP,
   hasPrograms,
   IS_LINUX,
   pathOf,
@@ -74,7 +75,7 @@ testInBothModes("test code's own processes are ended too, even if its lane is lo
   using project = new TempProject(suite(configFor(mode), {
     ...tsTest("test_bare", `run() { ${leave(bare)} return []; }`),
     ...tsTest("test_exits", `run() { ${leave(exits)} Deno.exit(0); }`),
-    ...tsTest("test_a_loops", `timeoutSeconds: 2, run() { ${leave(loops)} for (;;); }`),
+    ...tsTest("test_a_loops", `timeoutSeconds: 2, run() { ${leave(loops)} ${ENDLESS_LOOP} }`),
     "test_twin.toml": shellTest(`${twin.command} >&- 2>&- &`),
   }));
   const bystander = start(["sh", "-c", `exec ${twin.command}`], project.root);

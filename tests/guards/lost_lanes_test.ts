@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { isRunning } from "../../lib/process/ancestry.ts";
 import { assertExit, assertFailed, assertPassed, eventually } from "../support/assertions.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
-import { commandTest, configFor, pathOf, shellTest, Sleeper, testInBothModes } from "./support.ts";
+import { commandTest, configFor, ENDLESS_LOOP, pathOf, shellTest, Sleeper, testInBothModes } from "./support.ts";
 
 testInBothModes("a tool that signals its parent costs only its own test", async (mode) => {
   const sleeper = new Sleeper();
@@ -57,10 +57,10 @@ testInBothModes("a top level that loops for ever does not survive a signal", asy
       using project = new TempProject();
       const top = `Deno.writeTextFileSync(${JSON.stringify(project.path("lane"))}, String(Deno.pid));
         new Deno.Command("sh", { args: ["-c", "exec ${sleeper.command}"] }).spawn();
-        for (;;);`;
+        ${ENDLESS_LOOP}`;
       project.write(suite(configFor(mode), tsTest("test_x", "run: () => []", top)));
       const run = project.start([], { env: pathOf(project) });
-      await eventually("the top level runs", () => sleeper.pids.length > 0);
+      await eventually("the top level runs", () => project.has("lane") && sleeper.pids.length > 0);
       Deno.kill(run.pid, signal);
       const ran = await run.finished;
       if (signal === "SIGTERM") assertExit(ran, 143, "interrupted by SIGTERM");
@@ -76,7 +76,7 @@ testInBothModes("after a SIGKILL to badguys, a stuck lane leaves another its scr
   const sleep = `ctx.runner.run(["sh", "-c", "exec ${sleeper.command}"])`;
   const afterOther = `while ps -o stat= -p $(cat ${lane}) | grep -qv Z; do sleep 0.05; done; cp note ${seen}`;
   project.write(suite(configFor(mode), {
-    ...tsTest("test_a", `run(ctx) { Deno.writeTextFileSync(${lane}, String(Deno.pid)); ${sleep}; for (;;); }`),
+    ...tsTest("test_a", `run(ctx) { Deno.writeTextFileSync(${lane}, String(Deno.pid)); ${sleep}; ${ENDLESS_LOOP} }`),
     ...tsTest(
       "test_b",
       `async run(ctx) {
@@ -88,7 +88,7 @@ testInBothModes("after a SIGKILL to badguys, a stuck lane leaves another its scr
   }));
   Deno.mkdirSync(project.path("tmp"));
   const run = project.start([], { env: { ...pathOf(project), TMPDIR: project.path("tmp") } });
-  await eventually("both tests run", () => sleeper.pids.length === 2);
+  await eventually("both tests run", () => project.has("lane") && sleeper.pids.length === 2);
   Deno.kill(run.pid, "SIGKILL");
   await run.finished;
   await eventually("the run's folder is gone", () => [...Deno.readDirSync(project.path("tmp"))].length === 0, 30);

@@ -3,7 +3,7 @@ import { attempt } from "../../lib/base/files.ts";
 import { isRunning } from "../../lib/process/ancestry.ts";
 import { assertExit, eventually } from "../support/assertions.ts";
 import { type Started, suite, TempProject, tsTest } from "../support/project.ts";
-import { commandTest, configFor, type Mode, pathOf, Sleeper, testInBothModes } from "./support.ts";
+import { commandTest, configFor, ENDLESS_LOOP, type Mode, pathOf, Sleeper, testInBothModes } from "./support.ts";
 
 /** A run of three tests, caught in the second, which has a child that ignores SIGTERM and a grandchild. */
 class BusyRun implements Disposable {
@@ -19,7 +19,7 @@ class BusyRun implements Disposable {
       note("lane", String(Deno.pid));
       note("litter");
       ctx.cleanup(() => note("cleaned"));
-      const loop = () => { ctx.runner.run(${argv}); for (;;); };
+      const loop = () => { ctx.runner.run(${argv}); ${ENDLESS_LOOP} };
       return { steps: [${loops} ? { fn: loop } : { argv: ${argv} }], cleanupPaths: [ctx.repoRoot + "/litter"] };
     }`;
     project.write(suite(configFor(mode, "", `kill_grace_seconds = ${graceSeconds}`), {
@@ -31,7 +31,7 @@ class BusyRun implements Disposable {
   }
 
   untilBusy(): Promise<void> {
-    return eventually("both sleepers run", () => this.sleeper.pids.length === 2);
+    return eventually("both sleepers run", () => this.project.has("lane") && this.sleeper.pids.length === 2);
   }
 
   /** The processes and temporary folders that are still there. */

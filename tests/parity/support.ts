@@ -11,11 +11,12 @@ export function copyOfSuite(name: string): TempProject {
 /** A target that answers each request with the request itself. */
 export const ECHO = `while read -r line; do printf '%s\\n' "$line"; done`;
 
-/** A config whose targets are shell scripts. `more` goes into every target's table. */
+/** A config with one lane, whose targets are shell scripts. `more` goes into every target's table. */
 export function configWith(scripts: Record<string, string>, more = ""): string {
   const tables = Object.entries(scripts).map(([name, script]) =>
     `[targets.${name}]\ncmd = ${JSON.stringify(["sh", "-c", script])}\n${more}\n`
   );
-  const quick = `[suite]\nworkdir = "scratch"\nkill_grace_seconds = 0.2\n[safety]\nleak_grace_seconds = 0.1\n`;
+  const quick =
+    `[suite]\nworkdir = "scratch"\njobs = 1\nkill_grace_seconds = 0.2\n[safety]\nleak_grace_seconds = 0.1\n`;
   return quick + tables.join("");
 }

@@ -5,6 +5,8 @@ import { assertExit, assertFailed } from "../support/assertions.ts";
 import { type Report, suite, TempProject, tsTest } from "../support/project.ts";
 
 const TESTS = 2 * BATCH_SIZE + 10;
+/** The fewest that make a second batch with more than one file. */
+const TWO_BATCHES = BATCH_SIZE + 2;
 const CONFIG = `safety = { prohibit = ["rocket"], leak_grace_seconds = 0.2 }\nsuite.workdir = "scratch"\n`;
 const SWALLOWED_ROCKET = `new Deno.Command("sh", { args: ["-c", "rocket; true"] }).outputSync();`;
 const PENDING_WORK = `(await import("node:timers")).setInterval(() => {}, 1000);`;
@@ -13,12 +15,16 @@ function nameAt(index: number): string {
   return `test_${String(index).padStart(3, "0")}`;
 }
 
-/** Each test leaves a file in `ran/`. The odd ones get a top level, or a last step. */
-function largeSuite(odd: Record<number, { top?: string; step?: string }>): TempProject {
-  const tests = Array.from({ length: TESTS }, (_, index) => {
+/**
+ * Each test leaves a file in `ran/`. The odd ones get a top level, or a last step. The others are JavaScript, which
+ * spares compiling them.
+ */
+function largeSuite(odd: Record<number, { top?: string; step?: string }>, length = TESTS): TempProject {
+  const tests = Array.from({ length }, (_, index) => {
     const { top = "", step = "" } = odd[index] ?? {};
     const note = `{ write: ctx.repoRoot + "/ran/${nameAt(index)}", content: "" }`;
-    return tsTest(nameAt(index), `run: (ctx) => [{ pathAbsent: "left" }, ${note}, ${step}]`, top);
+    const test = tsTest(nameAt(index), `run: (ctx) => [{ pathAbsent: "left" }, ${note}, ${step}]`, top);
+    return index in odd ? test : { [`${nameAt(index)}.js`]: Object.values(test)[0] };
   });
   return new TempProject(suite(CONFIG, Object.assign({}, ...tests)));
 }
@@ -74,10 +80,10 @@ for (const jobs of ["1", "2"]) {
   });
 
   Deno.test(`in a large suite at --jobs ${jobs}, a top level that misbehaves only once fails the run`, async () => {
-    using first = largeSuite({ 60: { top: onLoad(1, SWALLOWED_ROCKET) } });
+    using first = largeSuite({ [BATCH_SIZE + 1]: { top: onLoad(1, SWALLOWED_ROCKET) } }, TWO_BATCHES);
     assertExit(await first.run(["-j", jobs]), 1, "when first loaded", `rule "rocket"`);
     // Pending work ends the lane that discovered this batch, so another must load it ahead of its tests.
-    using second = largeSuite({ 2: { top: onLoad(2, SWALLOWED_ROCKET) }, 4: { top: PENDING_WORK } });
+    using second = largeSuite({ 2: { top: onLoad(2, SWALLOWED_ROCKET) }, 4: { top: PENDING_WORK } }, TWO_BATCHES);
     const report = await second.report(["-j", jobs]);
     assertExit(report, 1);
     assert.equal(failuresOf(report).length, 1, report.stdout);
@@ -89,7 +95,7 @@ Deno.test("a top level that commits is noticed, in discovery and when it is load
   const commit = `new Deno.Command("git", { args: ["commit", "--allow-empty", "-m", "x"], cwd: import.meta.dirname })
     .outputSync();`;
   for (const [nth, says] of [[1, "HEAD moved while the test files were loaded"], [2, "HEAD moved during"]] as const) {
-    using project = largeSuite({ 2: { top: onLoad(nth, commit) }, 4: { top: PENDING_WORK } });
+    using project = largeSuite({ 2: { top: onLoad(nth, commit) }, 4: { top: PENDING_WORK } }, TWO_BATCHES);
     await project.commitAll();
     assertExit(await project.run(["-j", "1"]), 1, says);
   }

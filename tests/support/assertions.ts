@@ -31,15 +31,18 @@ export function assertFailed(test: TestReport, kinds: string | string[], ...want
   assertHas(test.problems.map(({ message }) => message).join("\n"), ...wanted);
 }
 
-/** Polls until something is so. The limit is generous: it ends a hang, and measures nothing. */
+/**
+ * Polls until something is so, ever more slowly, since a look may start a process. The limit is generous: it ends a
+ * hang, and measures nothing.
+ */
 export async function eventually(
   what: string,
   condition: () => boolean | Promise<boolean>,
   seconds = 60,
 ): Promise<void> {
   const deadline = Date.now() + seconds * 1000;
-  while (!await condition()) {
+  for (let pauseMs = 20; !await condition(); pauseMs = Math.min(pauseMs * 1.5, 300)) {
     assert.ok(Date.now() < deadline, `gave up waiting until ${what}`);
-    await new Promise((resolve) => setTimeout(resolve, 20));
+    await new Promise((resolve) => setTimeout(resolve, pauseMs));
   }
 }

@@ -104,7 +104,7 @@ Deno.test("faults in tests", ON_LINUX, async (t) => {
     assertFailed(report.test("test_no_points"), "fault", "no points to sweep");
   });
   await t.step("--only replays one point", async () => {
-    const replayed = (await project.report(["-k", "finding", "--only", "data_loss:disk:write:f:1"])).test(
+    const replayed = (await project.report(["-j", "1", "-k", "finding", "--only", "data_loss:disk:write:f:1"])).test(
       "test_finding",
     );
     assertFailed(replayed, "fault", "left f empty");
@@ -113,7 +113,7 @@ Deno.test("faults in tests", ON_LINUX, async (t) => {
   await t.step("without the kernel guard it fails by name", async () => {
     project.write({ "badguys/config.toml": 'suite.workdir = "scratch"\nsafety.mode = "portable"' });
     assertFailed(
-      (await project.report(["-k", "accepted"])).test("test_accepted"),
+      (await project.report(["-j", "1", "-k", "accepted"])).test("test_accepted"),
       "fault",
       "the disk fault needs the kernel guard",
     );

@@ -21,7 +21,7 @@ Deno.test("sort -o loses its input on a full disk, and the finding replays", ON_
 
 Deno.test("sed -i loses nothing, but litters when signalled, under a name that varies", ON_LINUX, async () => {
   using project = new TempProject(FIXTURE);
-  const swept = await sweepIn(project, ["--faults", "disk,signal,power"], "sed", "-i", "s/a/b/", "f");
+  const swept = await sweepIn(project, ["--faults", "disk,signal,power", "--jobs", "2"], "sed", "-i", "s/a/b/", "f");
   assert.deepEqual(swept.found, ["signal:litter"]);
   assert.equal(swept.findings.length, 1, "one cause is one finding");
   assert.ok(swept.findings[0].alike.length > 0);
@@ -34,7 +34,7 @@ Deno.test("a call at which SIGTERM kills the command never happens", ON_LINUX, a
     "test_creates.toml": `[[steps]]\nargv = ["sh", "-c", "${creates}"]\nfaults = ["signal"]\n` +
       `after_fault = [{ argv = ["sh", "-c", '${check}'] }]\n`,
   }));
-  assertExit(await project.run(), 0);
+  assertExit(await project.run(["-j", "1"]), 0);
   const counts = project.read("counts").trim().split("\n").map(Number).filter((files) => files < 16);
   assert.deepEqual(counts.sort((a, b) => a - b), Array.from({ length: 16 }, (_, index) => index));
 });
@@ -50,7 +50,14 @@ Deno.test("git commit's timestamps and object names cause no false finding", ON_
   using project = new TempProject({ "fx/a": "one\n" });
   await project.git("-C", "fx", "init", "-q");
   await project.git("-C", "fx", "add", "a");
-  const swept = await sweepIn(project, ["--faults", "disk", "--max-points", "14"], "git", "commit", "-qm", "first");
+  const swept = await sweepIn(
+    project,
+    ["--faults", "disk", "--max-points", "14", "--jobs", "2"],
+    "git",
+    "commit",
+    "-qm",
+    "first",
+  );
   assert.ok(swept.points >= 10);
   for (const { severity, kind, message } of swept.findings) {
     assertHas(

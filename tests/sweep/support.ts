@@ -27,9 +27,10 @@ export interface Swept extends Ran {
 /** A leak is still caught with this little grace, and the tests stay quick. */
 export const QUICK = { "badguys/config.toml": "suite.kill_grace_seconds = 0.5\n" };
 
-/** Sweeps a command with the project's `fx` folder for a fixture. */
+/** Sweeps a command with the project's `fx` folder for a fixture. A second lane costs more than most sweeps do. */
 export async function sweepIn(project: TempProject, flags: string[], ...command: string[]): Promise<Swept> {
-  const ran = await project.run(["sweep", "--fixture", "fx", "--format", "json", ...flags, "--", ...command]);
+  const jobs = flags.includes("--jobs") ? [] : ["--jobs", "1"];
+  const ran = await project.run(["sweep", "--fixture", "fx", "--format", "json", ...jobs, ...flags, "--", ...command]);
   assert.ok(ran.stdout.startsWith("{"), ran.output);
   const report = JSON.parse(ran.stdout) as Swept;
   assert.equal(ran.code, report.success ? 0 : 1);

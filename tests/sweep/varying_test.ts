@@ -63,6 +63,6 @@ argv = ["sh", "-c", "rm old.* || { : > precious; exit 1; }"]
 faults = ["spawn"]
 `,
   });
-  const { problems } = (await project.report([])).test("test_tidy");
+  const { problems } = (await project.report(["-j", "1"])).test("test_tidy");
   assertHas(problems.map(({ message }) => message).join("\n"), "data_loss", "precious empty (was 5 bytes)");
 });
