@@ -60,6 +60,11 @@ export class SignalRelay implements AsyncDisposable {
     }
   }
 
+  /** Call it before this process stops. The SIGCONT that resumes the job would hide a Ctrl-Z from a slow witness. */
+  prepareToStop(): Promise<void> {
+    return this.#queue = this.#queue.then(() => this.#witness.catchUp());
+  }
+
   /** Resolves when the signals so far have been dealt with. */
   get settled(): Promise<void> {
     return this.#queue;

@@ -33,11 +33,12 @@ function startKeeper(): { keeper: Deno.ChildProcess; channel: ToKeeper } {
 }
 
 /** Waits for the keeper's result; undefined if it dies without one. */
-async function follow(channel: ToKeeper): Promise<ExecResult | undefined> {
+async function follow(channel: ToKeeper, relay: SignalRelay): Promise<ExecResult | undefined> {
   for (let message; (message = await channel.next()) !== undefined;) {
     if (message.type === "finished") return message.result;
     if (message.type === "refused") throw new Refusal(message.message, message.fix);
 
+    await relay.prepareToStop();
     // This is old news if the whole job was stopped, and has been resumed since.
     if (!isStopped(message.pid)) continue;
     suffer(message.signal);
@@ -69,7 +70,7 @@ export async function runGuarded(prepare: () => Omit<Orders, "frontPid" | "ignor
     await using relay = new SignalRelay((notice) => channel.send(notice));
     channel.send(orders);
 
-    const result = await follow(channel) ?? await takeOver(keeper, orders);
+    const result = await follow(channel, relay) ?? await takeOver(keeper, orders);
     await keeper.status;
     await relay.settled;
     return { ...result, diedOfCtrlC: result.signal === numberOf("SIGINT") && relay.sentToGroup.has("SIGINT") };

@@ -1,5 +1,6 @@
 import { attempt } from "../../base/files.ts";
 import { ownChildren } from "../../pool/spawn.ts";
+import { isStopped } from "../posix.ts";
 
 /** It names each signal that it gets, and answers each line with an empty one. A signal makes `read` fail too. */
 const SCRIPT = `for name; do trap "echo SIG$name; again=1" "$name"; done
@@ -30,7 +31,14 @@ export class Witness implements AsyncDisposable {
 
   /** Whether it got this signal too. Ask about one at a time. */
   async saw(signal: Deno.Signal): Promise<boolean> {
-    attempt(() => this.#shell.kill("SIGCONT"));
+    await this.catchUp();
+    return this.#seen.delete(signal);
+  }
+
+  /** Takes note of the signals that it has had so far. */
+  async catchUp(): Promise<void> {
+    // Only if need be, since SIGCONT discards a SIGTSTP that has not been handled yet.
+    if (isStopped(this.#shell.pid)) attempt(() => this.#shell.kill("SIGCONT"));
     await this.#input.write(new TextEncoder().encode("\n")).catch(() => {});
 
     let text = "";
@@ -41,7 +49,6 @@ export class Witness implements AsyncDisposable {
     }
 
     for (const name of text.split("\n")) this.#seen.add(name);
-    return this.#seen.delete(signal);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
