@@ -25,8 +25,8 @@ export function symbolsOf<const Table extends Deno.ForeignLibraryInterface>(tabl
   return symbols as Symbols<Table>;
 }
 
-/** Takes FFI from this thread for good. The functions of the modules that are loaded by now keep working. */
-export function giveUpFfi(): void {
+/** Binds every function of the modules that are loaded by now. */
+export function bindAll(): void {
   for (const bind of unbound) {
     try {
       bind();
@@ -34,5 +34,10 @@ export function giveUpFfi(): void {
       // It belongs to another system.
     }
   }
+}
+
+/** Takes FFI from this thread for good. The functions of the modules that are loaded by now keep working. */
+export function giveUpFfi(): void {
+  bindAll();
   Deno.permissions.revokeSync({ name: "ffi" });
 }
