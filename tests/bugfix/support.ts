@@ -4,8 +4,16 @@ import { type Ran, start, type StartOptions, TempProject } from "../support/proj
 
 export const LOOP = "continuous-bug-fix";
 
-/** The user's own git config must not sign, hook or ignore anything here, and pytest must not load their plugins. */
-export const ENV = { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1", PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1" };
+/**
+ * The user's own git config must not sign, hook or ignore anything here, and pytest must not load their plugins.
+ * Reading their certificates would triple the cost of starting node.
+ */
+export const ENV = {
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_CONFIG_NOSYSTEM: "1",
+  PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1",
+  NODE_EXTRA_CA_CERTS: "",
+};
 
 /** Spares the closing test run, where a test does not look at it. */
 export const ONCE = ["--max-iterations", "1"];

@@ -17,7 +17,10 @@ function linkModules(project: TempProject): void {
 Deno.test("vitest: a file that did not load is mended, and a set-up file is protected", lacks("vitest"), async () => {
   using project = await repo(
     {
-      "package.json": `{ "type": "module", "scripts": { "test": "vitest --globals --pool=threads --coverage" } }`,
+      "package.json": JSON.stringify({
+        type: "module",
+        scripts: { test: "vitest --globals --pool=threads --no-isolate --no-file-parallelism --coverage" },
+      }),
       "vite.config.js": `export default { test: { setupFiles: ["./boot.js"] } };`,
       "boot.js": "",
       "src/add.js": "export const add = (a, b) => a - b;\n",

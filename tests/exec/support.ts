@@ -25,8 +25,8 @@ export class ExecProject extends TempProject {
 
   get env(): Record<string, string> {
     const PATH = `${this.outside.path("bin")}:${Deno.env.get("PATH")}`;
-    // Otherwise a Deno below the fence may look for a newer release, which is a breach.
-    return { PATH, OUTSIDE: this.outside.root, DENO_NO_UPDATE_CHECK: "1" };
+    // A Deno below the fence may look for a newer release, which is a breach. Node is slow to read certificates.
+    return { PATH, OUTSIDE: this.outside.root, DENO_NO_UPDATE_CHECK: "1", NODE_EXTRA_CA_CERTS: "" };
   }
 
   /** Runs `badguys exec` with these arguments, and reads its report. */

@@ -126,26 +126,23 @@ testInBothModes("an expected daemon is known by the title that it gives itself",
     "test_colon.toml": daemon("decoyd: master of /srv/x"),
     "test_other.toml": daemon("other decoyd"),
   }));
-  const report = await project.report([], { env: pathOf(project) });
+  const report = await project.report(["-j", "1"], { env: pathOf(project) });
   assertPassed(report.test("test_address"));
   assertPassed(report.test("test_colon"));
   assertFailed(report.test("test_other"), "leak");
 }, !HAS_PERL || !IS_LINUX);
 
-testInBothModes("collecting orphans never takes a child from busy test code", async (mode) => {
-  const body = `async run() {
-    for (let round = 0; round < 8; round++) {
-      await Promise.all(Array.from({ length: 20 }, async (_, index) => {
-        const child = new Deno.Command("true").spawn();
-        if (index % 5 === 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 25);
-        await child.status;
-      }));
-    }
-    return [];
-  }`;
-  using project = new TempProject(suite(configFor(mode), tsTest("test_busy", body)));
-  assertPassed((await project.report()).test("test_busy"));
-});
+/** Starts children faster than it collects them, which the collector of orphans must leave to it. */
+const BUSY_CODE = `async run() {
+  for (let round = 0; round < 8; round++) {
+    await Promise.all(Array.from({ length: 20 }, async (_, index) => {
+      const child = new Deno.Command("true").spawn();
+      if (index % 5 === 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 25);
+      await child.status;
+    }));
+  }
+  return [];
+}`;
 
 testInBothModes("what is no leak passes", async (mode, t) => {
   const [ofSuite, ofTest, below] = [new Sleeper(), new Sleeper(), new Sleeper()];
@@ -166,11 +163,17 @@ testInBothModes("what is no leak passes", async (mode, t) => {
     "bin/keeper": `#!/bin/sh\n${below.command}\ntrue\n`,
     ...suite(
       configFor(mode, safety, "timeout_seconds = 30"),
-      Object.fromEntries(Object.entries(tests).map(([name, text]) => [`test_${name}.toml`, text])),
+      {
+        ...Object.fromEntries(Object.entries(tests).map(([name, text]) => [`test_${name}.toml`, text])),
+        ...tsTest("test_busy", `timeoutSeconds: 120, ${BUSY_CODE}`),
+      },
     ),
   });
   const report = await project.report([], { env: pathOf(project) });
   for (const name of Object.keys(tests)) await t.step(name, () => assertPassed(report.test(`test_${name}`)));
+  await t.step("collecting orphans never takes a child from busy test code", () => {
+    assertPassed(report.test("test_busy"));
+  });
   assert.deepEqual([ofSuite, ofTest, below].flatMap(({ pids }) => pids), []);
 });
 

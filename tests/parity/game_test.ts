@@ -79,7 +79,7 @@ Deno.test("the whole game suite", async (t) => {
 
 Deno.test("a run that passes ends with a table by target", async () => {
   using project = copyOfSuite("game");
-  const ran = await project.run([...CONFIG, "parity/test_errors.toml"]);
+  const ran = await project.run([...CONFIG, "-j", "1", "parity/test_errors.toml"]);
   assertExit(ran, 0);
   assertHas(
     ran.stdout,
@@ -90,7 +90,7 @@ Deno.test("a run that passes ends with a table by target", async () => {
 Deno.test("paths, -m, -k and --target select as in pytest", async () => {
   using project = copyOfSuite("game");
   const list = async (...args: string[]) => {
-    const ran = await project.run([...CONFIG, "--list-tests", ...args]);
+    const ran = await project.run([...CONFIG, "-j", "1", "--list-tests", ...args]);
     assertExit(ran, 0);
     return ran.stdout.trim().split("\n");
   };
@@ -113,7 +113,7 @@ for (const engine of ENGINES) {
     using project = copyOfSuite("game");
     const [file, from, to] = VISIBLE_BUGS[engine];
     sabotage(project, `suites/game/engines/${engine}/${file}`, from, to);
-    const report = await project.report([...CONFIG, "parity/test_random_play.ts", "-k", "seed_1"]);
+    const report = await project.report([...CONFIG, "-j", "1", "parity/test_random_play.ts", "-k", "seed_1"]);
     assert.equal(report.code, 1);
     assertFailed(
       report.test("test_random_play[pure][seed_1]"),

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { Refusal } from "../../lib/base/errors.ts";
 import { loadProject } from "../../lib/config/load.ts";
 import { setupFor } from "../../lib/pool/setup.ts";
+import { prepareLogs } from "../../lib/suite/log_folder.ts";
 import { assertExit, assertFailed, assertHas, assertPassed } from "../support/assertions.ts";
 import { FAILING, marking, PASSING, QUICK, script } from "../support/cases.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
@@ -57,13 +59,24 @@ Deno.test("a place for logs that holds anything else is refused, and nothing is 
   });
   Deno.symlinkSync(".", project.path("to_root"));
   await project.commitAll();
+  const assertUntouched = async () => assert.equal(await project.git("status", "--porcelain"), "M badguys/config.toml");
+
   for (const [setting, says] of NOT_OURS) {
     await t.step(setting, async () => {
       project.write({ "badguys/config.toml": `[suite]\n${setting}` });
-      assertExit(await project.run(), 1, says, "fix:");
-      assert.equal(await project.git("status", "--porcelain"), "M badguys/config.toml");
+      assert.throws(
+        () => prepareLogs(loadProject({ cwd: project.root }), "run"),
+        (error) => error instanceof Refusal && error.message.includes(says) && error.fix !== "",
+      );
+      await assertUntouched();
     });
   }
+
+  await t.step("and no test runs", async () => {
+    project.write({ "badguys/config.toml": `[suite]\nlogs_dir = "app"` });
+    assertExit(await project.run(), 1, "holds server.log", "fix:");
+    await assertUntouched();
+  });
 });
 
 Deno.test("the next run accepts what this one left: a central log, a lock, the log of a test that died", async () => {
