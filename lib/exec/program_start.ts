@@ -8,6 +8,8 @@ export interface Start {
   /** Absolute. It need not exist: `execvp` tries each folder of PATH in turn. */
   path: string;
   argv(): string[];
+  /** Where the arguments are in its memory. */
+  argvAddress: bigint;
   variable(name: string): string | undefined;
 }
 
@@ -23,7 +25,13 @@ export function readStart(call: HeldCall): Start | undefined {
   if (!exec) return undefined;
 
   // In both exec calls, the environment is the argument after argv.
-  const address = call.args[CALLS[call.name].argv! + 1];
+  const argvAt = CALLS[call.name].argv!;
   let entries: string[] | undefined;
-  return { ...exec, variable: (name) => variableIn(entries ??= memoryOf(call).strings(address), name) };
+  return {
+    pid: exec.pid,
+    path: exec.path,
+    argv: exec.argv,
+    argvAddress: call.args[argvAt],
+    variable: (name) => variableIn(entries ??= memoryOf(call).strings(call.args[argvAt + 1]), name),
+  };
 }

@@ -5,6 +5,7 @@ import { FILE_CALLS, FILE_READERS } from "./files/calls.ts";
 import type { Creation } from "./files/creations.ts";
 import { FileJudge } from "./files/judge.ts";
 import { OwnedFiles } from "./files/owned_files.ts";
+import { noteRootChange, ROOT_CALLS } from "./files/roots.ts";
 import { processOf } from "./processes.ts";
 import { quietError } from "./quiet.ts";
 import { CHILD_HANDLER_CALL, makeRestartable } from "./restart.ts";
@@ -19,6 +20,7 @@ const SET_DUMPABLE = 4;
 /** The calls that a fence must be asked about. */
 export const FENCE_CALLS: Watchlist = [
   ...FILE_CALLS,
+  ...ROOT_CALLS,
   ...SOCKET_CALLS,
   ...SIGNAL_CALLS,
   CHILD_HANDLER_CALL,
@@ -47,6 +49,7 @@ export class Fence {
 
   /** Decides on any held call. It throws if it cannot tell, and the call must then be refused. */
   decide(call: HeldCall): CallAnswer | undefined {
+    noteRootChange(call);
     const { mode } = this.ownership;
     if (mode === "off") return undefined;
     this.files.created.settle(call.pid);

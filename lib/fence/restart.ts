@@ -14,12 +14,21 @@ const WRITE_ONLY_NO_INHERIT = 1 | 0o2000000;
 /** Shells wait for children in ways that a restart does not affect. Other programs may count on being interrupted. */
 const SHELL = /\/(?:sh|dash|ash|busybox|zsh|[lm]?ksh|yash|posh)[\d.-]*$/;
 
-/** The call that installs a handler for SIGCHLD. */
-export const CHILD_HANDLER_CALL: Watch = { name: "rt_sigaction", when: { argument: 0, oneOf: [SIGCHLD] } };
+/**
+ * The call that installs a handler for SIGCHLD. bash and `posix_spawn` make it for every process that they start, and
+ * ask for the old handler. Of the shells that need help only ksh93 asks too, so elsewhere those calls are not held.
+ */
+function childHandlerCall(): Watch {
+  const hasKsh = ["/bin/ksh93", "/usr/local/bin/ksh93"].some((path) => libc.access(cPath(path), 0) === 0);
+  return { name: "rt_sigaction", when: { argument: 0, oneOf: [SIGCHLD] }, andNull: hasKsh ? undefined : 2 };
+}
+
+/** For the filter. */
+export const CHILD_HANDLER_CALL: Watch = childHandlerCall();
 
 /** If a shell is about to install its handler for SIGCHLD, adds SA_RESTART to that, as bash does by itself. */
 export function makeRestartable(call: HeldCall): void {
-  const [signal, action] = call.args;
+  const { 0: signal, 1: action } = call.args;
   if (asInt(signal) !== SIGCHLD || action === 0n) return;
 
   // The structure starts with the handler and the flags.

@@ -1,6 +1,7 @@
 // What the fence asks of the kernel. Deno's own file API keeps out of /dev and /proc, and knows only UTF-8 names.
 import { Buffer } from "node:buffer";
 import { errno, libc, LIBC_NAME } from "../process/libc.ts";
+import { byteText } from "../process/linux/byte_text.ts";
 import { linux } from "../process/linux/syscalls.ts";
 
 /** A path with one character for each of its bytes. The fence works on these, so that any name is judged rightly. */
@@ -8,6 +9,7 @@ export type BytePath = string;
 
 const SYMBOLS = {
   statx: { name: "syscall", parameters: ["i64", "i64", "buffer", "i64", "i64", "buffer"], result: "i32" },
+  openat2: { name: "syscall", parameters: ["i64", "i64", "buffer", "buffer", "i64"], result: "i32" },
   getxattr: { parameters: ["buffer", "buffer", "buffer", "usize"], result: "i32" },
   pwrite: { parameters: ["i32", "buffer", "usize", "u64"], result: "i32" },
   socket: { parameters: ["i32", "i32", "i32"], result: "i32" },
@@ -25,9 +27,14 @@ const CURRENT_FOLDER = -100n;
 const NO_FOLLOW = 0x100n;
 const BASICS_AND_BIRTH = 0xfffn;
 const READ_ONLY_NO_INHERIT = 0o2000000;
+const OPENAT2 = 437n;
+/** A `struct open_how` with O_PATH, O_CLOEXEC and RESOLVE_NO_SYMLINKS. */
+const WITHOUT_SYMLINKS = new BigUint64Array([0o12000000n, 0n, 4n]);
 
-const name = Buffer.from(new ArrayBuffer(16384));
+const name = new Uint8Array(16384);
 const answer = Buffer.from(new ArrayBuffer(4096));
+const answerBytes = new Uint8Array(answer.buffer);
+const answerPairs = new Uint16Array(answer.buffer);
 
 /** Text as a `BytePath`. */
 export function toBytes(text: string): BytePath {
@@ -50,15 +57,21 @@ export function cPath(path: BytePath): Uint8Array<ArrayBuffer> {
 /** The target of a symlink, or else the error number: EINVAL for anything else that exists. */
 export function linkTarget(path: BytePath): BytePath | number {
   const size = linux.readlink(cPath(path), answer, 4096n);
-  return size < 0 ? errno() : answer.toString("latin1", 0, size);
+  return size < 0 ? errno() : byteText(answerBytes, 0, size);
+}
+
+/** 0 if a path exists and has no symlink, and else the error: ENOENT if it has none as far as it exists. */
+export function errorWithoutSymlinks(path: BytePath): number {
+  const descriptor = system.openat2(OPENAT2, CURRENT_FOLDER, cPath(path), WITHOUT_SYMLINKS, 24n);
+  if (descriptor < 0) return errno();
+  libc.close(descriptor);
+  return 0;
 }
 
 /** What is at a path. */
 export interface Entry {
   isFolder: boolean;
   permissions: number;
-  /** Tells it from a later file of the same name, even one that got the same inode. */
-  identity: string;
   /** When it was last renamed or otherwise changed, in milliseconds. */
   changedAt: number;
   /** When it was made, where the file system records that. */
@@ -68,18 +81,30 @@ export interface Entry {
 /** Files are stamped by a coarser clock than `Date.now()`. */
 export const CLOCK_SLACK_MS = 20;
 
+/** Puts a `struct statx` in `answer`, if the path exists. A last symlink is not followed. */
+function readStatus(path: BytePath): boolean {
+  return system.statx(STATX, CURRENT_FOLDER, cPath(path), NO_FOLLOW, BASICS_AND_BIRTH, answer) === 0;
+}
+
+/** Tells what is at a path from a later file of the same name, even one that got the same inode. */
+export function identityOf(path: BytePath): string | undefined {
+  if (!readStatus(path)) return undefined;
+
+  // The inode is at byte 32, and the time of birth at 80. Most held calls come here, so nothing is formatted.
+  const at = answerPairs;
+  return String.fromCharCode(at[16], at[17], at[18], at[19], at[40], at[41], at[42], at[43], at[44], at[45]);
+}
+
 /** Looks at a path, without following a last symlink. */
 export function entryOf(path: BytePath): Entry | undefined {
-  if (system.statx(STATX, CURRENT_FOLDER, cPath(path), NO_FOLLOW, BASICS_AND_BIRTH, answer) < 0) return undefined;
+  if (!readStatus(path)) return undefined;
 
-  // struct statx has the mode at byte 28, the inode at 32, and the times of birth and change at 80 and 96.
+  // The mode is at byte 28, and the times of birth and change are at 80 and 96.
   const mode = answer.readUInt16LE(28);
-  const identity = answer.toString("hex", 32, 40) + answer.toString("hex", 80, 92);
   const timeAt = (at: number): number => Number(answer.readBigInt64LE(at)) * 1000 + answer.readUInt32LE(at + 8) / 1e6;
   return {
     isFolder: (mode & 0o170000) === 0o040000,
     permissions: mode & 0o7777,
-    identity,
     changedAt: timeAt(96),
     bornAt: timeAt(80) || undefined,
   };

@@ -95,7 +95,7 @@ export function runSentinel(setup: SentinelSetup, onReady: () => void, extension
   Atomics.wait(cells, CELL.listener, 0);
   const listener = cells[CELL.listener] > 0 ? new Listener(cells[CELL.listener]) : undefined;
 
-  while (true) {
+  for (let checkedAt = 0;;) {
     if (listener) {
       const call = listener.receive(WATCH_INTERVAL_MS);
       if (call) restoreName!(call);
@@ -103,6 +103,10 @@ export function runSentinel(setup: SentinelSetup, onReady: () => void, extension
     } else {
       sleepSync(WATCH_INTERVAL_MS / 1000);
     }
-    checkCoordinator();
+
+    // A system call after each held one would add up. A jump of this clock only brings a check forward.
+    const interval = Math.floor(Date.now() / WATCH_INTERVAL_MS);
+    if (interval !== checkedAt) checkCoordinator();
+    checkedAt = interval;
   }
 }

@@ -4,11 +4,11 @@ import { attempt } from "../../base/files.ts";
 import { FENCE_CALLS } from "../../fence/fence.ts";
 import { parentsOf } from "../../lane/call_guards/parents.ts";
 import { DEFAULT_PATH } from "../../process/find_program.ts";
-import { cString, ERRNO, errno, libc } from "../../process/libc.ts";
+import { ERRNO, errno } from "../../process/libc.ts";
 import { EXEC_CALLS } from "../../process/linux/exec_call.ts";
 import type { Watchlist } from "../../process/linux/filter.ts";
 import type { CallAnswer, HeldCall } from "../../process/linux/held_call.ts";
-import { commandOf } from "../../process/linux/procfs.ts";
+import { commandOf, readLink } from "../../process/linux/procfs.ts";
 import { UnreadableMemory } from "../../process/linux/remote_memory.ts";
 import { localViewpoint, Policy } from "../../safety/policy.ts";
 import { TestNames } from "../naming/test_names.ts";
@@ -82,8 +82,7 @@ export class Guards implements Disposable {
   /** Decides on a held call. One that cannot be judged is refused. */
   decide(call: HeldCall): CallAnswer | undefined {
     try {
-      const start = readStart(call);
-      if (start) return this.#decideStart(start);
+      if (call.name === "execve" || call.name === "execveat") return this.#decideStart(readStart(call)!);
 
       this.#names.observe(call);
       return this.#fence?.decide(call);
@@ -100,10 +99,10 @@ export class Guards implements Disposable {
 
   #decideStart(start: Start): CallAnswer | undefined {
     // Most starts are a search of PATH that misses.
-    const isMissing = libc.access(cString(start.path), 0) < 0 && errno() === ERRNO.ENOENT;
+    const isMissing = readLink(start.path) === undefined && errno() === ERRNO.ENOENT;
     if (!isMissing) this.#names.noteStart(start);
 
-    const verdict = this.#rules.judge(start);
+    const verdict = isMissing ? this.#rules.judgeMiss(start) : this.#rules.judge(start);
     if (!verdict) return undefined;
 
     // A missing program may be blocked too, and its problem needs a name.

@@ -15,9 +15,18 @@ import { isPreset, type Mocks } from "./mocks.ts";
 /** A folder that cannot exist, for a program that is found nowhere. */
 const NOWHERE = "/dev/null";
 
+/** Whether a start is a later try of the same search. */
+function goesOnFrom(first: Start, { pid, path, argvAddress }: Start): boolean {
+  return pid === first.pid && argvAddress === first.argvAddress && path !== first.path &&
+    first.path.endsWith(path.slice(path.lastIndexOf("/")));
+}
+
 /** Applies the rules to a suite that has mocks of its own, and whose PATH badguys leaves alone. */
 export class SuiteRules {
   readonly #userFolders = (Deno.env.get("PATH") ?? DEFAULT_PATH).split(":");
+  /** The first miss of the latest search of PATH, if no rule had a word on it. */
+  #harmlessMiss?: Start;
+  #matchedRules = 0;
 
   constructor(private readonly policy: Policy, private readonly mocks: Mocks) {}
 
@@ -25,6 +34,19 @@ export class SuiteRules {
   judge(start: Start): Verdict | undefined {
     const { path } = start;
     return this.policy.judge({ path, name: path, args: () => start.argv().slice(1) }, this.#viewpoint(start));
+  }
+
+  /**
+   * The same for a file that is not there. A search tries one name with the same arguments in each folder, and the
+   * folder matters only to `excuses`. So one verdict serves for all its misses. What it finds is judged in full.
+   */
+  judgeMiss(start: Start): Verdict | undefined {
+    if (this.#harmlessMiss && goesOnFrom(this.#harmlessMiss, start)) return undefined;
+
+    const before = this.#matchedRules;
+    const verdict = this.judge(start);
+    this.#harmlessMiss = verdict || this.#matchedRules > before ? undefined : start;
+    return verdict;
   }
 
   #viewpoint(start: Start): Viewpoint {
@@ -54,7 +76,10 @@ export class SuiteRules {
         const firstFolder = changedPath === undefined ? searchPath().split(":")[0] : NOWHERE;
         return find(name, changedPath) ?? `${firstFolder}/${name}`;
       },
-      excuses: (file, verdict) => isFile(file) ? this.mocks.excuses(file, verdict) : !seeksRealProgram(file),
+      excuses: (file, verdict) => {
+        this.#matchedRules++;
+        return isFile(file) ? this.mocks.excuses(file, verdict) : !seeksRealProgram(file);
+      },
     };
   }
 }

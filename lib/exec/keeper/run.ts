@@ -13,7 +13,7 @@ import type { Guards } from "./guards.ts";
 import { awaitLeaks, endFamily, type Leak, leakProblems, timeoutProblem } from "./leaks.ts";
 
 /** How long the loop answers calls before it looks at the command and the front. */
-const TURN_SECONDS = 0.01;
+const TURN_MS = 10;
 /** How often the process table may be read. No call is answered meanwhile. */
 const TABLE_SECONDS = 0.05;
 
@@ -56,13 +56,15 @@ export class Run {
   }
 
   #answerCalls(): void {
-    if (!this.listener) return sleepSync(TURN_SECONDS);
+    if (!this.listener) return sleepSync(TURN_MS / 1000);
 
-    const end = now() + TURN_SECONDS;
-    for (let left = TURN_SECONDS; left > 0; left = end - now()) {
-      const call = this.listener.receive(Math.ceil(left * 1000));
-      if (call) this.listener.answer(this.guards.decide(call));
-    }
+    // This clock is the cheapest to read. If it jumps, a turn only ends early.
+    const turn = Math.floor(Date.now() / TURN_MS);
+    do {
+      const call = this.listener.receive(TURN_MS);
+      if (!call) return;
+      this.listener.answer(this.guards.decide(call));
+    } while (Math.floor(Date.now() / TURN_MS) === turn);
   }
 
   #passOnSignals(): void {

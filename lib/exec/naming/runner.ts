@@ -12,11 +12,11 @@ export interface Thread {
 /** How to tell which test of one runner is at work. Each hook returns undefined for whatever is not that runner's. */
 export interface TestRunner {
   /** For a runner that starts a process for each test or file: the name, from how that process is started. */
-  atStart?(start: Omit<Start, "path">): string | undefined;
+  atStart?(start: Pick<Start, "pid" | "argv" | "variable">): string | undefined;
   /** Whether a process that `atStart` named will start others, which have more exact names. */
-  startsTests?(start: Omit<Start, "path">): boolean;
+  startsTests?(start: Pick<Start, "pid" | "argv" | "variable">): boolean;
   /** Without the kernel guard no start is seen: the name, from the variables that a test's process has inherited. */
-  inherited?(start: Omit<Start, "path">): string | undefined;
+  inherited?(start: Pick<Start, "pid" | "argv" | "variable">): string | undefined;
   /** The programs in which `inside` can find something. Most starts are spared the search. */
   hosts?: RegExp;
   /** For a runner that runs tests in its own process: the name of the one that a thread works for. */

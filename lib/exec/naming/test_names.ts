@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { attempt } from "../../base/files.ts";
+import type { CallName } from "../../process/linux/call_table.ts";
 import type { Watchlist } from "../../process/linux/filter.ts";
 import type { HeldCall } from "../../process/linux/held_call.ts";
 import { commandOf, processInfo, readLink, readProcFile } from "../../process/linux/procfs.ts";
@@ -15,12 +16,14 @@ import { processOf, threadThatStarted } from "./threads.ts";
  */
 export class TestNames {
   readonly #runners: TestRunner[];
-  readonly #observers: TestRunner[];
+  readonly #observers = new Map<CallName, TestRunner[]>();
   readonly #labels = new Labels();
 
   constructor(context: NamingContext) {
     this.#runners = RUNNERS.map((runner) => runner(context));
-    this.#observers = this.#runners.filter(({ holds }) => holds);
+    for (const { name } of this.watchlist) {
+      this.#observers.set(name, this.#runners.filter(({ holds }) => holds?.some((watch) => watch.name === name)));
+    }
   }
 
   /** The calls that `observe` needs. */
@@ -29,9 +32,7 @@ export class TestNames {
   }
 
   observe(call: HeldCall): void {
-    for (const runner of this.#observers) {
-      if (runner.holds!.some(({ name }) => name === call.name)) attempt(() => runner.observe!(call));
-    }
+    this.#observers.get(call.name)?.forEach((runner) => attempt(() => runner.observe!(call)));
   }
 
   /** Labels a process that is about to start a program. Later its parent may be gone, or at work on another test. */
@@ -57,7 +58,7 @@ export class TestNames {
     return inherited ?? this.#atStart(start)?.name ?? this.#inside(pid);
   }
 
-  #atStart(start: Omit<Start, "path">): Label | undefined {
+  #atStart(start: Pick<Start, "pid" | "argv" | "variable">): Label | undefined {
     for (const runner of this.#runners) {
       const name = attempt(() => runner.atStart?.(start));
       if (name) return { name, isFinal: !runner.startsTests?.(start) };

@@ -1,8 +1,8 @@
 // What a test has made outside the folders that it was given. The fence hears of a call before it runs, and never of
 // its result. So it looks at the path once the caller has moved on.
 import { readProcFile } from "../../process/linux/procfs.ts";
-import { type BytePath, entryOf } from "../system.ts";
-import { parentOf } from "./resolve.ts";
+import { type BytePath, entryOf, identityOf } from "../system.ts";
+import { isBelow, parentOf } from "./resolve.ts";
 
 /** Something that a test made, or is about to. */
 export interface Creation {
@@ -29,7 +29,12 @@ const MOST_THREADS_CHECKED = 8;
 
 /** Whether what is at a creation's path is still the test's. */
 export function isStillThere({ path, identity }: Creation): boolean {
-  return identity === undefined || entryOf(path)?.identity === identity;
+  return identity === undefined || identityOf(path) === identity;
+}
+
+/** It may also have been deleted this instant, by a call that was let go earlier. */
+function isNotReplaced({ path, identity }: Creation): boolean {
+  return identity === undefined || (identityOf(path) ?? identity) === identity;
 }
 
 function hasMovedOn(thread: number, trees: readonly Tree[]): boolean {
@@ -46,6 +51,8 @@ export class Creations {
   readonly #trees = new Map<BytePath, Tree>();
   /** By thread: what its last call set out to create. */
   readonly #unsettled = new Map<number, Tree[]>();
+  /** The last answer of `wholeAbove`, which is the likeliest next one. */
+  #recent?: Tree;
 
   /** `onListed` hears of each change to what teardown is to remove. */
   constructor(private readonly onListed?: (creation: Creation) => void) {}
@@ -62,6 +69,24 @@ export class Creations {
     return entryOf(path) === undefined;
   }
 
+  /** The creation that a path lies below, if that is whole. It is checked anew each time. */
+  wholeAbove(path: BytePath): BytePath | undefined {
+    let tree = this.#recent;
+    if (!tree || !isBelow(path, tree.path) || !isNotReplaced(tree)) tree = this.#treeAround(path);
+    if (!tree?.isWhole || tree.path === path) return undefined;
+
+    this.#recent = tree;
+    return tree.path;
+  }
+
+  /** Whether a path is a creation or lies in one, or once did. */
+  mayHave(path: BytePath): boolean {
+    for (let place = path; this.#trees.size > 0 && place.length > 1; place = parentOf(place)) {
+      if (this.#trees.has(place)) return true;
+    }
+    return false;
+  }
+
   /** Notes a path that a thread is about to create, or to move something onto. It lies in no other creation. */
   add(thread: number, path: BytePath, traits: Pick<Tree, "isWhole" | "isListed">): void {
     const known = this.#trees.get(path);
@@ -71,6 +96,7 @@ export class Creations {
     tree.isWhole ||= traits.isWhole;
     tree.makers++;
 
+    this.#recent = undefined;
     this.#trees.set(path, tree);
     this.#unsettled.set(thread, [...this.#unsettled.get(thread) ?? [], tree]);
     this.#list(tree);
@@ -113,7 +139,7 @@ export class Creations {
 
   #identify(tree: Tree): void {
     if (tree.identity !== undefined) return;
-    tree.identity = entryOf(tree.path)?.identity ?? "none";
+    tree.identity = identityOf(tree.path) ?? "none";
     this.#list(tree);
   }
 
@@ -124,8 +150,7 @@ export class Creations {
   #treeAround(path: BytePath): Tree | undefined {
     for (let place = path; this.#trees.size > 0 && place.length > 1; place = parentOf(place)) {
       const tree = this.#trees.get(place);
-      // It may have been deleted this instant, by a call that was let go earlier.
-      if (tree && (tree.identity === undefined || (entryOf(place) ?? tree).identity === tree.identity)) return tree;
+      if (tree && isNotReplaced(tree)) return tree;
     }
     return undefined;
   }

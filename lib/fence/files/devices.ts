@@ -7,6 +7,11 @@ import type { Place } from "./resolve.ts";
 const HARMLESS_DEVICE = /^\/dev\/(?:null|zero|full|u?random|tty|(?:pts\/)?ptmx)$/;
 const OWNER_MAY_WRITE = 0o200;
 
+/** Whether anyone may write to this device, to no lasting effect. */
+export function isHarmlessDevice(path: BytePath): boolean {
+  return HARMLESS_DEVICE.test(path);
+}
+
 /** Whether one of the test's processes has either end of this terminal. */
 export function isOwnTerminal(pid: number, path: BytePath): boolean {
   const index = path.match(/^\/dev\/pts\/(\d+)$/)?.[1];
@@ -20,7 +25,7 @@ export function isOwnTerminal(pid: number, path: BytePath): boolean {
 
 /** Whether writing to a path changes nothing that outlasts the test. Deleting or replacing it would. */
 export function isHarmlessToWrite(pid: number, { path, descriptorLink }: Place): boolean {
-  if (HARMLESS_DEVICE.test(path) || isOwnTerminal(pid, path)) return true;
+  if (isHarmlessDevice(path) || isOwnTerminal(pid, path)) return true;
 
   const process = (descriptorLink ?? path).match(/^\/proc\/(\d+)\//)?.[1];
   if (process === undefined || (Number(process) !== pid && standingOf(Number(process)) !== "own")) return false;

@@ -3,7 +3,7 @@ import type { Ownership } from "../settings.ts";
 import { type BytePath, CLOCK_SLACK_MS, entryOf, toBytes } from "../system.ts";
 import { type Creation, Creations } from "./creations.ts";
 import { PathSet } from "./path_set.ts";
-import { parentOf, realPath } from "./resolve.ts";
+import { isBelow, parentOf, realPath } from "./resolve.ts";
 
 /** What an open SQLite database has beside it, and what a lock leaves. Whoever comes last removes these. */
 const PASSING_FILE = /(?:-wal|-shm|-journal|[._]lock(?:\.poll)?)$/;
@@ -45,6 +45,19 @@ export class OwnedFiles {
   owns(path: BytePath): boolean {
     // Most calls are about what was created, and what was given may take globs to tell.
     return this.created.has(path) || this.#isGiven(path) || this.#caches.covers(path);
+  }
+
+  /** Whether anything at all may be done with one or two paths, and needs no note. Most calls end here. */
+  isFreeToChange(path: BytePath, other?: BytePath): boolean {
+    if (path === "" || other === "") return false;
+
+    const whole = this.created.wholeAbove(path);
+    const isFree = whole === undefined
+      ? this.#isGiven(path) && !this.created.mayHave(path)
+      : !this.#caches.covers(path);
+    if (!isFree || other === undefined) return isFree;
+
+    return whole !== undefined && isBelow(other, whole) ? !this.#caches.covers(other) : this.isFreeToChange(other);
   }
 
   /** Whether an owned path must stay all the same, because it was in a cache before the test. */

@@ -1,7 +1,8 @@
 // Finds the file that another process means by a path. `realpath` will not do: /proc/self would be this process.
-import { ERRNO } from "../../process/libc.ts";
+import { ERRNO, libc } from "../../process/libc.ts";
 import type { Errno } from "../ruling.ts";
-import { type BytePath, linkTarget } from "../system.ts";
+import { type BytePath, cPath, errorWithoutSymlinks, linkTarget } from "../system.ts";
+import { mayHaveOtherRoot } from "./roots.ts";
 
 /** Where a path leads. */
 export interface Place {
@@ -21,11 +22,23 @@ export const CURRENT_FOLDER = -100;
 const MOST_SYMLINKS = 40;
 const DELETED = " (deleted)";
 const NAMELESS: Place = { path: "", exists: true };
+const ROOT: Place = { path: "/", exists: true };
+/** A path with `.`, `..` or a spare slash, or one in /proc, where `self` would be this process. */
+const ROUNDABOUT = /\/\.{0,2}(?:\/|$)|^\/proc/;
 const PROCESS_LINK = /^\/proc\/\d+\/(?:task\/\d+\/)?(?:fd\/\d+|cwd|root|exe)$/;
 
 /** The folder that holds a path. */
 export function parentOf(path: BytePath): BytePath {
   return path.slice(0, path.lastIndexOf("/")) || "/";
+}
+
+/** Whether a path lies in a folder other than the root, at any depth. */
+export function isBelow(path: BytePath, folder: BytePath): boolean {
+  return path[folder.length] === "/" && path.startsWith(folder);
+}
+
+function childOf(folder: BytePath, name: BytePath): BytePath {
+  return folder === "/" ? `/${name}` : `${folder}/${name}`;
 }
 
 function failure(error: Errno, path: BytePath = ""): Place {
@@ -53,12 +66,33 @@ export function resolveDescriptor(pid: number, descriptor: number, isStart = fal
   );
 }
 
-/** Walks a path as the kernel would for a thread. A relative one starts from `folder`. */
+function rootOf(pid: number): Place {
+  return mayHaveOtherRoot(pid) ? followProcessLink(`/proc/${pid}/root`, true) : ROOT;
+}
+
+/** Most paths have no symlink, and the kernel can vouch for that in one call. Undefined for any other, or any doubt. */
+function plainPlace(path: BytePath): Place | undefined {
+  if (ROUNDABOUT.test(path)) return undefined;
+
+  const error = errorWithoutSymlinks(path);
+  if (error === 0) return { path, exists: true };
+  return error === ERRNO.ENOENT && libc.access(cPath(parentOf(path)), 0) === 0 ? { path, exists: false } : undefined;
+}
+
+/** Finds a path as the kernel would for a thread. A relative one starts from `folder`. */
 export function resolvePath(pid: number, name: BytePath, followsLast: boolean, folder = CURRENT_FOLDER): Place {
   if (name === "") return failure(ERRNO.ENOENT);
-  const rootOf = (): Place => followProcessLink(`/proc/${pid}/root`, true);
 
-  let place = name.startsWith("/") ? rootOf() : resolveDescriptor(pid, folder, true);
+  const isAbsolute = name[0] === "/";
+  const start = isAbsolute ? rootOf(pid) : resolveDescriptor(pid, folder, true);
+  if (start.error) return start;
+
+  const path = isAbsolute && start === ROOT ? name : childOf(start.path, name);
+  return plainPlace(path) ?? walk(pid, start, name, followsLast);
+}
+
+function walk(pid: number, start: Place, name: BytePath, followsLast: boolean): Place {
+  let place = start;
   const parts = partsOf(name);
   let symlinks = 0;
 
@@ -71,7 +105,7 @@ export function resolvePath(pid: number, name: BytePath, followsLast: boolean, f
     if (part === ".") continue;
 
     const isSelf = place.path === "/proc" && (part === "self" || part === "thread-self");
-    const path = isSelf ? `/proc/${pid}` : `${place.path === "/" ? "" : place.path}/${part}`;
+    const path = isSelf ? `/proc/${pid}` : childOf(place.path, part);
     const target = linkTarget(path);
 
     if (typeof target === "number") {
@@ -87,7 +121,7 @@ export function resolvePath(pid: number, name: BytePath, followsLast: boolean, f
       place = { ...followProcessLink(path, !isLast), descriptorLink: path };
     } else {
       parts.push(...partsOf(target));
-      if (target.startsWith("/")) place = rootOf();
+      if (target.startsWith("/")) place = rootOf(pid);
     }
   }
   return place;

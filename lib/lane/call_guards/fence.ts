@@ -2,6 +2,7 @@ import { attempt } from "../../base/files.ts";
 import { BreachLog } from "../../fence/breaches.ts";
 import { OwnershipChannel } from "../../fence/channel.ts";
 import { Fence, FENCE_CALLS } from "../../fence/fence.ts";
+import { noteRootChange } from "../../fence/files/roots.ts";
 import { makeRestartable } from "../../fence/restart.ts";
 import type { Ownership } from "../../fence/settings.ts";
 import { noteTemporary } from "../../fence/temporary.ts";
@@ -35,6 +36,7 @@ export const fenceGuard: CallGuard = {
     let fence: Fence | undefined;
 
     return (call) => {
+      noteRootChange(call);
       if (call.pid === Deno.pid && Atomics.load(actsForTest, 0) === 0) return undefined;
 
       // Many jobs make no other calls than these two, and are spared the cost of a fence.

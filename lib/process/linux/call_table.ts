@@ -163,6 +163,10 @@ const TABLE = {
   rt_tgsigqueueinfo: { numbers: on(297, 536, 335, 240, 363) },
   pidfd_send_signal: { numbers: on(424, 424, 424, 424, 424) },
 
+  chroot: { numbers: on(161, 161, 61, 51, 61) },
+  pivot_root: { numbers: on(155, 155, 217, 41, 218) },
+  setns: { numbers: on(308, 308, 346, 268, 375) },
+
   rt_sigaction: { numbers: on(13, 512, 174, 134, 174) },
   prctl: { numbers: on(157, 157, 172, 167, 172) },
   io_uring_setup: { numbers: on(425, 425, 425, 425, 425) },

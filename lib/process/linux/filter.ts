@@ -13,6 +13,8 @@ export interface Watch {
   name: CallName;
   /** Holds it only when this is so. Another watch may hold it in other cases too. */
   when?: ArgumentTest;
+  /** The position of a pointer that must be null as well. */
+  andNull?: number;
 }
 
 /** The calls to hold for a decision. One call may be listed several times. */
@@ -49,13 +51,25 @@ function compileTest(test: ArgumentTest): Instruction[] {
   return [[BPF.load, 0, 0, lowerHalf], ...test.oneOf.flatMap((value) => whenEqual(value, [HOLD]))];
 }
 
+function compileWatch({ when, andNull }: Watch): Instruction[] {
+  const test = when ? compileTest(when) : [HOLD];
+  if (andNull === undefined) return test;
+
+  const lowerHalf = OFFSET.args + 8 * andNull;
+  return [
+    [BPF.load, 0, 0, lowerHalf],
+    [BPF.jumpIfEqual, 0, test.length + 2, 0],
+    [BPF.load, 0, 0, lowerHalf + 4],
+    [BPF.jumpIfEqual, 0, test.length, 0],
+    ...test,
+  ];
+}
+
 /** Each call has a block of its own, so that one can look at its arguments without disturbing the others. */
 function compileCall({ name, number }: NumberedCall, watchlist: Watchlist): Instruction[] {
   const watches = watchlist.filter((watch) => watch.name === name);
   if (watches.length === 0) return [];
-  if (watches.some(({ when }) => !when)) return whenEqual(number, [HOLD]);
-
-  return whenEqual(number, [...watches.flatMap(({ when }) => compileTest(when!)), ALLOW]);
+  return whenEqual(number, [...watches.flatMap(compileWatch), ALLOW]);
 }
 
 /** The filter for a machine. A program of an unknown architecture is killed rather than left unwatched. */

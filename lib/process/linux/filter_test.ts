@@ -65,6 +65,7 @@ Deno.test("a call is held when any of its watches fits its arguments", () => {
     { name: "kill", when: { argument: 1, isSet: true } },
     { name: "kill" },
     { name: "mkdirat", when: { argument: 0, isNot: -7 } },
+    { name: "rt_sigaction", when: { argument: 0, oneOf: [17] }, andNull: 2 },
   ];
   const program = compileFilter(watchlist, "x86_64");
   const action = (number, ...args) => interpret(program, ARCH.x86_64, number, args);
@@ -74,4 +75,6 @@ Deno.test("a call is held when any of its watches fits its arguments", () => {
   assert.deepEqual(addresses, ["allow", "hold", "hold"]);
   assert.equal(action(62, 1n, 0n), "hold");
   assert.deepEqual([action(258, -7n), action(258, -100n), action(258, 7n)], ["allow", "hold", "hold"]);
+  const pointers = [0n, 1n, 1n << 32n].map((pointer) => action(13, 17n, 1n, pointer));
+  assert.deepEqual([...pointers, action(13, 2n, 1n, 0n)], ["hold", "allow", "allow", "allow"]);
 });

@@ -6,6 +6,10 @@ import { RemoteMemory } from "./remote_memory.ts";
 
 const CURRENT_FOLDER = -100; // AT_FDCWD
 
+/** Two views of one number. Going through them is quicker than arithmetic on a bigint. */
+const wide = new BigUint64Array(1);
+const narrow = new Int32Array(wide.buffer);
+
 /** A system call that waits for an answer. */
 export interface HeldCall {
   /** The calling thread. */
@@ -23,7 +27,8 @@ export type CallDecider = (call: HeldCall) => CallAnswer | undefined;
 
 /** An argument that C declares as `int`. */
 export function asInt(argument: bigint): number {
-  return Number(BigInt.asIntN(32, argument));
+  wide[0] = argument;
+  return narrow[0];
 }
 
 /** The memory that a call's pointers point into. Reading it can throw `UnreadableMemory`. */
@@ -34,7 +39,8 @@ export function memoryOf({ pid, abi }: HeldCall): RemoteMemory {
 /** A path as another process means it: relative to one of its open folders, or with its own /proc/self. */
 export function pathSeenBy(pid: number, path: string, folder: number = CURRENT_FOLDER): string {
   if (path.startsWith("/")) {
-    return path.replace(/^\/proc\/self\//, `/proc/${pid}/`).replace(/^\/dev\/fd\//, `/proc/${pid}/fd/`);
+    if (path.startsWith("/proc/self/")) return `/proc/${pid}${path.slice("/proc/self".length)}`;
+    return path.startsWith("/dev/fd/") ? `/proc/${pid}${path.slice("/dev".length)}` : path;
   }
   const link = folder === CURRENT_FOLDER ? `/proc/${pid}/cwd` : `/proc/${pid}/fd/${folder}`;
   const base = readLink(link) ?? link;

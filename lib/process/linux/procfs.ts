@@ -1,15 +1,24 @@
 // Deno's own file API refuses /proc without -A, so this goes through libc.
 import type { ProcessInfo } from "../family.ts";
-import { cString, libc } from "../libc.ts";
+import { libc } from "../libc.ts";
 import { linux, SYSCALL } from "./syscalls.ts";
 
 const READ_ONLY_NO_INHERIT = 0o2000000; // O_RDONLY | O_CLOEXEC
 const SIGKILL_BIT = 0x100;
 const buffer = new Uint8Array(65536);
 const decoder = new TextDecoder();
+const encoder = new TextEncoder();
+/** Longer than any path that the kernel takes, so one that is cut short fails as it would have. */
+const name = new Uint8Array(8192);
+
+/** A path as C wants it, until the next call. A new buffer for each would cost more than the system call. */
+function cName(path: string): Uint8Array<ArrayBuffer> {
+  name[Math.min(encoder.encodeInto(path, name).written, name.length - 1)] = 0;
+  return name;
+}
 
 function withOpen<T>(path: string, use: (descriptor: number) => T): T | undefined {
-  const descriptor = libc.open(cString(path), READ_ONLY_NO_INHERIT);
+  const descriptor = libc.open(cName(path), READ_ONLY_NO_INHERIT);
   if (descriptor < 0) return undefined;
   try {
     return use(descriptor);
@@ -40,7 +49,7 @@ export function readLongProcFile(path: string): string {
 
 /** The target of a symlink anywhere, /proc included; undefined if it is none. */
 export function readLink(path: string): string | undefined {
-  const size = linux.readlink(cString(path), buffer, BigInt(buffer.length));
+  const size = linux.readlink(cName(path), buffer, 4096n);
   return size < 0 ? undefined : decoder.decode(buffer.subarray(0, size));
 }
 
@@ -64,7 +73,7 @@ export function listNames(folder: Uint8Array<ArrayBuffer>): string[] {
 
 /** The entries of a folder under /proc that are numbers above 0. */
 export function listNumbers(folder: string): number[] {
-  return listNames(cString(folder)).map(Number).filter((number) => number > 0);
+  return listNames(cName(folder)).map(Number).filter((number) => number > 0);
 }
 
 /** One process, if it exists. */

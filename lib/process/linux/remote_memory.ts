@@ -1,18 +1,22 @@
 import { Buffer } from "node:buffer";
 import { errno } from "../libc.ts";
+import { byteText } from "./byte_text.ts";
 import { linux } from "./syscalls.ts";
 
-const PAGE = 4096n;
+const PAGE = 4096;
+/** Most readers want one path. So a first read stops after this much, and only later ones take a whole page. */
+const FIRST_READ = 256;
 /** Far above what the kernel accepts; it only bounds a walk through garbage. */
 const MOST_BYTES = 16 * 1024 * 1024;
 
-const page = new Uint8Array(Number(PAGE));
+const page = new Uint8Array(PAGE);
 const pageView = new DataView(page.buffer);
 const pageBuffer = Buffer.from(page.buffer);
-const decoder = new TextDecoder();
 const pageAddress = BigInt(Deno.UnsafePointer.value(Deno.UnsafePointer.of(page)));
-const local = new BigUint64Array([pageAddress, PAGE]);
+/** Two `struct iovec`. Working on halves spares arithmetic on bigints, which is slow. */
+const local = new BigUint64Array([pageAddress, BigInt(PAGE)]);
 const remote = new BigUint64Array(2);
+const remoteHalves = new Uint32Array(remote.buffer);
 
 /** Another process's memory could not be read. */
 export class UnreadableMemory extends Error {
@@ -23,9 +27,12 @@ export class UnreadableMemory extends Error {
 
 /** Reads the arguments of a held system call from the memory of its process. */
 export class RemoteMemory {
-  /** Instances share one buffer. This one's page is in it. */
+  /** Instances share one buffer. What this one read last is in it. */
   static #owner?: RemoteMemory;
-  #loaded = -1n;
+  /** The upper and the lower half of the address of that, and its length. */
+  #upper = 0;
+  #lower = 0;
+  #length = 0;
 
   constructor(private readonly pid: number, private readonly pointerSize: 4 | 8 = 8) {}
 
@@ -35,44 +42,45 @@ export class RemoteMemory {
     return linux.process_vm_readv(Deno.pid, local, 1n, remote, 1n, 0n) === 1;
   }
 
-  /** Loads the page that holds an address, and returns the offset in it. The next page may not be mapped. */
+  /** Loads what is at an address, and returns its offset in the buffer. The next page may not be mapped. */
   #load(address: bigint): number {
-    const start = address - address % PAGE;
-    if (start !== this.#loaded || RemoteMemory.#owner !== this) {
-      RemoteMemory.#owner = this;
-      this.#loaded = -1n;
-      remote[0] = start;
-      remote[1] = PAGE;
-      if (linux.process_vm_readv(this.pid, local, 1n, remote, 1n, 0n) < 0) throw new UnreadableMemory(errno());
-      this.#loaded = start;
-    }
-    return Number(address - start);
+    remote[0] = address;
+    const { 0: lower, 1: upper } = remoteHalves;
+    const offset = lower - this.#lower;
+    if (RemoteMemory.#owner === this && upper === this.#upper && offset >= 0 && offset < this.#length) return offset;
+
+    const isFirst = this.#length === 0;
+    const inPage = lower % PAGE;
+    const start = isFirst ? lower - lower % 8 : lower - inPage;
+    const length = isFirst ? Math.min(FIRST_READ, PAGE - start % PAGE) : PAGE;
+    remoteHalves[0] = start;
+    remoteHalves[2] = length;
+
+    RemoteMemory.#owner = undefined;
+    if (linux.process_vm_readv(this.pid, local, 1n, remote, 1n, 0n) < 0) throw new UnreadableMemory(errno());
+    RemoteMemory.#owner = this;
+    this.#upper = upper;
+    this.#lower = start;
+    this.#length = length;
+    return lower - start;
   }
 
   /** The C string at an address. */
   string(address: bigint): string {
-    const earlier: Uint8Array[] = [];
-    for (let length = 0; length < MOST_BYTES;) {
-      const offset = this.#load(address + BigInt(length));
-      const end = page.indexOf(0, offset);
-      if (end >= 0) {
-        const last = page.subarray(offset, end);
-        return decoder.decode(earlier.length === 0 ? last : Buffer.concat([...earlier, last]));
-      }
-      earlier.push(page.slice(offset));
-      length += page.length - offset;
-    }
-    return "";
+    const text = this.byteString(address);
+    return /[\x80-\xff]/.test(text) ? Buffer.from(text, "latin1").toString() : text;
   }
 
   /** The C string at an address with one character for each byte, since a file's name need not be UTF-8. */
   byteString(address: bigint): string {
     let text = "";
-    while (text.length < MOST_BYTES) {
-      const offset = this.#load(address + BigInt(text.length));
-      const end = page.indexOf(0, offset);
-      text += pageBuffer.toString("latin1", offset, end < 0 ? page.length : end);
-      if (end >= 0) break;
+    for (let at = address; text.length < MOST_BYTES; at = address + BigInt(text.length)) {
+      const offset = this.#load(at);
+      let end = offset;
+      while (end < this.#length && page[end] !== 0) end++;
+
+      text += byteText(page, offset, end);
+      if (end < this.#length) break;
     }
     return text;
   }
@@ -82,14 +90,18 @@ export class RemoteMemory {
     const copy = Buffer.alloc(length);
     for (let done = 0; done < length;) {
       const offset = this.#load(address + BigInt(done));
-      done += pageBuffer.copy(copy, done, offset);
+      done += pageBuffer.copy(copy, done, offset, this.#length);
     }
     return copy;
   }
 
-  /** The pointer-sized number at an aligned address. */
+  /** The pointer-sized number at an address. */
   word(address: bigint): bigint {
     const offset = this.#load(address);
+    if (offset + this.pointerSize > this.#length) {
+      const bytes = this.bytes(address, this.pointerSize);
+      return this.pointerSize === 8 ? bytes.readBigUInt64LE() : BigInt(bytes.readUInt32LE());
+    }
     return this.pointerSize === 8 ? pageView.getBigUint64(offset, true) : BigInt(pageView.getUint32(offset, true));
   }
 
