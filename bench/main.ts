@@ -9,7 +9,7 @@ import { copyAndCommit, withAndWithoutFence } from "./fence.ts";
 import { peakMegabytes, race, runOnce, works } from "./measure.ts";
 import { PEERS, pythonWith } from "./peers.ts";
 import { Workloads } from "./workloads.ts";
-import { wrappedSuite } from "./wrapped_suite.ts";
+import { wrappedBats, wrappedPytest } from "./wrapped_suite.ts";
 
 const CAREFUL_SCRIPT = `trap 'rm -f t' EXIT; trap 'exit 143' TERM
 sleep 0.02 || exit 1
@@ -77,11 +77,14 @@ const MEASURES: Readonly<Record<string, (work: Workloads) => Promise<void>>> = {
     await memory("A step that prints 300 MB: the largest process", step);
   },
   async exec(work) {
-    const measure = "80 bats tests under badguys exec, against bare";
-    if (!await works(["bats", "--version"])) return row(measure, "SKIP", "needs bats");
+    const bats = "80 bats tests under badguys exec, against bare";
+    if (await works(["bats", "--version"])) ratio(bats, await race(3, ...wrappedBats(work.newFolder(), work.badguys)));
+    else row(bats, "SKIP", "needs bats");
 
-    const { wrapped, bare } = wrappedSuite(work.newFolder(), work.badguys);
-    ratio(measure, await race(3, wrapped, bare));
+    const pytest = "120 pytest tests under badguys exec, against bare";
+    const python = await pythonWith("pytest");
+    if (python) ratio(pytest, await race(3, ...wrappedPytest(work.newFolder(), work.badguys, python)));
+    else row(pytest, "SKIP", "needs python3-pytest");
   },
   async sweep(work) {
     const { swept, alone } = work.sweep(CAREFUL_SCRIPT, "--jobs", "1");
