@@ -1,6 +1,8 @@
 const UNPRINTABLE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]/g;
 const ESCAPE_SEQUENCE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])?/g;
 
+const SURROGATE = /[\ud800-\udfff]/;
+
 /** Characters that look like nothing, or like a plain space. */
 const INVISIBLE = /[\xa0\xad\u2000-\u200f\u202a-\u202f\u205f-\u2069\u3000\ufeff]/g;
 
@@ -66,6 +68,9 @@ export function escapeRegExp(text: string): string {
 
 /** Orders by Unicode code point, whatever the locale. */
 export function compareCodePoints(left: string, right: string): number {
+  // The built-in order differs only for characters that take two code units.
+  if (!SURROGATE.test(left) && !SURROGATE.test(right)) return left < right ? -1 : Number(left > right);
+
   let index = 0;
   while (index < left.length && left[index] === right[index]) index++;
   return (left.codePointAt(index) ?? -1) - (right.codePointAt(index) ?? -1);

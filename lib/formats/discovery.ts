@@ -21,8 +21,8 @@ export interface DiscoveryOptions {
   jobs: number;
   loader: ModuleLoader;
   warn(message: string): void;
-  /** Reads these files alone, for a quick first look. */
-  only?: ReadonlySet<string>;
+  /** Chooses the files to read, if that need not be all. Nothing is then said of the others. */
+  choose?(files: readonly string[]): readonly string[] | undefined;
   /** Awaited before each file. */
   pause?: Pause;
 }
@@ -78,13 +78,14 @@ function whyNotes(file: string, reading: Reading, otherStems: ReadonlySet<string
 
 /** Finds and checks all the tests, in run order. Every error is reported at once, before any test runs. */
 export async function discover(project: Project, options: DiscoveryOptions): Promise<Variant[]> {
-  const { pool, jobs, loader, warn, only } = options;
+  const { pool, jobs, loader, warn } = options;
   const show = (path: string): string => displayPath(path, project.repoRoot);
   const { tests: found, nearMisses, setups } = findTestFiles(project);
   const hasListed = project.config.suite.transcripts.length > 0;
   const listed = new Set(hasListed ? await (await import("./transcript/listed.ts")).listedTranscripts(project) : []);
   const files = [...new Set([...found, ...listed])];
-  const wanted = only ? files.filter((file) => only.has(file)) : files;
+  const chosen = options.choose?.(files);
+  const wanted = chosen ?? files;
   if (wanted.length > 20) pool.warmUp(Math.min(jobs, Math.ceil(wanted.length / 20)));
 
   await loadSetups(setups, wanted, { project, loader, jobs }, warn);
@@ -94,7 +95,7 @@ export async function discover(project: Project, options: DiscoveryOptions): Pro
   // A fixture such as "." is a folder of tests as well.
   const isOnlyData = dataOf(usable.filter(({ meta }) => !/^[./]+$/.test(meta.fixture ?? "")), project);
   const isMarkdown = (file: string): boolean => formatOf(file) === markdownFormat;
-  const otherStems = new Set(found.filter((file) => !isMarkdown(file)).map(stemOf));
+  const otherStems = new Set(wanted.some(isMarkdown) ? found.filter((file) => !isMarkdown(file)).map(stemOf) : []);
 
   const passedOver = new Set<string>();
   for (const [file, reading] of readings) {
@@ -104,12 +105,13 @@ export async function discover(project: Project, options: DiscoveryOptions): Pro
     if (reason && !isOthersData) warn(`${show(file)} is not run: ${reason}`);
     if (reason || isOthersData) passedOver.add(file);
   }
-  for (const path of nearMisses) {
+  for (const path of chosen ? [] : nearMisses) {
     if (!isData(path)) warn(`${show(path)} is not run: a test's file is named ${testFileNames()}`);
   }
 
-  const names = nameFiles(files.filter((file) => !passedOver.has(file)), listed, show);
-  const errors = only ? [] : nameErrors(names, show);
+  // The name of a listed file depends on those of all the others.
+  const names = nameFiles((hasListed ? files : wanted).filter((file) => !passedOver.has(file)), listed, show);
+  const errors = nameErrors(new Map([...names].filter(([file]) => readings.has(file))), show);
   const variants: Variant[] = [];
   for (const [file, reading] of readings) {
     if (passedOver.has(file)) continue;
@@ -120,7 +122,7 @@ export async function discover(project: Project, options: DiscoveryOptions): Pro
   if (errors.length > 0) {
     throw combineRefusals(`${count(errors.length, "error")} in the test files; nothing was run`, errors);
   }
-  if (variants.length === 0) {
+  if (variants.length === 0 && !chosen) {
     throw new Refusal(
       `no tests found in ${show(project.testsDir)}`,
       `add a file named ${testFileNames()}`,

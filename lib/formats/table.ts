@@ -7,9 +7,11 @@ import { cramFormat, markdownFormat } from "./transcript/formats.ts";
 /** Every way to write tests. */
 export const FORMATS: readonly Format[] = [codeFormat, tomlFormat, markdownFormat, cramFormat];
 
+const BY_EXTENSION = new Map(FORMATS.flatMap((format) => format.extensions.map((extension) => [extension, format])));
+
 /** The format that reads a file, going by its ending. */
 export function formatOf(file: string): Format | undefined {
-  return FORMATS.find(({ extensions }) => extensions.includes(extname(file)));
+  return BY_EXTENSION.get(extname(file));
 }
 
 /** `test_*.ts, test_*.js, test_*.toml or test_*.md`, for messages. */

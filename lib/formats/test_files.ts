@@ -14,6 +14,11 @@ function isNearMiss(name: string): boolean {
   return stem !== name && NEAR_STEMS.some((form) => form.test(stem));
 }
 
+function isFoundByName(name: string): boolean {
+  const format = formatOf(name);
+  return format !== undefined && !format.mustBeListed;
+}
+
 /** The files under the tests folder, as absolute paths in code-point order. */
 export interface TestFiles {
   tests: string[];
@@ -35,7 +40,7 @@ function walk(folder: string, found: TestFiles, visited: Set<string>, links: str
     if (name.startsWith(".") || name === "node_modules" || name.endsWith(".d.ts")) continue;
     if (isDirectory) walk(path, found, visited, links);
     else if (isSymlink && isFolder(path)) links.push(path);
-    else if (name.startsWith("test_") && formatOf(name) && !formatOf(name)!.mustBeListed) found.tests.push(path);
+    else if (name.startsWith("test_") && isFoundByName(name)) found.tests.push(path);
     else if (NEAR_SETUP.test(name)) found.setups.push(path);
     else if (name.endsWith(".snap")) found.snapshots.push(path);
     else if (isNearMiss(name)) found.nearMisses.push(path);

@@ -15,6 +15,7 @@ import type { Reporter, RunSummary, TestResult } from "./events.ts";
 import { saveLastFailed } from "./last_failed.ts";
 import { Lock } from "./lock.ts";
 import { prepareLogs } from "./log_folder.ts";
+import { pickFiles } from "./picked_files.ts";
 import { isLogOfOthers, type Priority, without } from "./priority.ts";
 import { asksForAll, tidySnapshots } from "./prune.ts";
 import type { RetryPolicy } from "./retries.ts";
@@ -50,7 +51,12 @@ export async function selectTests(
   const warn = (message: string): void => emit({ type: "notice", level: "warning", message });
   // Under --watch, the next save must not wait until a large suite has been read.
   const pause = request.priority && !only ? pauseFor(request.signal) : undefined;
-  const all = await extensions.prepare(await discover(project, { pool, loader, jobs, warn, only, pause }));
+  const choose = (files: readonly string[]): string[] | undefined => {
+    if (only) return files.filter((file) => only.has(file));
+    // Pruning must know every test's data, and a watched run reads the suite in an order of its own.
+    return request.prune || request.priority ? undefined : pickFiles(files, narrowing, project);
+  };
+  const all = await extensions.prepare(await discover(project, { pool, loader, jobs, warn, choose, pause }));
   const selection = select(all, project, narrowing, (message) => emit({ type: "notice", level: "note", message }));
   return { ...selection, units: request.priority?.arrange(selection, !only) ?? selection.units, all };
 }

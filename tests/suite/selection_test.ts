@@ -21,6 +21,18 @@ Deno.test("the guard runs first and alone, and must survive the filters", async 
   assertExit(await project.run(["--include", "test_a"]), 1, /^FAIL: guard test not found: test_z\nfix: .*--include/m);
 });
 
+Deno.test("a run of one file reads no other, but for the guard, however that is declared", async () => {
+  using project = new TempProject(suite(QUICK, {
+    "test_a.toml": PASSING,
+    "test_broken.toml": "[[steps",
+    "fields.js": `export const FIELDS = { isGuard: true };`,
+    "test_z.js":
+      `import { FIELDS } from "./fields.js";\nexport const TEST = { name: "test_z", ...FIELDS, run: () => [] };`,
+  }));
+  assertExit(await project.run(["test_a.toml"]), 0, /PASS: test_z.*\n.*PASS: test_a/, "2 passed");
+  assertExit(await project.run(["badguys/tests"]), 1, "test_broken.toml:1");
+});
+
 Deno.test("a guard that fails or is skipped stops the run, unless the config says otherwise", async () => {
   const guard = `[guard]\nguard_test_name = "test_z"\n`;
   using project = new TempProject(
