@@ -1,5 +1,5 @@
 import { removeTree } from "../base/files.ts";
-import { makeFolderUnheld, removeFoldersUnheld } from "../fence/unheld.ts";
+import { makeFolderUnheld, removeTreeUnheld } from "../fence/unheld.ts";
 
 const PART_MODES: Readonly<Record<string, number>> = { scratch: 0o755, home: 0o755, tmp: 0o700 };
 
@@ -15,5 +15,5 @@ export function createTestFolders(folder: string): void {
 
 /** Removes them, with all that is in them. */
 export function removeTestFolders(folder: string): void {
-  if (!removeFoldersUnheld(folder, Object.keys(PART_MODES))) removeTree(folder);
+  if (!removeTreeUnheld(folder, Object.keys(PART_MODES))) removeTree(folder);
 }
