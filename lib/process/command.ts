@@ -7,6 +7,7 @@ import { wiredArgv, type Wiring } from "./wiring.ts";
 
 const FIRST_READ_BYTES = 2048;
 const PIPE_BYTES = 65536;
+const GATHER_SECONDS = 0.02;
 
 /** How a process ended. Exactly one of the two is not null. */
 export interface Exit {
@@ -36,6 +37,8 @@ export interface CommandSpec {
   /** Whether stdin is a pipe for `write`. Otherwise it is empty. */
   pipeStdin: boolean;
   wiring?: Wiring;
+  /** Leaves its first output in the pipe for a moment, so that many small writes are read as one. */
+  gathersOutput?: boolean;
   /** Sees output as it arrives, then an empty chunk. It must not keep a chunk. False drops the output. */
   onOutput?(stream: StreamName, chunk: Uint8Array): boolean;
 }
@@ -85,21 +88,24 @@ export class Command implements Disposable {
     this.stdout = new Capture(settings.spillFolder);
     this.stderr = new Capture(settings.spillFolder);
     this.#stdin = spec.pipeStdin ? child.stdin.getWriter() : undefined;
-    this.#drained = Promise.all([
-      this.#drain("stdout", terminal?.output ?? child.stdout),
-      this.#drain("stderr", child.stderr),
-    ]);
     this.exited = statusOf(child).then(({ code, signal }) => {
       settings.family.exited(this.pid);
       terminal?.release();
       this.exit = { code: signal ? null : code, signal };
       return this.exit;
     });
+
+    const gathered = spec.gathersOutput ? finishesWithin(GATHER_SECONDS, this.exited).catch(ignore) : undefined;
+    this.#drained = Promise.all([
+      this.#drain("stdout", terminal?.output ?? child.stdout, gathered),
+      this.#drain("stderr", child.stderr, gathered),
+    ]);
   }
 
-  async #drain(name: StreamName, stream: ReadableStream<Uint8Array>): Promise<void> {
+  async #drain(name: StreamName, stream: ReadableStream<Uint8Array>, from?: Promise<unknown>): Promise<void> {
     const reader = stream.getReader({ mode: "byob" });
     this.#readers.add(reader);
+    if (from) await from;
     // One buffer, read into again and again: a new one for each chunk would outrun the garbage collector.
     let buffer = new ArrayBuffer(FIRST_READ_BYTES);
     while (true) {

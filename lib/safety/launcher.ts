@@ -31,6 +31,7 @@ interface StartOptions extends RunOptions {
   wiring?: Wiring;
   /** The text of the `shell` step or the transcript that the command runs. */
   shell?: string;
+  gathersOutput?: boolean;
 }
 
 /** The surroundings in which a launcher starts commands. */
@@ -149,7 +150,8 @@ export class Launcher implements Disposable {
       const pipeStdin = keepStdinOpen || options.stdin !== undefined;
       // The shell that does the wiring would turn this into an exit code, which a step may well expect.
       if (options.wiring && !isExecutable(path)) throw new Error("Permission denied");
-      command = new Command({ argv, cwd, env, pipeStdin, onOutput, wiring: options.wiring }, site.settings);
+      const { wiring, gathersOutput } = options;
+      command = new Command({ argv, cwd, env, pipeStdin, onOutput, wiring, gathersOutput }, site.settings);
     } catch (error) {
       throw explainSpawnError(argv, path, cwd, error);
     }

@@ -1,5 +1,7 @@
 // The shell script of a transcript, and how its output is cut into that of each command.
 
+const REST_OF_MARK = /^exit code (\d+), next (\d+)\]\n/;
+
 /** What one command gave, as byte text. */
 export interface Reply {
   output: string;
@@ -39,12 +41,12 @@ export class Script {
 
   /** Cuts the shell's output at the marks. */
   read(output: string): Replies {
-    const mark = new RegExp(`\\[${this.#halves.join("")}: exit code (\\d+), next (\\d+)\\]\n`);
-    const [, ...parts] = output.split(mark);
+    const [, ...parts] = output.split(`[${this.#halves.join("")}: `);
     const replies: Reply[] = [];
 
-    for (let index = 0; index * 3 < parts.length; index++) {
-      const [code, next, printed] = parts.slice(index * 3, index * 3 + 3);
+    for (const [index, part] of parts.entries()) {
+      const [mark = "", code, next] = part.match(REST_OF_MARK) ?? [];
+      const printed = part.slice(mark.length);
       if (Number(next) !== index) return { replies, wentAstray: true };
       if (index > 0) replies[index - 1].code = Number(code);
       // What follows the last mark comes from a trap or from the background, and belongs to no command.

@@ -2,6 +2,7 @@
 import { basename, dirname } from "node:path";
 import { entriesOf } from "../../base/files.ts";
 import { shellWord } from "../../base/text.ts";
+import { makeFolderUnheld } from "../../fence/unheld.ts";
 import { bytesOf, toByteText, type TranscriptDialect } from "../../model/transcript.ts";
 import type { Command } from "../../process/command.ts";
 import type { StepContext } from "../context.ts";
@@ -21,7 +22,12 @@ function startForMarkdown(test: StepContext, script: Script): Command {
   const folder = dirname(test.scratch);
   const prologue = toByteText(`cd ${shellWord(test.workdir)} || exit; unset OLDPWD; `);
   Deno.writeFileSync(`${folder}/sh`, bytesOf(script.text(prologue)));
-  return test.launcher.start([SHELL, "sh"], { cwd: folder, env: fileVariables(test.file!), shell: script.text("") });
+  return test.launcher.start([SHELL, "sh"], {
+    cwd: folder,
+    env: fileVariables(test.file!),
+    shell: script.text(""),
+    gathersOutput: true,
+  });
 }
 
 /** As under cram: the script is the shell's input, and the folder is named after the file, unless it was prepared. */
@@ -30,12 +36,12 @@ function startForCram(test: StepContext, script: Script): Command {
   let cwd = test.workdir;
   if (cwd === test.scratch && entriesOf(cwd).length === 0) {
     cwd = `${cwd}/${basename(file)}`;
-    Deno.mkdirSync(cwd);
+    if (!makeFolderUnheld(cwd, 0o777)) Deno.mkdirSync(cwd);
   }
 
   const env = { ...CRAM_ENV, ...fileVariables(file), TESTSHELL: SHELL, CRAMTMP: test.scratch };
   const stdin = bytesOf(script.text(`export TEMP="$TMPDIR" TMP="$TMPDIR"; `));
-  return test.launcher.start([SHELL, "-"], { cwd, env, stdin, shell: script.text("") });
+  return test.launcher.start([SHELL, "-"], { cwd, env, stdin, shell: script.text(""), gathersOutput: true });
 }
 
 /** Starts the shell on a script. */
