@@ -1,4 +1,5 @@
 import { libc } from "./libc.ts";
+import { hasProcfs, listNumbers } from "./linux/procfs.ts";
 import { symbolsOf } from "./symbols.ts";
 
 const SYMBOLS = {
@@ -15,10 +16,14 @@ const SIGPIPE = 13;
 /** Shells hand down no higher descriptor unless they are told to. */
 const DESCRIPTORS = 1024;
 
+function openDescriptors(): Iterable<number> {
+  return hasProcfs() ? listNumbers("/proc/self/fd") : Array(DESCRIPTORS).keys();
+}
+
 /** Drops what this process inherited and would pass on: its umask, ignored and blocked signals, and open files. */
 export function dropCallersState(): void {
   Deno.umask(0o022);
-  for (let descriptor = 3; descriptor < DESCRIPTORS; descriptor++) libc.ioctl(descriptor, CLOSE_ON_EXEC, null);
+  for (const descriptor of openDescriptors()) if (descriptor > 2) libc.ioctl(descriptor, CLOSE_ON_EXEC, null);
 
   const calls = symbolsOf(SYMBOLS);
   // All zeros are both the default action and the empty set of signals.

@@ -80,6 +80,7 @@ export function stopsRun(problems: readonly Problem[]): boolean {
 export class UnitRunner {
   readonly #readHead: () => string;
   #codeFiles: readonly string[] = [];
+  readonly #sharedCleanup: TestJob["sharedCleanup"];
   readonly #once: OnceRuns;
   readonly #evidence: Evidence;
   /** The folders that lanes have left for each variant that awaits its verdict. */
@@ -92,6 +93,7 @@ export class UnitRunner {
   constructor(private readonly services: RunServices, order: readonly Unit[]) {
     this.expect(order);
     this.#readHead = headReader(services.pool.setup.repoRoot);
+    this.#sharedCleanup = issueCleanup(services.pool.setup);
     this.#evidence = new Evidence(services.pool.setup.repoRoot);
     this.#once = new OnceRuns(services.pool, services.logFolder, this.#evidence, services.signal);
   }
@@ -222,7 +224,6 @@ export class UnitRunner {
   #jobFor(variant: Variant, folder: string): TestJob {
     const { name, file, meta, caseName, target, instantiate } = variant;
     const input = variant.input && inputFor(variant.input, folder);
-    const sharedCleanup = issueCleanup(this.services.pool.setup);
     return {
       kind: "test",
       name,
@@ -232,7 +233,7 @@ export class UnitRunner {
       input,
       target,
       folder,
-      sharedCleanup,
+      sharedCleanup: this.#sharedCleanup,
       ...this.#once.jobFields(variant),
       ...instantiate?.(scratchIn(folder), input?.path),
     };
