@@ -2,7 +2,7 @@
 // By default it times the bundle, which is what every installed form runs; with --source, the checkout's cli.ts.
 import { join } from "node:path";
 import { messageOf } from "../lib/base/errors.ts";
-import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/base/locate.ts";
+import { BUNDLE_FLAGS, PERMISSIONS } from "../lib/base/locate.ts";
 import { bundle } from "../packaging/bundle.ts";
 import { fail, ROOT, workFolder } from "../packaging/deno.ts";
 import { copyAndCommit, withAndWithoutFence } from "./fence.ts";
@@ -51,6 +51,13 @@ const MEASURES: Readonly<Record<string, (work: Workloads) => Promise<void>>> = {
     const [toml, ts, empty] = await race(21, work.failing("toml", 1), work.failing("ts", 1), work.empty());
     ratio("One TOML test against an empty deno run", [toml, empty]);
     ratio("One TypeScript test against an empty deno run", [ts, empty]);
+  },
+  async pick(work) {
+    for (const [language, name] of [["toml", "TOML"], ["ts", "TypeScript"]] as const) {
+      const alone = work.failing(language, 1);
+      const picked = { ...work.failing(language, 1000, `badguys/tests/test_00500.${language}`), proof: alone.proof };
+      ratio(`One ${name} test picked out of 1000, against a suite of one`, await race(21, picked, alone));
+    }
   },
   async scale(work) {
     for (const [language, name] of [["toml", "TOML"], ["ts", "TypeScript"]] as const) {
@@ -106,9 +113,9 @@ try {
   const fromSource = Deno.args.includes("--source");
   if (!fromSource) await bundle(join(root, "bundle"));
   const program = fromSource
-    ? [join(ROOT, "cli.ts")]
-    : [BUNDLE_V8_FLAGS, "--no-config", "--no-lock", join(root, "bundle", "cli.js")];
-  const work = new Workloads(root, [Deno.execPath(), "run", "--no-prompt", ...PERMISSIONS, ...program]);
+    ? ["--no-prompt", ...PERMISSIONS, join(ROOT, "cli.ts")]
+    : [...BUNDLE_FLAGS, join(root, "bundle", "cli.js")];
+  const work = new Workloads(root, [Deno.execPath(), "run", ...program]);
   console.log(`Deno ${Deno.version.deno}, ${Deno.build.target}, ${navigator.hardwareConcurrency} cores`);
   for (const name of names.length > 0 ? names : Object.keys(MEASURES)) await MEASURES[name](work);
 } catch (error) {

@@ -1,7 +1,7 @@
 // Makes the single binary. Arguments, such as --target or --output, go to `deno compile`.
 import { join } from "node:path";
 import { entriesOf } from "../lib/base/files.ts";
-import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/base/locate.ts";
+import { BUNDLE_FLAGS } from "../lib/base/locate.ts";
 import { bundle } from "./bundle.ts";
 import { deno, ROOT } from "./deno.ts";
 
@@ -12,7 +12,7 @@ await deno("check", "--quiet", "cli.ts");
 await bundle(program);
 await deno(
   "compile",
-  ...["--no-check", BUNDLE_V8_FLAGS, "--no-config", "--no-lock", "--no-prompt", ...PERMISSIONS],
+  ...["--no-check", ...BUNDLE_FLAGS],
   ...["--import-map", join(program, "import_map.json")],
   // Most of its files are loaded by names that Deno cannot foresee.
   ...entriesOf(program).flatMap(({ name }) =>

@@ -3,7 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { messageOf } from "../lib/base/errors.ts";
 import { entryAt, isFile, removeTree } from "../lib/base/files.ts";
-import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/base/locate.ts";
+import { BUNDLE_FLAGS } from "../lib/base/locate.ts";
 import { shellLine, shellWord } from "../lib/base/text.ts";
 import { bundle } from "./bundle.ts";
 import { fail, workFolder } from "./deno.ts";
@@ -28,16 +28,7 @@ async function install(args: string[]): Promise<void> {
   await bundle(draft);
   removeTree(program);
   Deno.renameSync(draft, program);
-  const flags = [
-    "run",
-    "--quiet",
-    "--no-prompt",
-    BUNDLE_V8_FLAGS,
-    "--no-config",
-    "--no-lock",
-    ...PERMISSIONS,
-    join(program, "cli.js"),
-  ];
+  const flags = ["run", "--quiet", ...BUNDLE_FLAGS, join(program, "cli.js")];
   const script = `#!/bin/sh
 ${SIGNATURE}
 ${LAUNCHER_PRELUDE}

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../lib/base/locate.ts";
+import { BUNDLE_FLAGS } from "../lib/base/locate.ts";
 import { VERSION } from "../lib/version.ts";
 import { assertExit, assertHas } from "../tests/support/assertions.ts";
 import { ROOT, start, TempProject } from "../tests/support/project.ts";
@@ -27,7 +27,8 @@ async function installInto(project: TempProject, ...packages: string[]): Promise
 }
 
 Deno.test("the npm command has the same flags as the lanes that it starts", () => {
-  assertHas(Deno.readTextFileSync(`${ROOT}/bin/badguys`), `${BUNDLE_V8_FLAGS} `, `${PERMISSIONS.join(" ")} "$_package`);
+  const launcher = Deno.readTextFileSync(`${ROOT}/bin/badguys`).replace(/\\\n */g, "");
+  assertHas(launcher, `--quiet ${BUNDLE_FLAGS.join(" ")} "$_package`);
   assertHas(Deno.readTextFileSync(`${ROOT}/bin/badguys`), LAUNCHER_PRELUDE);
 });
 

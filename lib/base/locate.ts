@@ -6,10 +6,17 @@ export const PERMISSIONS: readonly string[] = ["read", "write", "run", "env", "s
 );
 
 /**
- * For the bundle. Compiling all at once puts all in Deno's code cache, which takes a fifth off start-up. Every process
- * that runs those files needs the same flags, or each would throw the other's cache away.
+ * Deno's flags for the bundle. Compiling all at once puts all in Deno's code cache, which takes a fifth off start-up.
+ * Every process that runs those files needs the same V8 flags, or each would throw the other's cache away. A young
+ * generation of a fixed size spares a short run its collections, and a long one a third of its memory.
  */
-export const BUNDLE_V8_FLAGS = "--v8-flags=--no-lazy,--min-semi-space-size=8";
+export const BUNDLE_FLAGS: readonly string[] = [
+  "--no-prompt",
+  "--no-config",
+  "--no-lock",
+  "--v8-flags=--no-lazy,--min-semi-space-size=8,--max-semi-space-size=8",
+  ...PERMISSIONS,
+];
 
 /** As the first argument of the bundled CLI, this makes it run one of the programs in `entry/`. */
 export const ENTRY_FLAG = "--internal-entry";
@@ -32,15 +39,10 @@ export function schemaPath(name: string): string {
 
 /** Never the config of whatever folder it starts in, and nothing from the network. */
 function denoRun(file: string): string[] {
-  const modules = isSource ? ["--config", pathOf("../../deno.json"), "--frozen"] : [
-    BUNDLE_V8_FLAGS,
-    "--no-config",
-    "--no-lock",
-    "--node-modules-dir=manual",
-    "--import-map",
-    pathOf("./import_map.json"),
-  ];
-  return [Deno.execPath(), "run", "--quiet", "--no-prompt", "--no-remote", ...modules, ...PERMISSIONS, file];
+  const flags = isSource
+    ? ["--no-prompt", "--config", pathOf("../../deno.json"), "--frozen", ...PERMISSIONS]
+    : [...BUNDLE_FLAGS, "--node-modules-dir=manual", "--import-map", pathOf("./import_map.json")];
+  return [Deno.execPath(), "run", "--quiet", "--no-remote", ...flags, file];
 }
 
 /** The command that starts the CLI itself, in this form of install. */

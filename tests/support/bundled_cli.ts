@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { entriesOf, entryAt, removeTree } from "../../lib/base/files.ts";
-import { BUNDLE_V8_FLAGS, PERMISSIONS } from "../../lib/base/locate.ts";
+import { BUNDLE_FLAGS } from "../../lib/base/locate.ts";
 import { filesUnder } from "./files.ts";
 
 /** The files and folders that decide what is in the bundle. */
@@ -82,13 +82,9 @@ export async function bundledCli(root: string): Promise<string[]> {
     Deno.execPath(),
     "run",
     "--quiet",
-    "--no-prompt",
-    BUNDLE_V8_FLAGS,
-    "--no-config",
-    "--no-lock",
+    ...BUNDLE_FLAGS,
     "--node-modules-dir=manual",
     `--import-map=${join(folder, "import_map.json")}`,
-    ...PERMISSIONS,
     join(folder, "cli.js"),
   ];
 }
