@@ -9,6 +9,7 @@ const TESTS = 2 * BATCH_SIZE + 10;
 const TWO_BATCHES = BATCH_SIZE + 2;
 const CONFIG = `safety = { prohibit = ["rocket"], leak_grace_seconds = 0.2 }\nsuite.workdir = "scratch"\n`;
 const SWALLOWED_ROCKET = `new Deno.Command("sh", { args: ["-c", "rocket; true"] }).outputSync();`;
+/** It uses up each lane that loads it, also ahead of an earlier test. So it is cheapest near the start. */
 const PENDING_WORK = `(await import("node:timers")).setInterval(() => {}, 1000);`;
 
 function nameAt(index: number): string {
@@ -44,12 +45,12 @@ function failuresOf({ tests }: Report): string[] {
 for (const jobs of ["1", "2"]) {
   Deno.test(`in a large suite at --jobs ${jobs}, each test runs, and only the faulty ones fail`, async () => {
     using project = largeSuite({
+      1: { top: PENDING_WORK },
       3: { step: `{ argv: ["false"] }` },
       20: { step: `{ write: "left", content: "" }, { fn: () => Deno.exit(0) }` },
       49: { top: SWALLOWED_ROCKET },
       50: { step: `{ argv: ["sh", "-c", "rocket; true"] }` },
       70: { top: `new Deno.Command("sleep", { args: ["30"], stdout: "null", stderr: "null" }).spawn().unref();` },
-      80: { top: PENDING_WORK },
       105: { top: `Promise.reject(new Error("lost"));` },
     });
     const report = await project.report(["-j", jobs]);
@@ -83,7 +84,7 @@ for (const jobs of ["1", "2"]) {
     using first = largeSuite({ [BATCH_SIZE + 1]: { top: onLoad(1, SWALLOWED_ROCKET) } }, TWO_BATCHES);
     assertExit(await first.run(["-j", jobs]), 1, "when first loaded", `rule "rocket"`);
     // Pending work ends the lane that discovered this batch, so another must load it ahead of its tests.
-    using second = largeSuite({ 2: { top: onLoad(2, SWALLOWED_ROCKET) }, 4: { top: PENDING_WORK } }, TWO_BATCHES);
+    using second = largeSuite({ 0: { top: PENDING_WORK }, 2: { top: onLoad(2, SWALLOWED_ROCKET) } }, TWO_BATCHES);
     const report = await second.report(["-j", jobs]);
     assertExit(report, 1);
     assert.equal(failuresOf(report).length, 1, report.stdout);
@@ -95,7 +96,7 @@ Deno.test("a top level that commits is noticed, in discovery and when it is load
   const commit = `new Deno.Command("git", { args: ["commit", "--allow-empty", "-m", "x"], cwd: import.meta.dirname })
     .outputSync();`;
   for (const [nth, says] of [[1, "HEAD moved while the test files were loaded"], [2, "HEAD moved during"]] as const) {
-    using project = largeSuite({ 2: { top: onLoad(nth, commit) }, 4: { top: PENDING_WORK } }, TWO_BATCHES);
+    using project = largeSuite({ 0: { top: PENDING_WORK }, 2: { top: onLoad(nth, commit) } }, TWO_BATCHES);
     await project.commitAll();
     assertExit(await project.run(["-j", "1"]), 1, says);
   }
