@@ -78,3 +78,11 @@ Deno.test(`no folder has more than ${MOST_FILES} source files`, () => {
 Deno.test("only tests end in _test.ts", () => {
   assert.deepEqual(ALL.filter((file) => file.endsWith("_test.ts") && !read(file).includes("Deno.test(")), []);
 });
+
+Deno.test("no two files export a type under the same name", () => {
+  const declared = SOURCES.flatMap((file) =>
+    [...read(file).matchAll(/^export (?:interface|type|class) (\w+)/gm)].map(([, name]) => ({ name, file }))
+  );
+  assert.ok(declared.length > 100);
+  assert.deepEqual([...Map.groupBy(declared, ({ name }) => name).values()].filter((same) => same.length > 1), []);
+});

@@ -1,7 +1,7 @@
 import { stripEscapes } from "../base/text.ts";
 
 /** A subcommand as its parent's help lists it. */
-export interface ListedCommand {
+interface ListedCommand {
   name: string;
   summary: string;
 }

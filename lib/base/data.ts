@@ -6,14 +6,14 @@ export function isTable(value: unknown): value is Record<string, unknown> {
 }
 
 /** The first place at which two values differ. A side is undefined where it has no such field. */
-export interface Difference {
+interface Difference {
   path: string[];
   left: unknown;
   right: unknown;
 }
 
 /** How to compare two pieces of JSON data. */
-export interface Comparison {
+interface Comparison {
   /** Lets tables on the right have more keys. Lists must still have the same length. */
   subset?: boolean;
   tolerance?: number;

@@ -1,5 +1,5 @@
 /** Why a test failed. One test can have several kinds. */
-export type ProblemKind =
+type ProblemKind =
   | "assertion"
   | "spawn_error"
   | "timeout"

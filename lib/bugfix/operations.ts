@@ -14,7 +14,7 @@ import type { AttemptResult, BugInfo, CommitResult, ExecuteOptions, ExecutionRes
 import { statusAfter } from "./model/verdict.ts";
 import { chooseRunner } from "./runners/choice.ts";
 import { runTests } from "./runners/run_tests.ts";
-import type { TestRunner } from "./runners/runner.ts";
+import type { ProjectRunner } from "./runners/runner.ts";
 import { Tester } from "./runners/tester.ts";
 import { BugReport } from "./source/bug.ts";
 import { SourceTree } from "./source/source_tree.ts";
@@ -41,7 +41,7 @@ function load(scope: ApiOptions, more?: Settings): Promise<Project> {
   return refusingAs(ConfigurationError, () => projectOf(scope, more));
 }
 
-function testOnce(project: Project): Promise<{ run: TestRun; runner: TestRunner }> {
+function testOnce(project: Project): Promise<{ run: TestRun; runner: ProjectRunner }> {
   return withTestContext(project, SILENT, async (context) => {
     const runner = chooseRunner(project);
     return { runner, run: await runTests(context, runner, context.records.newLogName("tests"), runner.testPath) };

@@ -75,7 +75,7 @@ function invocationOf(
 }
 
 /** How `--watch` steers one run. */
-export interface Steering {
+interface Steering {
   priority: Priority;
   /** Is given the project before anything runs. */
   onProject(project: Project): void;

@@ -16,7 +16,7 @@ import { markdownFormat } from "./transcript/formats.ts";
 import { stemOf, type Variant } from "./variants.ts";
 
 /** What discovery needs besides the project. */
-export interface DiscoveryOptions {
+interface DiscoveryOptions {
   pool: LanePool;
   jobs: number;
   loader: ModuleLoader;
@@ -28,17 +28,17 @@ export interface DiscoveryOptions {
 }
 
 /** The tests of a file, or what is wrong with it. */
-type Reading = Variant[] | Refusal;
+type FileReading = Variant[] | Refusal;
 
 async function readFiles(
   files: readonly string[],
   context: FormatContext,
   pause?: Pause,
-): Promise<Map<string, Reading>> {
+): Promise<Map<string, FileReading>> {
   const readers = new Map<Format | undefined, FileReader>();
   for (const [format, own] of Map.groupBy(files, formatOf)) readers.set(format, await format!.open(own, context));
 
-  const read = (file: string): Reading => {
+  const read = (file: string): FileReading => {
     try {
       return readers.get(formatOf(file))!(file).map((variant) => withSetups(variant, context.project));
     } catch (error) {
@@ -47,7 +47,7 @@ async function readFiles(
     }
   };
 
-  const readings = new Map<string, Reading>();
+  const readings = new Map<string, FileReading>();
   for (const file of files) {
     await pause?.();
     readings.set(file, read(file));
@@ -69,7 +69,7 @@ export function dataOf(variants: readonly Variant[], { testsDir }: Project): (pa
 }
 
 /** Why a Markdown file is not run, if it is not. The tests folder may well hold notes under such a name. */
-function whyNotes(file: string, reading: Reading, otherStems: ReadonlySet<string>): string | undefined {
+function whyNotes(file: string, reading: FileReading, otherStems: ReadonlySet<string>): string | undefined {
   if (Array.isArray(reading) && reading.length === 0) {
     return "it has no console block with a command under a ## heading";
   }

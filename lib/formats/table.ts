@@ -5,7 +5,7 @@ import { tomlFormat } from "./toml.ts";
 import { cramFormat, markdownFormat } from "./transcript/formats.ts";
 
 /** Every way to write tests. */
-export const FORMATS: readonly Format[] = [codeFormat, tomlFormat, markdownFormat, cramFormat];
+const FORMATS: readonly Format[] = [codeFormat, tomlFormat, markdownFormat, cramFormat];
 
 const BY_EXTENSION = new Map(FORMATS.flatMap((format) => format.extensions.map((extension) => [extension, format])));
 

@@ -20,7 +20,7 @@ function isFoundByName(name: string): boolean {
 }
 
 /** The files under the tests folder, as absolute paths in code-point order. */
-export interface TestFiles {
+interface TestFiles {
   tests: string[];
   nearMisses: string[];
   /** In no order. */

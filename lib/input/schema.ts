@@ -16,7 +16,7 @@ export const TOML: Dialect = { name: "toml", key: (name) => name.replace(/[A-Z]/
 export const TYPESCRIPT: Dialect = { name: "typescript", key: (name) => name };
 
 /** What one of our own checks has to say about a value. */
-export interface Complaint {
+interface Complaint {
   what: string;
   fix: string;
   /** The first key that the table does not have, if that is what is wrong. */
@@ -41,7 +41,7 @@ export function complaintIn(issue: z.core.$ZodIssue): Complaint | undefined {
 }
 
 /** Returns the fix for a key that is valid, but belongs somewhere else. */
-export type MisplacedKeyFix = (key: string) => string | undefined;
+type MisplacedKeyFix = (key: string) => string | undefined;
 
 function unknownKeys(keys: readonly string[], known: readonly string[], fixForMisplaced?: MisplacedKeyFix): string {
   const names = keys.map((key) => `"${key}"`).join(", ");

@@ -3,16 +3,16 @@ import { loadPackage } from "../deps/on_demand.ts";
 import type { AST } from "../deps/toml_ast.ts";
 
 /** The line on which a key or a list entry first appears, and the same for what is inside it. */
-interface Place {
+interface KeyLines {
   line?: number;
-  inside: Map<string, Place>;
+  inside: Map<string, KeyLines>;
 }
 
 /** A file with several errors is asked about several times in a row, and is parsed once. */
-let latest: { text: string; root: Place } | undefined;
+let latest: { text: string; root: KeyLines } | undefined;
 
 /** The place at a path below `start`. Those that are new on the way get the line of `node`. */
-function placeAt(start: Place, path: readonly (string | number)[], node: AST.TOMLNode): Place {
+function placeAt(start: KeyLines, path: readonly (string | number)[], node: AST.TOMLNode): KeyLines {
   let place = start;
   for (const key of path.map(String)) {
     if (!place.inside.has(key)) place.inside.set(key, { line: node.loc.start.line, inside: new Map() });
@@ -21,7 +21,7 @@ function placeAt(start: Place, path: readonly (string | number)[], node: AST.TOM
   return place;
 }
 
-function addPlaces(place: Place, node: AST.TOMLNode): void {
+function addPlaces(place: KeyLines, node: AST.TOMLNode): void {
   switch (node.type) {
     case "TOMLTopLevelTable":
     case "TOMLInlineTable":
@@ -43,8 +43,8 @@ function addPlaces(place: Place, node: AST.TOMLNode): void {
   }
 }
 
-function placesIn(text: string): Place {
-  const root: Place = { inside: new Map() };
+function placesIn(text: string): KeyLines {
+  const root: KeyLines = { inside: new Map() };
   // A line only adds to another message, so trouble in finding it must not take that message's place.
   const document = attempt(() => loadPackage("toml_ast").parseTOML(text, { tomlVersion: "1.1" }));
   if (document) addPlaces(root, document.body[0]);

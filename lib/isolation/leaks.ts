@@ -7,7 +7,7 @@ import { matchRules, meaningsOf, programName, type Rule } from "../safety/rules.
 import { describeProcess } from "../safety/violations.ts";
 
 /** How to treat what is still running. */
-export interface LeakSettings {
+interface LeakSettings {
   /** How long it gets to end by itself. */
   leakGraceSeconds: number;
   killGraceSeconds: number;

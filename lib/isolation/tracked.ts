@@ -4,7 +4,7 @@ import { gitTopLevel } from "../config/repo_root.ts";
 import { askGit } from "../process/git.ts";
 
 /** Why git stands in the way of deleting a path. */
-export interface GitObjection {
+interface GitObjection {
   /** False if git could not answer. */
   isTracked: boolean;
   reason: string;

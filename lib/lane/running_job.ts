@@ -22,7 +22,7 @@ import { checkToolExists } from "./missing_script.ts";
 import type { LaneServices } from "./services.ts";
 
 /** Something to do at teardown. */
-export interface Cleanup {
+interface Cleanup {
   origin: string;
   isTestCode?: boolean;
   seconds: number;

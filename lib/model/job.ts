@@ -127,7 +127,7 @@ export interface LoadOutcome {
 }
 
 /** How the command of a `CommandJob` ended, with the last megabyte of each stream. */
-export interface CommandResult {
+interface CommandResult {
   code: number | null;
   signal: string | null;
   stdout: string;

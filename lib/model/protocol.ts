@@ -40,7 +40,7 @@ export type Request =
   | { type: "run"; job: Job; teardown?: TeardownState };
 
 /** The answer to each kind of request. */
-export interface Answers {
+export interface LaneAnswers {
   load: LoadOutcome;
   run: Outcome;
 }
@@ -56,4 +56,4 @@ export type LaneMessage =
   /** It has heard the interruption, so its event loop is alive. */
   | { type: "stopping" }
   /** With `isLast`, the lane exits after this. */
-  | { type: "answer"; answer: Answers[keyof Answers]; isLast: boolean };
+  | { type: "answer"; answer: LaneAnswers[keyof LaneAnswers]; isLast: boolean };

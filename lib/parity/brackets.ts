@@ -1,7 +1,7 @@
 // A rough reading of any text with brackets and commas, so that inputs can be cut without breaking their syntax.
 
 /** A pair of brackets. */
-export interface Group {
+interface BracketPair {
   /** Where its opening bracket stands. */
   open: number;
   /** Where its own commas stand, and last its closing bracket. */
@@ -14,9 +14,9 @@ const CLOSERS: Record<string, string> = { "(": ")", "[": "]", "{": "}" };
 const PIECE = /"(?:[^"\\\n]|\\.){0,10000}"|[()[\]{},\n]/g;
 
 /** The closed groups of a text in the order in which they open, and the line breaks that lie outside all groups. */
-export function readBrackets(text: string): { groups: Group[]; lineEnds: number[] } {
-  const opened: Group[] = [];
-  const groups: Group[] = [];
+export function readBrackets(text: string): { groups: BracketPair[]; lineEnds: number[] } {
+  const opened: BracketPair[] = [];
+  const groups: BracketPair[] = [];
   const lineEnds: number[] = [];
   for (const { 0: piece, index } of text.matchAll(PIECE)) {
     const inner = opened.at(-1);
@@ -32,6 +32,6 @@ export function readBrackets(text: string): { groups: Group[]; lineEnds: number[
 }
 
 /** What stands between the commas of a group. */
-export function itemsOf(text: string, { open, ends }: Group): string[] {
+export function itemsOf(text: string, { open, ends }: BracketPair): string[] {
   return ends.map((end, index) => text.slice((ends[index - 1] ?? open) + 1, end));
 }

@@ -9,7 +9,7 @@ import { FILE_PATTERN_FORMS, isFilePattern, isWholePart, knownField, PART_OF_ROO
 import { MOST_VARIED_MB } from "./inputs.ts";
 import { isCase } from "./known.ts";
 
-type Mistake = [what: string, fix: string];
+type Objection = [what: string, fix: string];
 
 /** The entry of `ignore` that names a whole part which is not compared anyway, if any. */
 export function idleIgnore(meta: TestMeta): string | undefined {
@@ -17,7 +17,7 @@ export function idleIgnore(meta: TestMeta): string | undefined {
   return meta.ignore?.find((pattern) => isWholePart(pattern) && !parts.includes(PART_OF_ROOT[rootOf(pattern)!]));
 }
 
-function ignoreMistake(meta: TestMeta): Mistake | undefined {
+function ignoreMistake(meta: TestMeta): Objection | undefined {
   const idle = idleIgnore(meta);
   // With `true` it may be a key in JSON, and draws a warning instead.
   if (idle !== undefined && meta.compare !== true) {
@@ -29,7 +29,7 @@ function ignoreMistake(meta: TestMeta): Mistake | undefined {
   return malformed === undefined ? undefined : [`ignore: "${malformed}" names no file`, `write ${FILE_PATTERN_FORMS}`];
 }
 
-function fieldMistake(field: string, meta: TestMeta): Mistake | undefined {
+function fieldMistake(field: string, meta: TestMeta): Objection | undefined {
   const root = rootOf(knownField(field));
   if (root === undefined) {
     return [`"${field}" is no field`, `start it with the part that differs: ${Object.keys(PART_OF_ROOT).join(", ")}`];
@@ -43,7 +43,7 @@ function fieldMistake(field: string, meta: TestMeta): Mistake | undefined {
   return isIgnored ? [`"${field}" is ignored, so it never differs`, "take it out of one of the two"] : undefined;
 }
 
-function knownMistake(known: KnownDifference, variants: readonly Variant[]): Mistake | undefined {
+function knownMistake(known: KnownDifference, variants: readonly Variant[]): Objection | undefined {
   const targets = [...new Set(variants.map(({ target }) => target!.name))];
   if (!targets.includes(known.target)) {
     return [`the test does not run on a target "${known.target}"`, suggest(known.target, targets)];
@@ -57,7 +57,7 @@ function knownMistake(known: KnownDifference, variants: readonly Variant[]): Mis
   return undefined;
 }
 
-function mistakeIn(variants: readonly Variant[]): Mistake | undefined {
+function mistakeIn(variants: readonly Variant[]): Objection | undefined {
   const { mutations, casesFrom, knownDifferences = [] } = variants[0].meta;
   if (mutations !== undefined && casesFrom === undefined) {
     return ["has mutations, but no files to vary", `add cases_from, such as "corpus/*"`];

@@ -4,12 +4,12 @@ import { parseExactly } from "../base/exact_json.ts";
 import { attempt } from "../base/files.ts";
 import { comparedParts, type ComparisonFields } from "../model/comparison.ts";
 import type { Observation } from "../model/job.ts";
+import type { StreamName } from "../process/command.ts";
 import { isCloseText } from "./amounts.ts";
 import { type Field, type FieldDifference, type FieldMatcher, ignoreMatcher, isWholePart, rootOf } from "./fields.ts";
 import type { NameMasker } from "./own_names.ts";
 
 type Values = Observation["values"];
-type Stream = "stdout" | "stderr";
 
 /** What a test lets two targets disagree on. */
 export class Leeway {
@@ -28,7 +28,7 @@ export class Leeway {
   }
 
   /** Whether the test has asked for a stream to be read as data. Leaving out some other part does not ask for that. */
-  readsAsData(stream: Stream): boolean {
+  readsAsData(stream: StreamName): boolean {
     const isForStream = (pattern: string): boolean => !isWholePart(pattern) && (rootOf(pattern) ?? stream) === stream;
     return this.tolerance !== undefined || this.#patterns.some(isForStream);
   }
@@ -99,7 +99,7 @@ function hasMergedStreams({ stderr, exit_code }: Values): boolean {
   return stderr === undefined || (stderr === "" && exit_code !== 0);
 }
 
-function* streamDifferences(root: Stream, sides: [Values, Values], leeway: Leeway): Generator<FieldDifference> {
+function* streamDifferences(root: StreamName, sides: [Values, Values], leeway: Leeway): Generator<FieldDifference> {
   const [left, right] = sides.map((values) => values[root]!);
   if (left === right || leeway.ignores({ root, path: [] })) return;
 

@@ -24,7 +24,7 @@ export interface ShrinkTerms extends InputChoices {
 }
 
 /** How long shrinking may take, in seconds. */
-export interface ShrinkLimits {
+interface ShrinkLimits {
   eachCause: number;
   wholeRun: number;
 }

@@ -9,7 +9,7 @@ import { findProgram } from "../process/find_program.ts";
 const MASK = "<target>";
 
 /** What a target may call itself. */
-export interface OwnNames {
+interface OwnNames {
   /** The paths of its program and scripts, which count wherever they stand. */
   paths: string[];
   /** Its bare names. They may be ordinary output, such as `new`, so they count only where a tool speaks of itself. */

@@ -25,7 +25,7 @@ export interface Divergence {
 }
 
 /** What came of comparing two runs. */
-export interface PairVerdict {
+interface PairVerdict {
   /** The first difference that nothing excuses. */
   divergence?: Divergence;
   /** The first difference in each part that `compare = true` leaves out. */
@@ -43,7 +43,7 @@ export function hasFailed({ outcome }: Finished): boolean {
 }
 
 /** The name of the target that ran. */
-export function targetOf({ variant }: Finished): string {
+function targetOf({ variant }: Finished): string {
   return variant.target!.name;
 }
 

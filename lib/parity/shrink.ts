@@ -4,14 +4,14 @@ import { itemsOf, readBrackets } from "./brackets.ts";
 import { charactersOf, linesOf, toBytes, toByteText, tokensOf } from "./pieces.ts";
 
 /** The smallest input that was found. */
-export interface Shrunk {
+interface Shrunk {
   bytes: Uint8Array;
   /** False if there was more to try when it had to stop. */
   isComplete: boolean;
 }
 
 /** Tells whether an input still has the property. Undefined means that the search must stop. */
-export type ShrinkCheck = (bytes: Uint8Array) => Promise<boolean | undefined>;
+type ShrinkCheck = (bytes: Uint8Array) => Promise<boolean | undefined>;
 
 /** The `"key":` or `key =` before a value. */
 const KEY = /^\s*(?:"(?:[^"\\]|\\.){0,10000}"|\w+)\s*[:=]\s*/;

@@ -10,7 +10,7 @@ import { isLoss, type Lane, type LaneLoss } from "./lane.ts";
 import type { LanePool } from "./pool.ts";
 
 /** How to follow and stop an execution. */
-export interface Supervision {
+interface Supervision {
   /** Once aborted, a job that has not begun does not begin. Running ones are stopped through their pool. */
   signal?: AbortSignal;
   onActivity?(text: string): void;

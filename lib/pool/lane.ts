@@ -3,8 +3,8 @@ import { stripEscapes } from "../base/text.ts";
 import { after, finishesWithin } from "../base/time.ts";
 import { emptyTeardownState, type TeardownState } from "../model/job.ts";
 import {
-  type Answers,
   journalIn,
+  type LaneAnswers,
   type LaneMessage,
   type LaneRole,
   type LaneSetup,
@@ -41,7 +41,7 @@ export interface LaneLoss {
 }
 
 /** Receives news of a job while it runs. */
-export interface JobListener {
+interface JobListener {
   onActivity?(text: string): void;
   /** Output that went around the test's log, such as that of a child with inherited stdio. */
   onRawOutput?(chunk: Uint8Array): void;
@@ -168,7 +168,7 @@ export class Lane {
     request: Request & { type: Type },
     seconds: number,
     listener: JobListener = {},
-  ): Promise<Answers[Type] | LaneLoss> {
+  ): Promise<LaneAnswers[Type] | LaneLoss> {
     this.#teardown = emptyTeardownState();
     this.#stderr = "";
     this.#listener = listener;
@@ -176,7 +176,7 @@ export class Lane {
     this.#listener = {};
     if (!("answer" in reply)) return reply as LaneLoss;
     if (reply.isLast) this.isUsable = false;
-    return reply.answer as Answers[Type];
+    return reply.answer as LaneAnswers[Type];
   }
 
   /** Asks it to cut its job short, with cleanup. One that does not react is killed. */

@@ -5,7 +5,7 @@ import { LanePool } from "./pool.ts";
 import { setupFor } from "./setup.ts";
 
 /** A command that is no test, but needs a test's timeout and teardown. */
-export interface SupervisedCommand {
+interface SupervisedCommand {
   argv: readonly string[];
   /** By default a scratch folder. */
   cwd?: string;

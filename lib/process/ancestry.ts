@@ -4,7 +4,7 @@ import { readPs } from "./ps_family.ts";
 const LONGEST_LINEAGE = 256;
 
 /** A process above another. */
-export interface Ancestor {
+interface Ancestor {
   pid: number;
   argv: string[];
 }

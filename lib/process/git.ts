@@ -2,7 +2,7 @@ import { reasonOf } from "../base/errors.ts";
 import { hostEnv } from "../base/host_env.ts";
 
 /** What a question to git gave. */
-export interface GitAnswer {
+interface GitAnswer {
   ok: boolean;
   stdout: string;
   stderr: string;

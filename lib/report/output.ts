@@ -41,7 +41,7 @@ export function flushOutput(): void {
 }
 
 /** Stdout or stderr. Writing never throws: a reader that has gone away is no reason to skip cleanup. */
-class Stream {
+class OutputStream {
   /** Why output was lost, as on a full disk. A closed pipe or terminal does not count. */
   failure?: string;
   readonly isTerminal: boolean;
@@ -83,10 +83,10 @@ class Stream {
 }
 
 /** Where results go. */
-export const stdout: Stream = new Stream(Deno.stdout);
+export const stdout: OutputStream = new OutputStream(Deno.stdout);
 
 /** Where everything else goes. */
-export const stderr: Stream = new Stream(Deno.stderr);
+export const stderr: OutputStream = new OutputStream(Deno.stderr);
 
 /** Shows one line that is redrawn in place at the bottom of a terminal. Empty text removes it. */
 export function showLive(text: string): void {

@@ -84,7 +84,7 @@ export function describeFailure(result: TestResult, invocation: Invocation, pain
 }
 
 /** `--- PASS: name (0.02s)`. */
-export function heading(
+function heading(
   { name, status, skipReason, durationMs, firstFailure }: TestResult,
   paint: Paint = NO_PAINT,
 ): string {

@@ -35,7 +35,7 @@ interface StartOptions extends RunOptions {
 }
 
 /** The surroundings in which a launcher starts commands. */
-export interface LaunchSite {
+interface LaunchSite {
   cwd: string;
   env: Readonly<Record<string, string>>;
   policy: Policy;

@@ -20,7 +20,7 @@ export interface PolicySpec {
 }
 
 /** A program about to start. `args` is a function because reading them is costly, and most programs pass by name. */
-export interface ProgramStart {
+interface ProgramStart {
   /** The file, if there is one. */
   path?: string;
   name: string;

@@ -90,13 +90,13 @@ function surelyHasFlag(given: readonly string[], flag: string, args: readonly st
 }
 
 /** One way to read the arguments so far: how many subcommand words there were, and the rules that they fit. */
-interface Reading {
+interface ArgumentReading {
   depth: number;
   rules: Rule[];
 }
 
 /** Reads one more subcommand word. Exceptions match only whole words: allowing `gt upgrade` must not allow `gt up`. */
-function advance({ depth, rules }: Reading, word: string, exceptions: readonly Rule[]): Reading {
+function advance({ depth, rules }: ArgumentReading, word: string, exceptions: readonly Rule[]): ArgumentReading {
   const fits = (rule: Rule): boolean => {
     if (depth >= rule.words.length || rule.words[depth] === word) return true;
 
@@ -124,7 +124,7 @@ export function matchRules(
   ];
   const deepest = Math.max(0, ...candidates.map((rule) => rule.words.length));
 
-  let readings: Reading[] = [{ depth: 0, rules: candidates }];
+  let readings: ArgumentReading[] = [{ depth: 0, rules: candidates }];
   let flagsEnded = false;
   let mayBeValue = false;
   for (const word of args) {
@@ -135,7 +135,7 @@ export function matchRules(
     }
 
     const next = readings.map((reading) => reading.depth >= deepest ? reading : advance(reading, word, exceptions));
-    const distinct = new Map<string, Reading>();
+    const distinct = new Map<string, ArgumentReading>();
     for (const reading of mayBeValue ? [...next, ...readings] : next) {
       const key = [reading.depth, ...reading.rules.map((rule) => candidates.indexOf(rule))].join();
       if (reading.rules.length > 0) distinct.set(key, reading);

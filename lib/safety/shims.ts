@@ -23,7 +23,7 @@ export interface ShimOrders {
 export const SHIM_BLOCKED = 3;
 
 /** The two forms of a test's PATH. */
-export interface TestPaths {
+interface TestPaths {
   /** With the stubs and shims in their places. */
   guarded: string;
   /** Without the shims, so that only stubs and real programs are found. */

@@ -3,7 +3,7 @@ import { clip, shellLine } from "../base/text.ts";
 import type { Verdict } from "./policy.ts";
 
 /** A prohibited command that something tried to start. */
-export interface Violation extends Verdict {
+interface Violation extends Verdict {
   argv: readonly string[];
   /** Who tried: `pid command line`, nearest first. */
   parents: readonly string[];

@@ -11,7 +11,7 @@ import type { StepContext } from "./context.ts";
 import { holdDialog } from "./scene/dialog.ts";
 
 /** What was noted as a command started. */
-export interface Start {
+interface StartNotes {
   /** Whether its stdout holds both streams. */
   isMerged: boolean;
   scratchBefore?: FolderState;
@@ -19,10 +19,10 @@ export interface Start {
   dialog?: Promise<void>;
 }
 
-const starts = new WeakMap<Command, Start>();
+const starts = new WeakMap<Command, StartNotes>();
 
 /** What `startCommand` noted. */
-export function startOf(command: Command): Start {
+export function startOf(command: Command): StartNotes {
   return starts.get(command) ?? { isMerged: false };
 }
 

@@ -10,7 +10,7 @@ import { isOurLog, LOG_SIGNATURE } from "../isolation/test_log.ts";
 const FIX = `give suite.logs_dir a folder of its own, such as ".badguys/logs"; nothing was deleted`;
 
 /** Where the logs of one run go. */
-export interface LogPaths {
+interface LogPaths {
   folder: string;
   central: string;
   /** Clears the old logs that were left for later. */

@@ -15,7 +15,7 @@ const SNAPSHOT_NAME = /^(test_.*)\.step\d+\.[a-z_]+\.snap$/s;
 const MOST_NAMED = 5;
 
 /** What a run came to, as far as snapshots go. */
-export interface SnapshotUse {
+interface SnapshotUse {
   /** Every test of the suite, selected or not. */
   all: readonly Variant[];
   results: readonly TestResult[];

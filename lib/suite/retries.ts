@@ -29,7 +29,7 @@ function withNote(result: TestResult, note: string): TestResult {
 }
 
 /** The verdict on one test, from its result in each attempt. */
-export function combineAttempts(attempts: readonly TestResult[], allowFlaky: boolean): TestResult {
+function combineAttempts(attempts: readonly TestResult[], allowFlaky: boolean): TestResult {
   const durationMs = attempts.reduce((sum, attempt) => sum + attempt.durationMs, 0);
   const last = { ...attempts.at(-1)!, durationMs };
   const first = attempts.find(hasFailed);

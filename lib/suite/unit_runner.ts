@@ -58,7 +58,7 @@ export interface Extensions {
 }
 
 /** What all the tests of a run share. */
-export interface RunServices {
+interface RunServices {
   pool: LanePool;
   loader: ModuleLoader;
   logFolder: string;

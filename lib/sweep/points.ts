@@ -41,7 +41,7 @@ export interface Trace {
 }
 
 /** One call, found again in a later run by counting those like it. Other processes' timing cannot shift that count. */
-export interface Place {
+export interface CallPlace {
   operation: Operation;
   /** Without one, calls on every subject count. */
   subject?: string;
@@ -54,7 +54,7 @@ export interface Place {
 /** A fault that strikes at one system call. */
 export interface CallPoint {
   fault: Fault;
-  place: Place;
+  place: CallPlace;
   variant?: string;
 }
 
@@ -71,19 +71,19 @@ export type Point = CallPoint | WholeRunPoint;
 /** Where a command can break. */
 export interface Survey {
   /** In the order of a clean run. */
-  places: Place[];
+  places: CallPlace[];
   /** The subjects that are the same in every run. */
   steadySubjects: string[];
 }
 
 /** A point for each place that has one of some operations. */
-export function pointsAt(fault: Fault, operations: readonly Operation[], places: readonly Place[]): CallPoint[] {
+export function pointsAt(fault: Fault, operations: readonly Operation[], places: readonly CallPlace[]): CallPoint[] {
   return places.filter(({ operation }) => operations.includes(operation)).map((place) => ({ fault, place }));
 }
 
-function placesOf({ kinds, order }: Trace, steady: ReadonlySet<string>): Map<string, Place> {
+function placesOf({ kinds, order }: Trace, steady: ReadonlySet<string>): Map<string, CallPlace> {
   const counts = new Map<string, number>();
-  const places = new Map<string, Place>();
+  const places = new Map<string, CallPlace>();
 
   for (const index of order) {
     const { operation, subject: name, canBeCut } = kinds[index];

@@ -8,7 +8,7 @@ import type { Point, Trace } from "./points.ts";
 export const AFTER_FAULT = "after_fault";
 
 /** A path before and after a command; a side is absent where nothing was there. */
-export interface Change {
+export interface PathChange {
   before?: EntryState;
   after?: EntryState;
   /** A file with data was deleted, and no other holds that data now. */
@@ -18,7 +18,7 @@ export interface Change {
 }
 
 /** The paths that a command changed, by the names that `areas.ts` gives them. */
-export type Changes = ReadonlyMap<string, Change>;
+export type Changes = ReadonlyMap<string, PathChange>;
 
 /** The call that got the fault. */
 export interface Hit {
@@ -65,14 +65,14 @@ export interface Ending {
 export interface RecoveryStep extends Ending {
   role: "recover" | "check" | "rerun";
   /** Since before the faulted run. */
-  changes: [path: string, change: Change][];
+  changes: [path: string, change: PathChange][];
 }
 
 /** What one run did. */
 export interface SweptRun extends Ending {
   argv: readonly string[];
   stackTrace?: string;
-  changes: [path: string, change: Change][];
+  changes: [path: string, change: PathChange][];
   /** The paths that a clean run left as they were. Empty for any other run. */
   untouched: string[];
   leak?: Problem;

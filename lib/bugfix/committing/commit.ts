@@ -16,7 +16,7 @@ const COMMIT = ["git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "commi
 const MOST_ROUNDS = 4;
 
 /** Judges the files as they are after a hook has rewritten them. Returns the reason to reject them, if any. */
-export type RewriteCheck = () => Promise<string | undefined>;
+type RewriteCheck = () => Promise<string | undefined>;
 
 /** Throws if git would refuse every commit for want of a name and an address. */
 export async function requireIdentity(git: Git): Promise<void> {

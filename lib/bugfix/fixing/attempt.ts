@@ -9,17 +9,17 @@ import type { Checkpoint } from "../repo/workspace.ts";
 import type { Tester } from "../runners/tester.ts";
 import { BugReport, diagnose, failsLater } from "../source/bug.ts";
 import { SourceTree } from "../source/source_tree.ts";
-import { type Change, inspectChange } from "./change.ts";
+import { inspectChange, type TreeChange } from "./change.ts";
 import { type FixerInput, runFixer } from "./fixer.ts";
 import { type Period, refuseIgnoredConfiguration } from "./ignored_files.ts";
 import { type Protection, protectionFor } from "./protection.ts";
-import { type Verdict, verifyChange } from "./verification.ts";
+import { type FixVerdict, verifyChange } from "./verification.ts";
 
 /** How often in a row an attempt that takes a test further is built upon. */
 const MOST_STEPS = 5;
 
 /** The test to mend, and how all of them stood before. */
-export interface FixTask {
+interface FixTask {
   tester: Tester;
   target: TestCase;
   before: TestRun;
@@ -30,7 +30,7 @@ export interface FixTask {
 }
 
 /** What came of a task. A verified fix is in the work tree, and has the run that showed it. */
-export interface FixOutcome {
+interface FixOutcome {
   result: FixResult;
   verified?: { run: TestRun; protection: Protection };
 }
@@ -97,9 +97,9 @@ class Attempts {
   }
 
   /** What the fixer changed, less what git does not see. */
-  async #inspect(fixerTimes: Period): Promise<Change> {
+  async #inspect(fixerTimes: Period): Promise<TreeChange> {
     const { context, start } = this;
-    const inspect = (files: string): Promise<Change> =>
+    const inspect = (files: string): Promise<TreeChange> =>
       inspectChange(context, this.#protection, start.files, files, fixerTimes);
 
     const change = await inspect(await context.workspace.snapshotOfFix());
@@ -109,7 +109,7 @@ class Attempts {
     return files === change.to ? change : await inspect(files);
   }
 
-  async #attempt(): Promise<Verdict> {
+  async #attempt(): Promise<FixVerdict> {
     const { context, start, task: { tester, target, before, attempts } } = this;
     const { project, workspace, records, say } = context;
     const { test, report, files: baseFiles } = this.#base;

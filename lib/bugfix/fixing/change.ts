@@ -11,7 +11,7 @@ import { ignoredImports, type Period } from "./ignored_files.ts";
 import type { Protection } from "./protection.ts";
 
 /** The difference between two snapshots. Paths are relative to the repo root. */
-export interface Change {
+export interface TreeChange {
   from: string;
   to: string;
   files: string[];
@@ -28,7 +28,7 @@ export async function inspectChange(
   from: string,
   to: string,
   fixerTimes?: Period,
-): Promise<Change> {
+): Promise<TreeChange> {
   const { project: { repoRoot }, workspace } = context;
   const { store } = workspace;
 
@@ -46,7 +46,7 @@ export async function inspectChange(
     files: filesWhere(() => true),
     newTests: filesWhere(({ file, isNew }) => isNew && protection.isTest(file)),
   };
-  const rejected = (objection: string): Change => ({ ...change, objection });
+  const rejected = (objection: string): TreeChange => ({ ...change, objection });
 
   const touched = filesWhere(({ file, isNew }) =>
     protection.isConfiguration(file) || (!isNew && protection.isTest(file))

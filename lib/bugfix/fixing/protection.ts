@@ -8,7 +8,7 @@ import { holdsInlineTests } from "../source/inline_tests.ts";
 import { languageOf } from "../source/languages.ts";
 import { setupFilesOf } from "../source/setup_files.ts";
 import type { SourceTree } from "../source/source_tree.ts";
-import { TestCode } from "../source/test_code.ts";
+import { TestCodeDetector } from "../source/test_code.ts";
 
 /** What decides which tests run and how, and what git sees of a fix. */
 const CONFIGURATION = [
@@ -73,7 +73,7 @@ export function protectionFor(
   const named = [...configPath ? [configPath] : [], ...scriptOf(testCmd), ...scriptOf(fixerCmd.slice(0, 1))];
   const configuration = new Set([...named.map(fromRoot), ...setupFilesOf(tree, testCmd)]);
 
-  const code = new TestCode(tree, testFile);
+  const code = new TestCodeDetector(tree, testFile);
   const reported = new Set([...run.values()].map(({ file }) => file));
   const inline = new Set([...reported].filter((file) => holdsInlineTests(file, tree.text(file))));
   const helpers = new Set(tree.files.filter((file) => code.isFile(file)));

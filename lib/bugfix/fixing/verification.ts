@@ -7,7 +7,7 @@ import { idOf, type TestCase, type TestRun } from "../model/test_case.ts";
 import { hasTestName } from "../model/test_files.ts";
 import { describeHarms, harmsIn, objectionTo, someOf, statusAfter } from "../model/verdict.ts";
 import type { Tester } from "../runners/tester.ts";
-import { type Change, inspectChange, isOnlyComments } from "./change.ts";
+import { inspectChange, isOnlyComments, type TreeChange } from "./change.ts";
 import { builtIn, environmentChangesIn, type Period } from "./ignored_files.ts";
 import type { Protection } from "./protection.ts";
 
@@ -15,13 +15,13 @@ import type { Protection } from "./protection.ts";
 const ROUNDS_IN_DOUBT = 5;
 
 /** A fix holds; or takes its test further, breaking nothing; or is rejected. */
-export type Verdict =
+export type FixVerdict =
   | { kind: "verified"; run: TestRun }
   | { kind: "further"; run: TestRun; objection: string }
   | { kind: "rejected"; objection: string };
 
 /** What a fix is judged against. */
-export interface Claim {
+interface Claim {
   target: TestCase;
   /** How the tests stood without the fix. */
   before: TestRun;
@@ -32,7 +32,7 @@ export interface Claim {
   logName: string;
 }
 
-const rejected = (objection: string): Verdict => ({ kind: "rejected", objection });
+const rejected = (objection: string): FixVerdict => ({ kind: "rejected", objection });
 
 /** The reason to reject a fix because of the other tests, if a second run bears it out. */
 async function confirmedHarm(
@@ -130,7 +130,7 @@ async function harmToFlaky(
   }
 }
 
-async function verifySource(context: RepoContext, tester: Tester, claim: Claim, from: string): Promise<Verdict> {
+async function verifySource(context: RepoContext, tester: Tester, claim: Claim, from: string): Promise<FixVerdict> {
   const { target, before, logName } = claim;
   const alone = await tester.runAlone([target], before, logName);
   const first = alone ?? await tester.runAll(logName);
@@ -167,10 +167,10 @@ async function verifySource(context: RepoContext, tester: Tester, claim: Claim, 
 async function verifyNewTests(
   context: RepoContext,
   tester: Tester,
-  change: Change,
+  change: TreeChange,
   before: TestRun,
   logName: string,
-): Promise<Verdict> {
+): Promise<FixVerdict> {
   const run = await tester.runAll(logName);
   const all = new Map(run);
 
@@ -193,7 +193,7 @@ async function verifyNewTests(
 }
 
 /** The snapshot of a change without its new tests. */
-async function withoutNewTests({ project, workspace }: RepoContext, { to, newTests }: Change): Promise<string> {
+async function withoutNewTests({ project, workspace }: RepoContext, { to, newTests }: TreeChange): Promise<string> {
   if (newTests.length === 0) return to;
 
   for (const file of newTests) removeTree(join(project.repoRoot, file));
@@ -208,8 +208,8 @@ export async function verifyChange(
   context: RepoContext,
   tester: Tester,
   claim: Claim,
-  change: Change,
-): Promise<Verdict> {
+  change: TreeChange,
+): Promise<FixVerdict> {
   try {
     // A new test file could patch what the old tests rely on, so the fix must hold without it.
     const source = await withoutNewTests(context, change);

@@ -21,7 +21,7 @@ export class ConfigurationError extends Refusal {
 }
 
 /** One of the four error classes. */
-export type ErrorClass = new (message: string, fix: string) => Refusal;
+type ErrorClass = new (message: string, fix: string) => Refusal;
 
 /** Does some work, and gives the core's plain refusals one of the four types. */
 export async function refusingAs<T>(Type: ErrorClass, work: () => T | Promise<T>): Promise<T> {

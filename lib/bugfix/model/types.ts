@@ -31,7 +31,7 @@ export interface PreviousAttempt {
 }
 
 /** A test that both passed and failed on the same files. */
-export interface FlakyTest {
+interface FlakyTest {
   testName: string;
   testFile: string;
   errorMessage: string;

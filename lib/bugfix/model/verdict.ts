@@ -47,7 +47,7 @@ export function objectionTo(target: TestCase, before: TestRun, after: TestRun): 
 }
 
 /** A test that a fix has left worse off. */
-export interface Harm {
+interface Harm {
   test: TestCase;
   /** Absent for a test that came with the fix. */
   was?: TestCase["status"];

@@ -2,7 +2,7 @@
 import type { Git, Head, Repository } from "./git.ts";
 
 /** The history as it was before the fixer ran. */
-export interface GitHistory {
+interface GitHistory {
   head: Head;
   /** The commit of each local and remote branch, by its ref. */
   branches: Map<string, string>;

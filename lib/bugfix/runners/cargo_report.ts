@@ -13,7 +13,7 @@ interface CargoMessage {
 }
 
 /** One test program, or the doctests of one crate. */
-interface Target {
+interface CargoTarget {
   /** The flags that make cargo run it alone, as JSON. */
   unit: string;
   /** Its top file, relative to the repo root. */
@@ -25,7 +25,7 @@ const RESULT =
   /test (\S+|\S+ - .*?\(line \d+\))(?: - (?:should panic|compile fail|compile))? \.\.\. (ok|FAILED|ignored)\b/g;
 const STATUSES: Record<string, TestCase["status"]> = { ok: "passed", FAILED: "failed", ignored: "skipped" };
 
-function targetOf({ manifest_path, target }: CargoMessage, isDoc: boolean, root: string): Target {
+function targetOf({ manifest_path, target }: CargoMessage, isDoc: boolean, root: string): CargoTarget {
   const kind = ["bin", "test", "example", "bench"].find((kind) => target.kind.includes(kind));
   const flags = isDoc ? ["--doc"] : kind ? [`--${kind}`, target.name] : ["--lib"];
   const unit = JSON.stringify(["--manifest-path", relative(root, manifest_path), ...flags]);
@@ -52,7 +52,7 @@ function messageIn(output: string): string {
   return (panic ?? output.trim().split("\n")[0]).trim() || "the test failed";
 }
 
-function casesOfTarget({ unit, file }: Target, text: string, tree: SourceTree): TestCase[] {
+function casesOfTarget({ unit, file }: CargoTarget, text: string, tree: SourceTree): TestCase[] {
   // What follows the first "failures:" is the tests' own output, and could hold anything.
   const [results] = text.split(/^failures:$/m);
   const details = text.slice(results.length).replace(/\nfailures:\n(?: {4}.*\n)+\ntest result: [^]*$/, "");

@@ -4,7 +4,7 @@ import type { Project } from "../../config/types.ts";
 import { ConfigurationError, TestExecutionError } from "../model/errors.ts";
 import { SourceTree } from "../source/source_tree.ts";
 import { placesReport, REPORT, TEST_PATH } from "./invocation.ts";
-import type { ProjectFiles, TestRunner } from "./runner.ts";
+import type { ProjectFiles, ProjectRunner } from "./runner.ts";
 import { type RunnerName, RUNNERS } from "./table.ts";
 
 const NAMES = Object.keys(RUNNERS) as RunnerName[];
@@ -76,7 +76,7 @@ function detect(files: ProjectFiles): RunnerName {
 }
 
 /** The runner that the config names, or that fits the project. */
-export function chooseRunner(project: Project, tree: SourceTree = new SourceTree(project.repoRoot)): TestRunner {
+export function chooseRunner(project: Project, tree: SourceTree = new SourceTree(project.repoRoot)): ProjectRunner {
   const { repoRoot } = project;
   const { runner, testCmd, ...settings } = project.config.continuousBugFix;
   const files = { project, tree };

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { attempt } from "../../base/files.ts";
 import type { TestCase } from "../model/test_case.ts";
 import { isGoLogCall } from "../source/frames.ts";
-import type { Place, SourceTree } from "../source/source_tree.ts";
+import type { SourceLine, SourceTree } from "../source/source_tree.ts";
 
 interface GoEvent {
   Action: string;
@@ -45,7 +45,7 @@ function folderOf(importPath: string, tree: SourceTree): string {
 }
 
 /** Where each function of a package's test files starts. */
-export function testFunctionsIn(folder: string, tree: SourceTree): Map<string, Place> {
+export function testFunctionsIn(folder: string, tree: SourceTree): Map<string, SourceLine> {
   const files = tree.files.filter((file) => file.endsWith("_test.go") && dirname(file) === folder);
 
   return new Map(files.flatMap((file) =>

@@ -34,7 +34,7 @@ export function filledIn(command: readonly string[], report: string, testPath: s
 }
 
 /** How a test command ended, and its report if it wrote one. */
-export interface ReportedResult<Case> extends SupervisedResult {
+interface ReportedResult<Case> extends SupervisedResult {
   cases?: Case[];
 }
 

@@ -65,7 +65,7 @@ export function parseJestReport(json: string, repoRoot: string): TestCase[] {
 }
 
 /** How one of the two tools is started. */
-export interface JestLikeCommand {
+interface JestLikeCommand {
   command: readonly string[];
   /** The flags that make it write its report to `{{report}}`, and run every test once. */
   reportFlags: readonly string[];

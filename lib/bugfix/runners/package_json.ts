@@ -54,7 +54,7 @@ export function scriptToolOf(tree: SourceTree): ScriptTool | undefined {
 }
 
 /** How the project's test script starts a tool. */
-export interface ScriptCommand {
+interface ScriptCommand {
   /** `env` with the variables that it sets; empty if there are none. */
   prefix: string[];
   /** All its other words. */

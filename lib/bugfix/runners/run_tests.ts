@@ -6,10 +6,10 @@ import { refusingAs, TestExecutionError } from "../model/errors.ts";
 import { withoutColours } from "../model/message.ts";
 import { runOf, type TestCase, type TestRun } from "../model/test_case.ts";
 import { TestInvocation } from "./invocation.ts";
-import type { TestRunner } from "./runner.ts";
+import type { ProjectRunner } from "./runner.ts";
 
 /** The tests at an absolute path, or just these. */
-export type Selection = string | readonly TestCase[];
+export type TestsToRun = string | readonly TestCase[];
 
 function plain(test: TestCase): TestCase {
   return { ...test, message: withoutColours(test.message).trim(), traceback: withoutColours(test.traceback) };
@@ -18,9 +18,9 @@ function plain(test: TestCase): TestCase {
 /** Runs tests once, logging to `logName`. A run that tested nothing, or cannot be believed, throws. */
 export function runTests(
   context: TestContext,
-  runner: TestRunner,
+  runner: ProjectRunner,
   logName: string,
-  selection: Selection,
+  selection: TestsToRun,
 ): Promise<TestRun> {
   const { repoRoot, config: { lock } } = context.project;
   const isPath = typeof selection === "string";
@@ -42,9 +42,9 @@ export function runTests(
 /** Runs tests, then undoes what they did to the repository, so that none of it is taken for part of a fix. */
 export async function runTestsCleanly(
   context: RepoContext,
-  runner: TestRunner,
+  runner: ProjectRunner,
   logName: string,
-  selection: Selection,
+  selection: TestsToRun,
 ): Promise<TestRun> {
   const { workspace, records, say } = context;
   const before = await workspace.checkpoint();

@@ -42,7 +42,7 @@ export interface RunnerKind {
 }
 
 /** A test tool, set up for one project. Paths are absolute. */
-export interface TestRunner {
+export interface ProjectRunner {
   name: string;
   tool: TestTool;
   /** Where bugs are looked for. */

@@ -3,8 +3,8 @@ import { TestExecutionError } from "../model/errors.ts";
 import { idOf, type TestCase, type TestRun } from "../model/test_case.ts";
 import { statusAfter } from "../model/verdict.ts";
 import { UntrustedRunError } from "./invocation.ts";
-import { runTestsCleanly, type Selection } from "./run_tests.ts";
-import type { TestRunner } from "./runner.ts";
+import { runTestsCleanly, type TestsToRun } from "./run_tests.ts";
+import type { ProjectRunner } from "./runner.ts";
 
 /** Naming more tests than this on a command line saves little. */
 const MOST_SELECTED = 100;
@@ -15,7 +15,7 @@ export class Tester {
   /** Tests that fail only among the others, or that the runner cannot pick out. */
   readonly #needCompany = new Set<string>();
 
-  constructor(private readonly context: RepoContext, readonly runner: TestRunner) {}
+  constructor(private readonly context: RepoContext, readonly runner: ProjectRunner) {}
 
   /** The tests that have both passed and failed on the same files. */
   get flaky(): TestCase[] {
@@ -31,7 +31,7 @@ export class Tester {
     this.#flaky.set(idOf(test), test);
   }
 
-  run(selection: Selection, logName: string): Promise<TestRun> {
+  run(selection: TestsToRun, logName: string): Promise<TestRun> {
     return runTestsCleanly(this.context, this.runner, logName, selection);
   }
 

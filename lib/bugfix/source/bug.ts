@@ -3,9 +3,9 @@ import { failuresOf, idOf, type TestCase, type TestRun } from "../model/test_cas
 import { isTestFile } from "../model/test_files.ts";
 import type { BugInfo } from "../model/types.ts";
 import { framesOf } from "./frames.ts";
-import type { Place, SourceTree } from "./source_tree.ts";
+import type { SourceLine, SourceTree } from "./source_tree.ts";
 import { type Suspect, suspectsOf } from "./suspects.ts";
-import { TestCode } from "./test_code.ts";
+import { TestCodeDetector } from "./test_code.ts";
 
 const MOST_SUSPECTS = 5;
 const MOST_RELATED = 50;
@@ -14,10 +14,10 @@ const MOST_RELATED = 50;
 const CROWD = 3;
 
 /** What can be told of a failure from its traceback and the project's code. */
-export interface Diagnosis {
+interface Diagnosis {
   testFile: string;
   /** The innermost frame in source code. */
-  sourceFrame?: Place;
+  sourceFrame?: SourceLine;
   /** How far into its own code the test got. A fix above the test does not change this. */
   reach?: number;
   /** Every file that may hold the bug, likeliest first. */
@@ -41,11 +41,11 @@ function causeOf(test: TestCase, { sourceFrame, testLine, testFile, suspects }: 
 }
 
 /** Reads a failure against the code as it was when the test ran. */
-export function diagnose(test: TestCase, tree: SourceTree, code?: TestCode): Diagnosis {
+export function diagnose(test: TestCase, tree: SourceTree, code?: TestCodeDetector): Diagnosis {
   const frames = framesOf(test.traceback, test.file, tree);
   const testFile = test.file || (frames.findLast(({ file }) => isTestFile(file)) ?? frames.at(-1))?.file || "";
 
-  const testCode = code ?? new TestCode(tree, testFile);
+  const testCode = code ?? new TestCodeDetector(tree, testFile);
   const testFrames = frames.filter((frame) => testCode.isAt(frame));
   const sourceFrames = frames.filter((frame) => !testCode.isAt(frame));
   const own = testFrames.filter(({ file }) => file === testFile);
@@ -84,7 +84,7 @@ export class BugReport {
     const failures = failuresOf(run);
 
     for (const [file, tests] of Map.groupBy(failures, ({ file }) => file)) {
-      const code = file ? new TestCode(tree, file) : undefined;
+      const code = file ? new TestCodeDetector(tree, file) : undefined;
       for (const test of tests) this.#diagnoses.set(idOf(test), diagnose(test, tree, code));
     }
 

@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import type { Place, SourceTree } from "./source_tree.ts";
+import type { SourceLine, SourceTree } from "./source_tree.ts";
 
 /** Each pattern has a path and a line, in whichever two groups matched. */
 const FRAME_STYLES = [
@@ -16,12 +16,12 @@ const FRAME_STYLES = [
 ];
 
 /** Whether a line of a Go test only logs. Its output looks the same as that of a failed check. */
-export function isGoLogCall({ file, line }: Place, tree: SourceTree): boolean {
+export function isGoLogCall({ file, line }: SourceLine, tree: SourceTree): boolean {
   return file.endsWith(".go") && /^\s*\w+\.Logf?\(/.test(tree.lines(file)[line - 1] ?? "");
 }
 
 /** The project's frames in a traceback, innermost first. Go names a file relative to the test's own. */
-export function framesOf(traceback: string, testFile: string, tree: SourceTree): Place[] {
+export function framesOf(traceback: string, testFile: string, tree: SourceTree): SourceLine[] {
   // A line of output can be megabytes long, and is no frame.
   const text = traceback.split("\n").filter((line) => line.length < 2000).join("\n");
   const find = (path: string): string | undefined =>

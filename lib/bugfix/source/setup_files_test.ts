@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { setupFilesOf } from "./setup_files.ts";
 import { SourceTree } from "./source_tree.ts";
-import { TestCode } from "./test_code.ts";
+import { TestCodeDetector } from "./test_code.ts";
 
 Deno.test("a config's set-up files are found, with what only they import, but not the source that it names", () => {
   const tree = new SourceTree("/p", {
@@ -49,7 +49,8 @@ Deno.test("a helper is test code only if no source imports it, and it is not wha
     "src/cases.rs": "",
     "tests/test_calc.py": "import calc, helpers, checks\nfrom testing import helpers\n",
   });
-  const testCodeFor = (testFile: string) => tree.files.filter((file) => new TestCode(tree, testFile).isFile(file));
+  const testCodeFor = (testFile: string) =>
+    tree.files.filter((file) => new TestCodeDetector(tree, testFile).isFile(file));
 
   assert.deepEqual(testCodeFor("tests/test_calc.py"), [
     "checks.py",

@@ -11,7 +11,7 @@ const THIRD_PARTY = /(?:^|\/)(?:node_modules|site-packages|dist-packages|\.venv)
 const MOST_READ_BYTES = 1_000_000;
 
 /** A place in a file of the project. The path is relative to the repo root, and the line counts from 1. */
-export interface Place {
+export interface SourceLine {
   file: string;
   line: number;
 }
@@ -41,7 +41,7 @@ function remembered<Key, Value>(cache: Map<Key, Value>, key: Key, compute: () =>
 export class SourceTree {
   readonly #lines = new Map<string, string[]>();
   readonly #imports = new Map<string, string[]>();
-  readonly #definitions = new Map<Language, Map<string, Place[]>>();
+  readonly #definitions = new Map<Language, Map<string, SourceLine[]>>();
   #files?: string[];
   #byStem?: Map<string, string[]>;
   #byFolder?: Map<string, string[]>;
@@ -119,9 +119,9 @@ export class SourceTree {
   }
 
   /** Where the project's code in a language defines a name. */
-  definitionsOf(name: string, language: Language): readonly Place[] {
+  definitionsOf(name: string, language: Language): readonly SourceLine[] {
     const all = remembered(this.#definitions, language, () => {
-      const places = new Map<string, Place[]>();
+      const places = new Map<string, SourceLine[]>();
 
       for (const file of this.files.filter((file) => languageOf(file) === language)) {
         for (const [index, text] of this.lines(file).entries()) {
@@ -137,7 +137,7 @@ export class SourceTree {
   }
 
   /** The statement or definition that starts on a line: that line, and those below it that are indented more. */
-  blockAt({ file, line }: Place): string[] {
+  blockAt({ file, line }: SourceLine): string[] {
     const lines = this.lines(file);
     const depth = lines[line - 1]?.search(/\S/) ?? 0;
     const goesOn = (text: string): boolean => {

@@ -4,8 +4,8 @@ import { basename, dirname } from "node:path";
 import type { TestCase } from "../model/test_case.ts";
 import { subjectOf } from "../model/test_files.ts";
 import { type Language, languageOf } from "./languages.ts";
-import type { Place, SourceTree } from "./source_tree.ts";
-import type { TestCode } from "./test_code.ts";
+import type { SourceLine, SourceTree } from "./source_tree.ts";
+import type { TestCodeDetector } from "./test_code.ts";
 
 /** What each kind of evidence is worth. */
 const WEIGHT = {
@@ -32,10 +32,10 @@ export interface Suspect {
 }
 
 /** A failed test, and where in the test code it failed, innermost first. */
-export interface Failure {
+interface Failure {
   test: TestCase;
   testFile: string;
-  testFrames: readonly Place[];
+  testFrames: readonly SourceLine[];
 }
 
 function namesIn(code: readonly string[]): Set<string> {
@@ -81,11 +81,15 @@ function reachableFrom(file: string, tree: SourceTree): Map<string, number> {
 }
 
 /** Adds up the evidence against each source file. */
-class Evidence {
+class SuspectScores {
   readonly #scores = new Map<string, { total: number; best: number; line?: number }>();
   readonly #reachable: Map<string, number>;
 
-  constructor(private readonly tree: SourceTree, private readonly code: TestCode, private readonly failure: Failure) {
+  constructor(
+    private readonly tree: SourceTree,
+    private readonly code: TestCodeDetector,
+    private readonly failure: Failure,
+  ) {
     const all = [...reachableFrom(failure.testFile, tree)];
     this.#reachable = new Map(all.filter(([file]) => !code.isAt({ file, line: 0 })));
   }
@@ -132,10 +136,10 @@ class Evidence {
   }
 
   /** Where the source defines a name, once for each file, with that file's share of the suspicion. */
-  #definitions(name: string, language: Language): [Place, number][] {
+  #definitions(name: string, language: Language): [SourceLine, number][] {
     const places = this.tree.definitionsOf(name, language).filter((place) => !this.code.isAt(place));
     const firsts = [...Map.groupBy(places, ({ file }) => file).values()].map(([first]) => first);
-    const isNear = ({ file }: Place): boolean => this.#reachable.size === 0 || this.#reachable.has(file);
+    const isNear = ({ file }: SourceLine): boolean => this.#reachable.size === 0 || this.#reachable.has(file);
     const rivals = Math.max(1, firsts.filter(isNear).length);
     return firsts.map((place) => [place, (isNear(place) ? 1 : WEIGHT.unreachable / firsts.length) / rivals]);
   }
@@ -162,7 +166,7 @@ class Evidence {
     }
   }
 
-  #addCallees(caller: Place, weight: number, language: Language): void {
+  #addCallees(caller: SourceLine, weight: number, language: Language): void {
     const shares = new Map<string, number>();
 
     for (const name of namesIn(this.tree.blockAt(caller).slice(0, 200))) {
@@ -213,10 +217,10 @@ class Evidence {
 }
 
 /** The source files that may hold the bug, likeliest first. */
-export function suspectsOf(failure: Failure, tree: SourceTree, code: TestCode): Suspect[] {
+export function suspectsOf(failure: Failure, tree: SourceTree, code: TestCodeDetector): Suspect[] {
   if (!failure.testFile) return [];
 
-  const evidence = new Evidence(tree, code, failure);
+  const evidence = new SuspectScores(tree, code, failure);
   const language = languageOf(failure.testFile);
   evidence.addNamedPaths();
 

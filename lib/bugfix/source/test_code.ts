@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { isTestFile, subjectOf } from "../model/test_files.ts";
 import { inlineTestLines } from "./inline_tests.ts";
 import { languageOf, rustModule } from "./languages.ts";
-import type { Place, SourceTree } from "./source_tree.ts";
+import type { SourceLine, SourceTree } from "./source_tree.ts";
 
 const SUPPORT_PATH =
   /(?:^|\/)_*(?:testing|test[_-]?(?:util|helper|support|lib|kit)s?|fixtures|mocks|fakes|e2e)_*(?:\/|\.\w+$)|^spec\//i;
@@ -15,7 +15,7 @@ const CHECKING_NAME = /^(?:assert|check|expect|verify)/i;
 const ASSERTION = /\bassert|\bexpect\(|AssertionError/;
 
 /** Tells test code from source, for the bugs of one test file. */
-export class TestCode {
+export class TestCodeDetector {
   readonly #isHelper = new Map<string, boolean>();
   readonly #inlineLines = new Map<string, [number, number][]>();
   #rustTestModules?: Set<string>;
@@ -86,7 +86,7 @@ export class TestCode {
   }
 
   /** Whether a line is test code. In Rust, a file can hold both kinds. */
-  isAt({ file, line }: Place): boolean {
+  isAt({ file, line }: SourceLine): boolean {
     if (this.isFile(file)) return true;
     if (!file.endsWith(".rs")) return file === this.testFile;
 

@@ -7,7 +7,7 @@ const WIDTH = 100;
 const MOST_LISTED = 20;
 
 /** What the test says besides what was recorded. */
-export interface TestFrame {
+interface TestFrame {
   /** With placeholders. */
   argv: readonly string[];
   /** Relative to the test's file. */

@@ -18,7 +18,7 @@ import { prepareLogs } from "../../suite/log_folder.ts";
 import { type Extensions, UnitRunner } from "../../suite/unit_runner.ts";
 
 /** The test that is to be. */
-export interface PlannedTest {
+interface PlannedTest {
   file: string;
   argv: readonly string[];
   /** Relative to its file. */

@@ -1,7 +1,7 @@
 // The system does not say who changed a file. This tells the user's saves from what tests write, by when they happen.
 
 /** What is known of a changed file. */
-export interface ChangedFile {
+interface ChangedFile {
   path: string;
   /** A test, a helper in the tests folder, or the config. */
   isOfSuite: boolean;

@@ -37,7 +37,7 @@ function wasCutShort({ problems }: TestResult): boolean {
   return problems.length > 0 && problems.every(({ isInterruption }) => isInterruption);
 }
 
-class Watch implements Disposable {
+class WatchLoop implements Disposable {
   readonly #folders = new FolderWatch((path) => this.#onChange(path));
   readonly #blame = new Blame();
   readonly #order = new RunOrder();
@@ -211,7 +211,7 @@ export async function watchTests(context: CommandContext, parsed: RunArguments):
     throw new UsageError("--watch and --list-tests are mutually exclusive", "keep one of them");
   }
   refuseNesting();
-  using watch = new Watch(context, parsed);
+  using watch = new WatchLoop(context, parsed);
   let spare = new LanePool();
   try {
     for (let isFirst = true; !context.signal.aborted; isFirst = false) {

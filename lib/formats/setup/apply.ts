@@ -30,7 +30,7 @@ function mergeField(key: string, outer: unknown, inner: unknown): unknown {
 }
 
 /** Lists add up, tables are merged by name, and otherwise the inner value wins. */
-export function mergeFields<Fields extends object>(outer: Fields, inner: Fields): Fields {
+function mergeFields<Fields extends object>(outer: Fields, inner: Fields): Fields {
   const merged = { ...outer } as Record<string, unknown>;
   for (const [key, value] of Object.entries(inner)) merged[key] = mergeField(key, merged[key], value);
   return merged as Fields;

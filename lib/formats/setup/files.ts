@@ -19,7 +19,7 @@ import type { FormatContext } from "../format.ts";
 import { expandPlaceholders, placeholdersIn } from "../placeholders.ts";
 
 /** The names that a file declares for those that build on it. */
-export interface Declared {
+interface Declared {
   stubs: string[];
   servers: string[];
   /** The placeholders that get their values while a test runs. */

@@ -46,7 +46,7 @@ function replaceKeepingMode(path: string, bytes: Uint8Array): void {
 }
 
 /** The first test to run a command under `--update`, and what it wants there. */
-interface Claim {
+interface WantedOutput {
   test: string;
   expected: Rewrite["expected"];
   /** Another test, target or run wants something else, so the lines stay as they were. */
@@ -59,7 +59,7 @@ export class TranscriptFile {
   readonly lines: string[];
   readonly #endings: string[];
   readonly #mark: string;
-  readonly #claims = new Map<WrittenExchange, Claim>();
+  readonly #claims = new Map<WrittenExchange, WantedOutput>();
   #onDisk: string;
 
   /** `label` is its name in messages. `lineEnding` captures what ends a line. */

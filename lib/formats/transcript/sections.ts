@@ -16,7 +16,7 @@ interface Block {
 }
 
 /** A `##` heading, and the blocks from there to the next. */
-export interface Part {
+interface Part {
   title: string;
   /** Counted from 1. It is 0 for the part above the first heading. */
   line: number;
@@ -113,7 +113,7 @@ function exchangesIn({ opensAt, fence, lines }: Block, file: TranscriptFile): Wr
 }
 
 /** `a_missing_file` for "A missing file". */
-export function nameOf(title: string): string {
+function nameOf(title: string): string {
   const words = title.replace(/\]\([^)]*\)/g, "").normalize().toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
   return [...words.join("_")].slice(0, LONGEST_NAME).join("");
 }

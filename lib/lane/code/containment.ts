@@ -19,7 +19,7 @@ function replaceEnv(env: Readonly<Record<string, string>>): void {
 }
 
 /** Where test code runs, and who hears from it. */
-export interface Surroundings {
+interface Surroundings {
   env: Readonly<Record<string, string>>;
   cwd: string;
   /** The test files that are to run. */

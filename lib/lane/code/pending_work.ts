@@ -8,7 +8,7 @@ const BUSY_MICROSECONDS = 20_000;
 const { setTimeout, clearTimeout } = globalThis;
 
 /** What became of the work. `waiting` may be for ever, as with a watcher that was never closed. */
-export type PendingWork = "done" | "waiting" | "busy";
+type PendingWork = "done" | "waiting" | "busy";
 
 /** Whether the event loop runs dry in time, which is when Deno announces an unload. */
 function becomesIdle(seconds: number): Promise<boolean> {

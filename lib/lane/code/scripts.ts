@@ -11,7 +11,7 @@ const RELATIVE_SCRIPT = /^\.\.?\/.*\.[cm]?[jt]sx?$/;
 const COMMENTS_AND_STRINGS = /\/\/.*|\/\*[^]*?\*\/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\.|[^`\\])*`/g;
 
 /** One file of test code. */
-interface Script {
+interface CodeFile {
   source: string;
   /** The relative scripts that are certain to be loaded with it. */
   imports: string[];
@@ -19,7 +19,7 @@ interface Script {
   assignsToImport: boolean;
 }
 
-const scripts = new Map<string, Script>();
+const scripts = new Map<string, CodeFile>();
 
 function wordPattern(name: string): string {
   return `(?<![\\w$.])${escapeRegExp(name)}(?![\\w$])`;
@@ -40,11 +40,11 @@ function isUsedAsValue(name: string, code: string): boolean {
 }
 
 /** Reads the text of a file that lies in `folder`. */
-export function parseScript(source: string, folder: string): Script {
+export function parseScript(source: string, folder: string): CodeFile {
   const head = [...source.matchAll(HEAD)];
   const headLength = head.reduce((length, [text]) => length + text.length, 0);
   const code = source.slice(headLength).replace(COMMENTS_AND_STRINGS, '""');
-  const script: Script = { source, imports: [], assignsToImport: false };
+  const script: CodeFile = { source, imports: [], assignsToImport: false };
 
   for (const [, keyword, bindings = "", path = ""] of head) {
     if (!RELATIVE_SCRIPT.test(path) || /^type\b/.test(bindings)) continue;
@@ -60,8 +60,8 @@ export function parseScript(source: string, folder: string): Script {
 }
 
 /** A file and the helpers that it loads, at any depth, by path. */
-export function scriptsFrom(file: string): Map<string, Script> {
-  const reached = new Map<string, Script>();
+export function scriptsFrom(file: string): Map<string, CodeFile> {
+  const reached = new Map<string, CodeFile>();
   const paths = new Set([file]);
 
   for (const path of paths) {

@@ -4,7 +4,7 @@
 export type Abi = "x86_64" | "x32" | "i386" | "aarch64" | "arm";
 
 /** How the kernel tells an ABI from the others. */
-export interface AbiSpec {
+interface AbiSpec {
   machine: typeof Deno.build.arch;
   /** Its AUDIT_ARCH_* code. */
   arch: number;
@@ -30,7 +30,7 @@ export interface PathArguments {
 }
 
 /** A call's numbers, and the positions of the arguments that say what it works on. */
-export interface CallSpec {
+interface CallSpec {
   /** A call is held only under the ABIs that are listed here. */
   numbers: Partial<Record<Abi, number>>;
   /** The open file that it changes. */

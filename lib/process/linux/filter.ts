@@ -2,7 +2,7 @@
 import { type CallName, type NumberedCall, numberedCalls } from "./call_table.ts";
 
 /** A test of one argument, by its position. All but `isSet` look at its lower 32 bits. */
-export type ArgumentTest =
+type ArgumentTest =
   | { argument: number; anyBit: number }
   | { argument: number; oneOf: readonly number[] }
   | { argument: number; isNot: number }
@@ -21,7 +21,7 @@ export interface Watch {
 export type Watchlist = readonly Watch[];
 
 /** One instruction of classic BPF. A conditional jump can skip at most 255 others. */
-export type Instruction = [code: number, ifTrue: number, ifFalse: number, operand: number];
+type Instruction = [code: number, ifTrue: number, ifFalse: number, operand: number];
 
 const BPF = { load: 0x20, jump: 0x05, jumpIfEqual: 0x15, jumpIfAnyBit: 0x45, return: 0x06 } as const;
 const ACTION = { allow: 0x7fff0000, hold: 0x7fc00000, kill: 0x80000000 } as const;

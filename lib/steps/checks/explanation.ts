@@ -19,7 +19,7 @@ const STACK_TRACES: readonly [language: string, mark: RegExp][] = [
 ];
 
 /** What a command printed. */
-export interface Printed {
+interface Printed {
   stdout: Content;
   stderr: Content;
 }

@@ -14,11 +14,11 @@ const MOST_BYTES_IN_ALL = 32 * 1024 * 1024;
 const FOLDERS = { scratch: "", home: "~/", input: "<input>/" };
 
 /** One entry, and where it really is. */
-type Entry = EntryState & { path: string };
+type LocatedEntry = EntryState & { path: string };
 
 /** Follows the files of one test. */
 class FileWatch {
-  #last = new Map<string, Entry>();
+  #last = new Map<string, LocatedEntry>();
   #bytesLeft = MOST_BYTES_IN_ALL;
 
   constructor(private readonly test: StepContext) {}
@@ -36,9 +36,9 @@ class FileWatch {
     return changes;
   }
 
-  #read(): Map<string, Entry> {
+  #read(): Map<string, LocatedEntry> {
     const testFolder = dirname(this.test.scratch);
-    const entries = new Map<string, Entry>();
+    const entries = new Map<string, LocatedEntry>();
     for (const [folder, prefix] of Object.entries(FOLDERS)) {
       const state = readFolderState(`${testFolder}/${folder}`, testFolder);
       for (const path of [...state.keys()].sort()) {
@@ -51,7 +51,7 @@ class FileWatch {
     return entries;
   }
 
-  #describe({ type, mode, size, content, path }: Entry): ObservedFile {
+  #describe({ type, mode, size, content, path }: LocatedEntry): ObservedFile {
     const digest = type === "file" ? content.slice("file:".length) : "";
     if (type === "link") {
       return {

@@ -5,7 +5,7 @@ import type { Matcher } from "../../model/step_types.ts";
 import type { Content } from "../../process/capture.ts";
 
 /** How many of a stub's calls, or of a server's requests, were as a step describes. */
-export interface Tally {
+interface Tally {
   /** Such as `git was called`. */
   event: string;
   noun: string;

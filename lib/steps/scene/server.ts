@@ -13,14 +13,14 @@ import type { Descriptor } from "../../process/io/descriptor.ts";
 import { acceptFrom, listenOnLoopback, resetConnection } from "../../process/io/loopback.ts";
 
 /** A request that a server got. */
-export interface ServedRequest {
+interface ServedRequest {
   /** `METHOD /path`, with the query. */
   line: string;
   body: Capture;
 }
 
 /** Who hears from a server. */
-export interface ServerListener {
+interface ServerListener {
   onNote(text: string): void;
   onProblem(problem: Problem): void;
 }

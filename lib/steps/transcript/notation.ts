@@ -14,7 +14,7 @@ export interface PrintedLine {
 }
 
 /** Tells whether a printed line is the expected one. */
-export type LineTest = (line: PrintedLine) => boolean;
+type LineTest = (line: PrintedLine) => boolean;
 
 /** Stands for any number of lines of output. */
 export const ANY_LINES = "...";

@@ -4,13 +4,13 @@ import { pathMatcher } from "../../base/glob.ts";
 import { nearest } from "../../base/suggest.ts";
 import { type Fault, FAULTS } from "../../model/faults.ts";
 import { FAULT_TABLE, pointId, pointIdIn } from "../faults/table.ts";
-import { isOnPath, type Place, type Point } from "../points.ts";
+import { type CallPlace, isOnPath, type Point } from "../points.ts";
 import type { SweptRun } from "../swept_run.ts";
 import type { SweepPlan } from "./plan.ts";
 import { samplingOrder } from "./sampling.ts";
 
 /** The points to run, in the order of sampling. */
-export interface Choice {
+interface Choice {
   points: Point[];
   isPartial: boolean;
   notes: string[];
@@ -51,7 +51,7 @@ function aimAt(globs: readonly string[], points: readonly Point[]): Point[] {
 export function choosePoints(
   plan: SweepPlan,
   faults: readonly Fault[],
-  places: readonly Place[],
+  places: readonly CallPlace[],
   run: SweptRun,
 ): Choice {
   const { only, maxPoints, aim = [] } = plan;

@@ -2,7 +2,7 @@
 import { dirname } from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { count } from "../../base/text.ts";
-import { isOnPath, type Place } from "../points.ts";
+import { type CallPlace, isOnPath } from "../points.ts";
 import type { SweptRun } from "../swept_run.ts";
 import type { PointResult } from "./judging/point_result.ts";
 import type { SweepPlan } from "./plan.ts";
@@ -42,7 +42,7 @@ function writtenFiles(cleanRuns: readonly SweptRun[]): Set<string> {
  */
 export function unseenNotes(
   cleanRuns: readonly SweptRun[],
-  places: readonly Place[],
+  places: readonly CallPlace[],
   { faults, only }: Asked,
 ): string[] {
   const changing = places.filter(({ operation }) => isOnPath(operation) && !["open", "read"].includes(operation));

@@ -2,7 +2,7 @@
 import type { Fault } from "../../model/faults.ts";
 import type { Job } from "../../model/job.ts";
 import type { LanePool } from "../../pool/pool.ts";
-import type { Place, Point } from "../points.ts";
+import type { CallPlace, Point } from "../points.ts";
 import type { RecoveryCommands, SweptRun } from "../swept_run.ts";
 import type { KnownFinding } from "./baseline.ts";
 import type { Finding } from "./judging/findings.ts";
@@ -60,7 +60,7 @@ export interface SweepResult {
   notes: string[];
   faults: readonly Fault[];
   /** The calls of a clean run. */
-  places: readonly Place[];
+  places: readonly CallPlace[];
   outcomes: PointOutcome[];
   /** What a baseline must hold for this sweep to pass. */
   toKnow: KnownFinding[];

@@ -10,7 +10,7 @@ import { MOST_REPLAYS } from "./recovering.ts";
 import type { Runs } from "./runs.ts";
 
 /** What a replay needs of its sweep. */
-export interface Replayer {
+interface Replayer {
   runs: Runs;
   plan: SweepPlan;
   judgeOne(result: PointResult): Finding[];

@@ -27,7 +27,7 @@ const OUTPUT_UNCHECKED: Problem = {
 };
 
 /** How to run a point. */
-export interface PointOptions {
+interface PointOptions {
   recovers?: boolean;
   /** The run's folder, which then outlives it if the pool keeps scratch. */
   keepIn?: string;

@@ -11,14 +11,14 @@ import { groupFindings, isAtLeast } from "./judging/grouping.ts";
 import type { SweepPlan } from "./plan.ts";
 
 /** The findings that remain, one for each cause. */
-export interface Sifted {
+interface Sifted {
   findings: Finding[];
   toKnow: KnownFinding[];
   notes: string[];
 }
 
 /** How much of the command a sweep looked at. */
-export interface Scope {
+interface Scope {
   /** It names only basic faults, and no command for recovery. */
   isBasicSweep: boolean;
   isPartial: boolean;

@@ -2,7 +2,7 @@ import type { ProcessInfo } from "../../process/family.ts";
 import type { ExecCall } from "../../process/linux/exec_call.ts";
 import type { CallAnswer, HeldCall } from "../../process/linux/held_call.ts";
 import type { Note } from "../channel.ts";
-import type { Place, Point } from "../points.ts";
+import type { CallPlace, Point } from "../points.ts";
 import type { FileCall } from "../sentinel/file_calls.ts";
 import type { Hit } from "../swept_run.ts";
 
@@ -48,7 +48,7 @@ export interface FaultDefinition<Own extends Point = Point> {
   /** Throws a Refusal if this system lacks anything else that it needs. */
   checkSystem?(): void;
   /** Its points, given the calls that a clean run makes. */
-  points(places: readonly Place[]): Own[];
+  points(places: readonly CallPlace[]): Own[];
   /** The parts of a point's id that follow the fault's name. By default: operation, subject and count. */
   idParts?(point: Own): (string | number | undefined)[];
 

@@ -1,4 +1,4 @@
-import type { CallPoint, Operation, Place } from "../points.ts";
+import type { CallPlace, CallPoint, Operation } from "../points.ts";
 import type { Hit } from "../swept_run.ts";
 
 const WORDS: Readonly<Record<Operation, [noun: string, preposition: string]>> = {
@@ -16,7 +16,7 @@ const WORDS: Readonly<Record<Operation, [noun: string, preposition: string]>> = 
 };
 
 /** A call in words, such as "write 2 to out.txt". The hit knows the real name of a file whose name varies. */
-export function describeCall({ operation, nth, subject, example }: Place, hit?: Hit): string {
+export function describeCall({ operation, nth, subject, example }: CallPlace, hit?: Hit): string {
   const [noun, preposition] = WORDS[operation];
   return `${noun} ${nth} ${preposition} ${hit?.subject ?? example ?? subject}`;
 }

@@ -6,7 +6,7 @@ import type { SyncEvent } from "../channel.ts";
 import { readWatchedState } from "./watched_state.ts";
 
 /** What the disk holds of a file that has unsynced data. */
-export interface OnDisk {
+interface OnDisk {
   size: number;
   /** The old bytes of what was overwritten, oldest first. */
   overwritten: { offset: number; base64: string }[];

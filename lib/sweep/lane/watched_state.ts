@@ -1,7 +1,7 @@
 import { attempt } from "../../base/files.ts";
 import { digestOf, type EntryState, readFolderState } from "../../isolation/folder_state.ts";
 import { type Area, areaOf, AREAS, nameIn, pathOf } from "../areas.ts";
-import type { Change } from "../swept_run.ts";
+import type { PathChange } from "../swept_run.ts";
 import { unpaddedLength } from "./padding.ts";
 
 /** What is in the watched folders, by name. A file that ends in padding also has what comes before that. */
@@ -34,7 +34,7 @@ export function readStateBefore(runFolder: string): WatchedState {
   return state;
 }
 
-function isAppendedTo(name: string, before: WatchedState, { after }: Change, runFolder: string): boolean {
+function isAppendedTo(name: string, before: WatchedState, { after }: PathChange, runFolder: string): boolean {
   const old = before.get(name)!;
   const { content, size } = old.unpadded ?? old;
   if (!after || after.content === old.content || after.size <= size || after.size < old.size) return false;
@@ -42,10 +42,10 @@ function isAppendedTo(name: string, before: WatchedState, { after }: Change, run
 }
 
 /** How the watched folders differ now from an earlier state, in content or in mode. */
-export function changesSince(before: WatchedState, runFolder: string): [string, Change][] {
+export function changesSince(before: WatchedState, runFolder: string): [string, PathChange][] {
   const after = readWatchedState(runFolder);
   const changes = [...new Set([...before.keys(), ...after.keys()])].sort()
-    .map((name): [string, Change] => [name, { before: before.get(name), after: after.get(name) }])
+    .map((name): [string, PathChange] => [name, { before: before.get(name), after: after.get(name) }])
     .filter(([, { before, after }]) => before?.content !== after?.content || before?.mode !== after?.mode);
 
   // Nobody looks for lost data in the temporary folder.

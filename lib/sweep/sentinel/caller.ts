@@ -11,10 +11,12 @@ const SYMBOLS = {
   getsockopt: { parameters: ["i32", "i32", "i32", "buffer", "buffer"], result: "i32" },
 } as const;
 
-type Symbols = Deno.DynamicLibrary<typeof SYMBOLS>["symbols"];
+type CallerSymbols = Deno.DynamicLibrary<typeof SYMBOLS>["symbols"];
 
 /** The C functions that faults need. Elsewhere than on Linux nothing may call them. */
-export const native: Symbols = Deno.build.os === "linux" ? Deno.dlopen(LIBC_NAME, SYMBOLS).symbols : {} as Symbols;
+export const native: CallerSymbols = Deno.build.os === "linux"
+  ? Deno.dlopen(LIBC_NAME, SYMBOLS).symbols
+  : {} as CallerSymbols;
 
 const PIDFD_OPEN = 434n;
 const PIDFD_GETFD = 438n;

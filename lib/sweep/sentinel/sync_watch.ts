@@ -12,14 +12,14 @@ import { type FileCall, realPathAt } from "./file_calls.ts";
 import { extentOf } from "./writes.ts";
 
 /** A file that was emptied and is being written anew. ext4 flushes it when it is closed. */
-interface Rewrite {
+interface RewrittenFile {
   /** The link under /proc of the descriptor that last wrote to it. */
   descriptor?: string;
   path?: string;
 }
 
 /** A close is not held, so it shows only later: the descriptor is gone, or leads elsewhere. */
-function isClosed({ descriptor, path }: Rewrite): boolean {
+function isClosed({ descriptor, path }: RewrittenFile): boolean {
   return descriptor !== undefined && readLink(descriptor) !== path;
 }
 
@@ -28,7 +28,7 @@ function isClosed({ descriptor, path }: Rewrite): boolean {
  * flushes a file that is renamed over another, and one that was emptied and rewritten once it is closed.
  */
 export class SyncWatch {
-  readonly #rewrites = new Map<number, Rewrite>();
+  readonly #rewrites = new Map<number, RewrittenFile>();
   /** For each file that has unsynced data, how much of it is on the disk. */
   readonly #safeSizes = new Map<number, number>();
 

@@ -3,7 +3,7 @@
 import type { Trace } from "../../points.ts";
 
 /** The parts that paths play in a clean run. */
-export interface Roles {
+interface Roles {
   /** A file that the run deletes. */
   isSource(path: string): boolean;
   /** A file that it leaves with new content. */

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { count } from "../../../base/text.ts";
 import type { EntryState } from "../../../isolation/folder_state.ts";
-import type { Change, Changes } from "../../swept_run.ts";
+import type { Changes, PathChange } from "../../swept_run.ts";
 import type { CleanResult, Goal, VaryingFolder } from "./clean_result.ts";
 
 /** One way in which the watched folders are not as a clean run leaves them. */
@@ -28,7 +28,7 @@ function meetsGoal(state: EntryState | undefined, goal: Goal): boolean {
   return state.type === goal.state.type && state.size >= goal.leastSize;
 }
 
-function lossOf(path: string, { before, after, keptIn }: Change): Flaw {
+function lossOf(path: string, { before, after, keptIn }: PathChange): Flaw {
   const was = `was ${describeState(before!)}`;
   if (keptIn === path) return { kind: "data_loss", path, keptIn, words: `${path} half appended to (${was})` };
 
@@ -55,7 +55,7 @@ function wrongMode(path: string, mode: number, right: number): Flaw {
   };
 }
 
-function flawOf(path: string, change: Change, clean: CleanResult): Flaw | undefined {
+function flawOf(path: string, change: PathChange, clean: CleanResult): Flaw | undefined {
   const { before, after, isGone } = change;
   const goal = clean.goals.get(path);
   if (isGone && goal?.isMoved) {
@@ -75,7 +75,11 @@ function flawOf(path: string, change: Change, clean: CleanResult): Flaw | undefi
   return before ? lossOf(path, change) : litterOf(path, after!, goal);
 }
 
-function varyingFolderFlaws(varying: VaryingFolder, changes: readonly [string, Change][], clean: CleanResult): Flaw[] {
+function varyingFolderFlaws(
+  varying: VaryingFolder,
+  changes: readonly [string, PathChange][],
+  clean: CleanResult,
+): Flaw[] {
   const { folder, contents, leastSize, fewest, most } = varying;
   const added = changes.filter(([, { before, after }]) => !before && after?.type !== "folder");
   const wrong = added.filter(([, { after }]) => contents ? !contents.has(after!.content) : after!.size < leastSize);

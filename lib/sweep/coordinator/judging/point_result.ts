@@ -3,7 +3,7 @@ import type { Problem } from "../../../base/problem.ts";
 import { BASIC_FAULTS } from "../../../model/faults.ts";
 import { FAULT_TABLE } from "../../faults/table.ts";
 import type { Point } from "../../points.ts";
-import type { Change, Ending, SweptRun } from "../../swept_run.ts";
+import type { Ending, PathChange, SweptRun } from "../../swept_run.ts";
 import type { CleanResult } from "./clean_result.ts";
 import { findFlaws, type Flaw, lostSources } from "./damage.ts";
 
@@ -26,7 +26,7 @@ export function claimsSuccess(point: Point, run: SweptRun): boolean {
 }
 
 /** The flaws in what a faulted run changed, or in what became of that during recovery. */
-export function flawsAfter(point: Point, run: SweptRun, list: [string, Change][], clean: CleanResult): Flaw[] {
+export function flawsAfter(point: Point, run: SweptRun, list: [string, PathChange][], clean: CleanResult): Flaw[] {
   const changes = new Map(list);
 
   // A file of its own that the command was not let to delete is no litter, nor are the folders that hold it.

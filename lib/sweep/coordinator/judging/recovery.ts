@@ -7,7 +7,7 @@ import { claimsSuccess, flawsAfter, type PointResult } from "./point_result.ts";
 import { type Stuck, whyStuck } from "./stuck.ts";
 
 /** What recovery made of the damage. */
-export interface Recovered {
+interface Recovered {
   /** The losses that it did not bring back. */
   lost: Flaw[];
   stuck?: Stuck;

@@ -7,7 +7,7 @@ import { escape } from "../../../report/junit.ts";
 import { describeRefusal } from "../../../report/wording.ts";
 import { FAULT_TABLE, pointId } from "../../faults/table.ts";
 import { describeCall } from "../../faults/wording.ts";
-import type { Place } from "../../points.ts";
+import type { CallPlace } from "../../points.ts";
 import type { Finding } from "../judging/findings.ts";
 import { describeEnd } from "../judging/point_result.ts";
 import type { PointOutcome, SweepResult } from "../plan.ts";
@@ -73,7 +73,7 @@ function grid({ faults, places }: SweepResult, cells: readonly Cell[]): string {
     return `<tr><th scope="row">${escape(label)}</th>${parts.map((part) => `<td>${part}</td>`).join("")}</tr>`;
   };
 
-  const byPlace = Map.groupBy(cells, ({ outcome }): Place | undefined => outcome.point.place);
+  const byPlace = Map.groupBy(cells, ({ outcome }): CallPlace | undefined => outcome.point.place);
   const shown = places.length > MOST_ROWS ? places.filter((place) => byPlace.has(place)) : places;
   const rows = [
     ...shown.map((place) => row(describeCall(place), byPlace.get(place))),
