@@ -1,7 +1,9 @@
 // A run of a few files need not read the rest of a large suite. But the guard test always runs, wherever it is.
-import { resolve } from "node:path";
-import { attempt, entryAt } from "../base/files.ts";
+import { dirname, resolve } from "node:path";
+import { attempt, entryAt, isWithin } from "../base/files.ts";
 import type { Project } from "../config/types.ts";
+import { formatOf } from "../formats/table.ts";
+import { markdownFormat } from "../formats/transcript/formats.ts";
 import { stemOf } from "../formats/variants.ts";
 import { C } from "../process/io/calls.ts";
 import { cString, libc } from "../process/libc.ts";
@@ -39,6 +41,11 @@ function fileAt(path: string, files: readonly string[], cwd: string, project: Pr
   return found !== undefined && files.includes(found) ? found : undefined;
 }
 
+/** Markdown in a fixture is no test, and any of the other files may be the one that names that fixture. */
+function mayBeData(file: string, { testsDir }: Project): boolean {
+  return formatOf(file) === markdownFormat && dirname(file) !== testsDir && isWithin(file, testsDir);
+}
+
 /** Of a suite's files, those that a run has to read. Undefined means all. */
 export function pickFiles(files: readonly string[], narrowing: Narrowing, project: Project): string[] | undefined {
   const { paths, cwd, tags, lastFailed } = narrowing;
@@ -52,5 +59,6 @@ export function pickFiles(files: readonly string[], narrowing: Narrowing, projec
   // A listed transcript may have its folders in front of its stem.
   const isGuard = (file: string): boolean =>
     guardTestName === undefined ? mayBeGuard(file, peek(file)) : guardTestName.endsWith(stemOf(file));
-  return files.filter((file) => picked.has(file) || isGuard(file));
+  const chosen = files.filter((file) => picked.has(file) || isGuard(file));
+  return chosen.some((file) => mayBeData(file, project)) ? undefined : chosen;
 }

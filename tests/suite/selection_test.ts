@@ -33,6 +33,15 @@ Deno.test("a run of one file reads no other, but for the guard, however that is 
   assertExit(await project.run(["badguys/tests"]), 1, "test_broken.toml:1");
 });
 
+Deno.test("a run of one file does not take Markdown in a fixture for the guard", async () => {
+  using project = new TempProject(suite(QUICK, {
+    "test_a.toml": PASSING,
+    "test_owner.toml": `fixture = "data"\n${PASSING}`,
+    "data/test_notes.md": "+++\nis_guard = true\n+++\n## Never run\n```console\n$ false\n```\n",
+  }));
+  assertExit(await project.run(["test_a.toml"]), 0, "1 passed");
+});
+
 Deno.test("a guard that fails or is skipped stops the run, unless the config says otherwise", async () => {
   const guard = `[guard]\nguard_test_name = "test_z"\n`;
   using project = new TempProject(
