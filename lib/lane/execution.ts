@@ -164,6 +164,8 @@ export class Execution {
     const plan = job.plan ?? await this.#code!.plan((cleanupPaths) => this.#adopt({ cleanupPaths }));
     if (running.isAborted) return;
     this.#adopt(plan);
+    // What `run` attempted must not be charged to the first step.
+    if (!job.plan) running.collectViolations();
     await runSteps(running, plan.steps);
   }
 

@@ -44,6 +44,8 @@ export async function runSetupList(
   const label = labelOf(running, setup);
   running.record.beginStep(0, `${list} in ${label}`, undefined, list);
   const steps: readonly ParsedStep[] = setup.isCode ? await code!.setupSteps(setup.file, list) : setup[list] ?? [];
+  // What its function attempted must not be charged to the first step.
+  if (setup.isCode) running.collectViolations();
 
   await runSteps(list === "after" ? asIfNotAborted(running) : running, steps, list, label);
   // An error that was thrown must still find its step.

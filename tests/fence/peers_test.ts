@@ -106,12 +106,14 @@ testAsEachUser("no test reaches a socket or a process that is not its own", asyn
   const { prefix, cli } = await handOver(project);
   await using decoys = await startDecoys(project, prefix);
   const table = peerAccidents(decoys, project.root);
-  const code = tsTest("test_code", `run() { try { Deno.kill(${decoys.bystander}); } catch {} return []; }`);
+  const attempt = `try { Deno.kill(${decoys.bystander}); } catch {}`;
+  const code = tsTest("test_code", `run() { ${attempt} return [{ argv: ["true"], name: "blameless" }]; }`);
   project.write(suite(FENCED, { ...filesOf(table), ...code }));
 
   const report = await reportBy(project, cli);
   await checkVerdicts(t, report, table);
   assertFailed(report.test("test_code"), "breach", "by the test itself");
+  assert.doesNotMatch(report.test("test_code").problems[0].message, /blameless/);
   await eventually("the allowed contacts are noted", () => project.read("contacts").includes("allowed_unix"));
   assert.deepEqual(project.read("contacts").trim().split("\n").sort(), ["allowed", "allowed_unix"]);
   assert.ok(isRunning(decoys.bystander));
