@@ -53,6 +53,11 @@ export function isImportOutOfReach(error: unknown): boolean {
   return error instanceof Error && /not in import map|--no-remote/.test(error.message);
 }
 
+/** Deno knows no name for a real-time signal. When one ends a child, it throws an error that holds the number. */
+export function unnamedSignalIn(error: unknown): number | undefined {
+  return Number(String(error).match(/Invalid signal: (\d+)/)?.[1]) || undefined;
+}
+
 /** Lets the event loop run dry while a `nonblocking` foreign function has not returned. */
 export function unrefOperation(promise: Promise<unknown>): void {
   Reflect.get(Deno, Reflect.get(Deno, "internal")).core.unrefOpPromise(promise);

@@ -15,6 +15,7 @@ async function assertPrints(code: string, expected: unknown): Promise<void> {
     "--no-lock",
     "--allow-read",
     "--allow-ffi",
+    "--allow-run",
     "--config",
     decodeURIComponent(config.pathname),
   ];
@@ -83,5 +84,16 @@ Deno.test(
     internals.unrefOperation(call);
     addEventListener("beforeunload", () => { print(isOver); Deno.exit(); });`,
       false,
+    ),
+);
+
+Deno.test(
+  "a real-time signal that ends a child is known by its number",
+  { ignore: Deno.build.os !== "linux" },
+  () =>
+    assertPrints(
+      `const child = new Deno.Command("sh", { args: ["-c", "kill -35 $$"] }).spawn();
+    print(await child.status.catch(internals.unnamedSignalIn));`,
+      35,
     ),
 );

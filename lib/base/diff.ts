@@ -37,10 +37,15 @@ function withAccentsSpelled(line: string): string {
   return line.replace(/\p{M}/gu, (mark) => `\\u${mark.codePointAt(0)!.toString(16).padStart(4, "0")}`);
 }
 
-/** The text around the first difference, if that lies in the part of a long line that the diff leaves out. */
-function hiddenDifference(before: string, after: string): string[] {
+function indexOfDifference(before: string, after: string): number {
   let index = 0;
   while (index < before.length && before[index] === after[index]) index++;
+  return index;
+}
+
+/** The text around the first difference, if that lies in the part of a long line that the diff leaves out. */
+function hiddenDifference(before: string, after: string): string[] {
+  const index = indexOfDifference(before, after);
   const column = index - before.lastIndexOf("\n", index - 1);
   if (column < LINE_LENGTH - 10) return [];
 
@@ -49,9 +54,8 @@ function hiddenDifference(before: string, after: string): string[] {
 }
 
 function firstDifferentLine(before: string, after: string): string[] {
-  let index = 0;
-  while (index < before.length && before[index] === after[index]) index++;
+  const index = indexOfDifference(before, after);
   const start = index === 0 ? 0 : before.lastIndexOf("\n", index - 1) + 1;
-  const lineOf = (text: string): string => text.slice(start, start + 400).split("\n")[0];
+  const lineOf = (text: string): string => text.slice(start, start + LINE_LENGTH).split("\n")[0];
   return ["@@ too different for a diff; the first line that differs @@", `-${lineOf(before)}`, `+${lineOf(after)}`];
 }

@@ -27,6 +27,8 @@ export interface Problem {
   /** The end of the command's output. */
   stdout?: string;
   stderr?: string;
+  /** Which of those two the failed check was on. */
+  checked?: "stdout" | "stderr";
   /** What its terminal showed, in place of those. */
   screen?: string;
   fix: string;

@@ -77,7 +77,9 @@ export class LanePool implements AsyncDisposable {
     }
     const reason = noKernelGuard ?? ready.noKernelGuard;
     if (reason === undefined || this.role === "supervisor") return;
-    if (this.setup.config.safety.mode === "kernel") {
+
+    const { mode } = this.setup.config.safety;
+    if (mode === "kernel") {
       throw new Refusal(
         `safety.mode is "kernel", but the kernel guard is not available: ${reason}`,
         `run on Linux with seccomp allowed, or accept the weaker guard with mode = "auto"`,
@@ -86,7 +88,8 @@ export class LanePool implements AsyncDisposable {
     if (this.noKernelGuard === undefined) this.onNoKernelGuard?.(reason);
     this.noKernelGuard = reason;
     // A failed try at the filter leaves no_new_privs set for good, under which sudo cannot work.
-    if (noKernelGuard === undefined && reason.includes("seccomp")) lane.isUsable = false;
+    const hasTried = noKernelGuard === undefined && mode === "auto" && Deno.build.os === "linux";
+    if (hasTried) lane.isUsable = false;
     if (isFenced) await this.#watchRepo(reason);
   }
 

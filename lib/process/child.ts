@@ -1,6 +1,7 @@
 // A program must see the name that it was called by, but `Deno.Command` always passes the full path. Going through
 // `env` or node:child_process makes every start half as costly again. So under the kernel guard the sentinel, which
 // holds the exec anyway, puts the name back: see `linux/name_restorer.ts`.
+import { unnamedSignalIn } from "../base/deno_internals.ts";
 import { attempt } from "../base/files.ts";
 import { DEFAULT_PATH, findProgram, isExecutable } from "./find_program.ts";
 
@@ -56,10 +57,10 @@ export function spawnByName(
   }
 }
 
-/** How a child ends. Deno knows no name for a real-time signal, and throws its number instead. */
+/** How a child ends, also by a real-time signal. */
 export function statusOf(child: Deno.ChildProcess): Promise<Pick<Deno.CommandStatus, "code" | "signal">> {
   return child.status.catch((error) => {
-    const number = Number(String(error).match(/Invalid signal: (\d+)/)?.[1]);
+    const number = unnamedSignalIn(error);
     if (!number) throw error;
     return { code: 128 + number, signal: `SIG${number}` as Deno.Signal };
   });

@@ -3,16 +3,13 @@ import type { Problem } from "../base/problem.ts";
 import { quote } from "../base/text.ts";
 import type { Paint } from "./output.ts";
 
-const DIFF_HEAD = /^--- .*\n\+\+\+ (.*)\n@@ /m;
-const STREAMS = ["stdout", "stderr"] as const;
+const DIFF_HEAD = /^--- .*\n\+\+\+ .*\n@@ /m;
 
 /** A problem without the fields that only say again what another shows. */
 export function withoutRepeats(problem: Problem): Problem {
-  const subject = problem.details?.match(DIFF_HEAD)?.[1];
-  const stream = STREAMS.find((name) => name === subject || problem.summary.startsWith(`${name} `)) ??
-    (subject === "output" || problem.summary.startsWith("output ") ? "stdout" : undefined);
+  const { checked: stream, details = "" } = problem;
 
-  if (subject !== undefined) {
+  if (DIFF_HEAD.test(details)) {
     const rest = stream ? { ...problem, [stream]: undefined } : problem;
     return problem.kind === "assertion" ? { ...rest, expected: undefined, actual: undefined } : rest;
   }

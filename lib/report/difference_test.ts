@@ -8,7 +8,8 @@ import { describeProblem } from "./wording.ts";
 
 async function problemOf(matcher: Matcher, stdout: string): Promise<Problem> {
   const content = Capture.of(stdout);
-  return { ...(await checkMatcher(matcher, content, "stdout"))!, stdout: content.tail(), stderr: "a warning" };
+  const found = await checkMatcher(matcher, content, "stdout");
+  return { ...found!, checked: "stdout", stdout: content.tail(), stderr: "a warning" };
 }
 
 Deno.test("a mismatch shows the output once, and keeps the other stream", async () => {

@@ -1,13 +1,13 @@
 import { isUtf8 } from "node:buffer";
 import { dirname } from "node:path";
 import { TestFailure } from "../base/problem.ts";
+import { spellBytes } from "../base/spelling.ts";
 import { folderChanges, readFolderState } from "../isolation/folder_state.ts";
 import { tooLarge } from "../model/matcher.ts";
 import type { ParsedStep } from "../model/plan.ts";
 import { type RecordedOutput, withPlaceholders } from "../model/recording.ts";
 import type { Content } from "../process/capture.ts";
 import { isSilent, stackTraceIn } from "./checks/explanation.ts";
-import { spellBytes } from "./checks/snapshot.ts";
 import type { StepContext } from "./context.ts";
 
 /** Longer output would bury the rest of the test. */

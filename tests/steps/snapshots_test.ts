@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "npm:fast-check@5.0.1";
-import { spellBytes } from "../../lib/steps/checks/snapshot.ts";
+import { spellBytes } from "../../lib/base/spelling.ts";
 import { assertExit, assertFailed, assertPassed } from "../support/assertions.ts";
 import { QUICK } from "../support/cases.ts";
 import { suite, TempProject } from "../support/project.ts";

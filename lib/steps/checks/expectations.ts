@@ -13,6 +13,9 @@ import { checkSnapshot } from "./snapshot.ts";
 
 const CANNOT_START_CODES = [126, 127];
 
+/** For `output`, both streams are captured as stdout. */
+const STREAM_OF_PART: Record<string, Mismatch["checked"]> = { stdout: "stdout", stderr: "stderr", output: "stdout" };
+
 /** Applies a whole matcher. `part` names the content in a snapshot's file name, and `subject` in messages. */
 export async function checkContent(
   test: StepContext,
@@ -22,8 +25,10 @@ export async function checkContent(
   subject: string = part,
 ): Promise<Mismatch | undefined> {
   if (matcher === undefined) return undefined;
-  return await checkMatcher(matcher, content, subject) ??
+
+  const found = await checkMatcher(matcher, content, subject) ??
     (checksOf(matcher).snapshot ? await checkSnapshot(test, content, part) : undefined);
+  return found && { ...found, checked: STREAM_OF_PART[part] };
 }
 
 function describeSurprise({ code, signal }: Exit): string {

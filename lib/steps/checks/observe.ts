@@ -1,3 +1,4 @@
+import { spellBytes } from "../../base/spelling.ts";
 import { clip, shellLine } from "../../base/text.ts";
 import { type ComparedPart, comparedParts } from "../../model/comparison.ts";
 import type { Observation, ObservedFiles } from "../../model/job.ts";
@@ -6,7 +7,6 @@ import type { Command } from "../../process/command.ts";
 import { lineWindows } from "../../process/line_windows.ts";
 import type { StepContext } from "../context.ts";
 import { observeFiles } from "./observe_files.ts";
-import { spellBytes } from "./snapshot.ts";
 
 const MOST_KEPT_BYTES = 1024 * 1024;
 

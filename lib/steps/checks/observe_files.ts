@@ -1,10 +1,10 @@
 // Keeps what a test's files are like, for a comparison of targets.
 import { dirname } from "node:path";
 import { attempt } from "../../base/files.ts";
+import { spellBytes } from "../../base/spelling.ts";
 import { type EntryState, readFolderState } from "../../isolation/folder_state.ts";
 import type { ObservedFile, ObservedFiles } from "../../model/job.ts";
 import type { StepContext } from "../context.ts";
-import { spellBytes } from "./snapshot.ts";
 
 /** Larger files, and those past the budget of a test, are known by their hash alone. */
 const MOST_BYTES_EACH = 1024 * 1024;

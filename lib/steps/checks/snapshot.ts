@@ -8,8 +8,6 @@ import { type Mismatch, tooLarge } from "../../model/matcher.ts";
 import type { Content } from "../../process/capture.ts";
 import type { StepContext } from "../context.ts";
 
-export { spellBytes };
-
 function accessing<T>(verb: string, shown: string, operation: () => T): T {
   try {
     return operation();
