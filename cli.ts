@@ -15,8 +15,12 @@ else {
   // A guess that tests will be run: it is `run`, a flag or a path. A wrong one costs only time.
   if (/^run$|^-(?!h$|-help$|-version$)|[./]/.test(first)) spawnEarlyLane();
   if (first === "exec") await import("./lib/exec/front/ignored_signals.ts");
+  const dismissEarlyKeeper = first === "exec" && Deno.args.includes("--")
+    ? (await import("./lib/exec/front/start_keeper.ts")).startKeeperEarly()
+    : undefined;
 
   const code = await (await import("./lib/cli/main.ts")).main(Deno.args);
   await dismissEarlyLane();
+  await dismissEarlyKeeper?.();
   Deno.exit(code);
 }

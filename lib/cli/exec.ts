@@ -13,7 +13,8 @@ import { FENCE_KEYS } from "../fence/schema.ts";
 import { FENCE_MODES, type FenceSettings, mergeFence, NO_FENCE } from "../fence/settings.ts";
 import { validate } from "../input/validate.ts";
 import { refuseNesting } from "../pool/nesting.ts";
-import { DEFAULT_PATH } from "../process/find_program.ts";
+import { DEFAULT_PATH, isExecutable } from "../process/find_program.ts";
+import { cString, libc } from "../process/libc.ts";
 import { stderr } from "../report/output.ts";
 import { describeRefusal } from "../report/wording.ts";
 import { surveyPolicy } from "../safety/policy.ts";
@@ -113,6 +114,11 @@ function fenceFrom(flags: Flags, here: string): Partial<FenceSettings> {
   };
 }
 
+/** Most files that a survey tries are missing, and libc says so without the cost of an exception. */
+function canRun(path: string): boolean {
+  return libc.access(cString(path), 0) === 0 && isExecutable(path);
+}
+
 function ordersFor(argv: string[], flags: Flags, cwd: string): Omit<Orders, "frontPid" | "ignoredSignals"> {
   const rules = (flag: "prohibit" | "allow" | "expect-daemon"): string[] =>
     checked(flag, flags[flag], (rule, label) => validate(rulesSchema, [rule], { label }));
@@ -133,7 +139,7 @@ function ordersFor(argv: string[], flags: Flags, cwd: string): Omit<Orders, "fro
     cwd,
     repo,
     ownership: ownershipAt({ cwd, root, repo }, fence),
-    policy: surveyPolicy(safety, Deno.env.get("PATH") ?? DEFAULT_PATH),
+    policy: surveyPolicy(safety, Deno.env.get("PATH") ?? DEFAULT_PATH, canRun),
     safety,
     killGraceSeconds: config.suite.killGraceSeconds,
     timeoutSeconds: timeoutFrom(flags.timeout),

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { HAS_KERNEL_GUARD } from "../guards/support.ts";
-import { assertHas } from "../support/assertions.ts";
+import { HAS_KERNEL_GUARD, hasPrograms } from "../guards/support.ts";
+import { assertExit, assertHas } from "../support/assertions.ts";
+import { CLI, start, TempProject } from "../support/project.ts";
 import { ExecProject, kindsOf } from "./support.ts";
 
 const ignore = !HAS_KERNEL_GUARD;
@@ -84,4 +85,35 @@ Deno.test("the flag that a breach names allows it, and report mode only notes it
   const noted = await project.script("echo y >tracked; touch ~/a ~/b", ["--fence", "report"], options);
   assert.deepEqual([noted.code, noted.problems, noted.notes!.length, project.read("app/tracked")], [0, [], 2, "y\n"]);
   assertHas(noted.stderr, "--- NOTE:", "--write for each of these paths");
+});
+
+Deno.test("what the command owns is checked anew for each call", { ignore }, async () => {
+  using project = new TempProject({ "victim/file": "kept\n" });
+  // First a symlink takes the place of a folder of the command's, and then a stranger's folder does.
+  const wait = (file: string) => `i=0; until [ -e ${file} ] || [ $i -gt 1200 ]; do sleep 0.05; i=$((i + 1)); done`;
+  const script = `mkdir -p a/in b; echo x > a/in/file; rm -r a/in; ln -s ../victim a/in; echo x > a/in/file
+    echo x > b/file; echo > b/ready; ${wait("b/theirs")}; echo x > b/theirs; echo x > b/file; true`;
+  const stranger = `${wait("b/ready")}; mkdir new; echo kept | tee new/file > new/theirs; mv b old; mv new b`;
+
+  const [ran] = await Promise.all([
+    start([...CLI, "exec", "--", "sh", "-c", script], project.root).finished,
+    start(["sh", "-c", stranger], project.root).finished,
+  ]);
+  assertExit(ran, 1, "victim/file", "b/theirs");
+  for (const file of ["victim/file", "b/theirs", "b/file"]) assert.equal(project.read(file), "kept\n");
+});
+
+const canChroot = !ignore && hasPrograms("unshare", "perl") &&
+  (await start(["unshare", "-r", "true"], "/").finished).code === 0;
+
+Deno.test("after chroot, a path starts from the new root", { ignore: !canChroot }, async () => {
+  using project = new TempProject();
+  // Read from the old root, this is a file in the command's own folder.
+  const path = project.path("made/file");
+  project.write({ [`jail${path}`]: "kept\n" });
+
+  const program = `mkdir "made"; chroot "jail" or die; open my $file, ">", $ARGV[0]`;
+  const ran = await start([...CLI, "exec", "--", "unshare", "-r", "perl", "-e", program, path], project.root).finished;
+  assertExit(ran, 1, `jail${path}`);
+  assert.equal(project.read(`jail${path}`), "kept\n");
 });

@@ -45,6 +45,7 @@ node_modules/agent/claude real-installed
 vendor/node_modules/agent/claude real-vendored
 venv/bin/aider real-venv
 env kiro-cli real-not-installed
+env PATH="/absent:$PATH" perl -e 'exec "absent-tool", "x"; exec "kiro-cli", "real-second-search"'
 true`);
 
     const mocks = ["tracked", "written", "in-shell", "interpreted", "linked", "function"];
@@ -59,6 +60,7 @@ true`);
       "vendored",
       "venv",
       "not-installed",
+      "second-search",
     ];
     assert.deepEqual(blocked(report), real.map((name) => `prohibited real-${name}`).sort());
     assert.doesNotMatch(report.output, /DECOY/);

@@ -1,35 +1,16 @@
 import { Refusal } from "../../base/errors.ts";
-import { entryCommand } from "../../base/locate.ts";
-import { ownChildren } from "../../pool/spawn.ts";
 import { LaneProcesses } from "../../pool/strays.ts";
 import { endProcesses } from "../../process/family.ts";
-import { libc } from "../../process/libc.ts";
-import { Channel, openChannel } from "../channel.ts";
 import { isStopped } from "../posix.ts";
-import type { ExecResult, KeeperMessage, Orders, SignalNotice } from "../protocol.ts";
-import { suppressUpdateCheck } from "../update_check.ts";
+import type { ExecResult, Orders } from "../protocol.ts";
 import { IGNORED_SIGNALS } from "./ignored_signals.ts";
 import { numberOf, SignalRelay, suffer } from "./job_control.ts";
-
-type ToKeeper = Channel<KeeperMessage, Orders | SignalNotice>;
+import { startKeeper, type ToKeeper } from "./start_keeper.ts";
 
 /** How a run went, as the front saw it. */
 export interface FrontResult extends ExecResult {
   /** The command died of a SIGINT to the whole job, as from Ctrl-C. */
   diedOfCtrlC: boolean;
-}
-
-/** The keeper inherits all that the command is to have: descriptors, environment and process group. */
-function startKeeper(): { keeper: Deno.ChildProcess; channel: ToKeeper } {
-  const [ours, theirs] = openChannel();
-  const channel: ToKeeper = new Channel(ours);
-
-  suppressUpdateCheck();
-  const [program, ...args] = [...entryCommand("keeper"), String(theirs)];
-  const keeper = new Deno.Command(program, { args, stdin: "inherit", stdout: "inherit", stderr: "inherit" }).spawn();
-  ownChildren.add(keeper.pid);
-  libc.close(theirs);
-  return { keeper, channel };
 }
 
 /** Waits for the keeper's result; undefined if it dies without one. */

@@ -39,9 +39,13 @@ async function guard(orders: Orders, front: ToFront, starter: Worker): Promise<E
     return { exitCode: CANNOT_START.notFound, problems: [startProblem(name, path, ERRNO.ENOENT)], notes: [] };
   }
 
-  const raised = await raiseKernelGuard(starter, safety.mode === "portable" ? undefined : guards.watchlist);
+  const [raised, dismissWatchdog] = await Promise.all([
+    raiseKernelGuard(starter, safety.mode === "portable" ? undefined : guards.watchlist),
+    postWatchdog(),
+  ]);
   if (typeof raised === "string") {
     if (safety.mode === "kernel") {
+      await dismissWatchdog?.();
       throw new Refusal(
         `safety.mode is "kernel", but the kernel guard is not available: ${raised}`,
         `run on Linux with seccomp allowed, or accept the weaker guard with mode = "auto"`,
@@ -51,7 +55,6 @@ async function guard(orders: Orders, front: ToFront, starter: Worker): Promise<E
   }
 
   const listener = typeof raised === "number" ? new Listener(raised) : undefined;
-  const dismissWatchdog = await postWatchdog();
   // A relative path stays so, since a script sees it as $0.
   const exit = new Run(orders, front, guards, listener, starter, name.includes("/") ? name : path).finish();
   await dismissWatchdog?.();
