@@ -3,7 +3,7 @@ import { dismissEarlyLane, spawnEarlyLane } from "./lib/pool/spawn.ts";
 
 const [first = "run", second] = Deno.args;
 
-// The bundle starts its other programs by running itself, since a compiled binary has no other way.
+// A compiled binary starts its other programs by running itself. From source, this has Deno fetch their packages.
 const ENTRIES = {
   lane: () => import("./lib/entry/lane.ts"),
   shim: () => import("./lib/entry/shim.ts"),

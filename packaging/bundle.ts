@@ -9,6 +9,19 @@ import { bundledLicences } from "./licences.ts";
 /** Where the npm package and the compiled binary take their code from. */
 export const DIST: string = join(ROOT, "dist");
 
+/**
+ * The files to make, by what runs them. Built as one, they would be cut into every piece that two of them share, and
+ * each file costs a quarter of a millisecond to load.
+ */
+const PROGRAMS: readonly Readonly<Record<string, string>>[] = [
+  { cli: "cli.ts" },
+  // Test code must get the same classes as its lane has.
+  { lane: "lib/entry/lane.ts", mod: "mod.ts", testutil: "testutil/mod.ts" },
+  { sentinel: "lib/entry/sentinel.ts" },
+  { keeper: "lib/entry/keeper.ts", starter: "lib/entry/starter.ts", shim: "lib/entry/shim.ts" },
+  Object.fromEntries(Object.keys(ON_DEMAND).map((name) => [name, `lib/deps/${name}.ts`])),
+];
+
 /** The bundler labels each package's code with its path in the cache, which names the builder's home and registry. */
 function dropCachePaths(text: string): string {
   return text
@@ -22,29 +35,33 @@ function hideLateImports(text: string): string {
   return text.replace(/\bimport\(("\.\/[\w-]+\.js")\)/g, "import(String($1))");
 }
 
-/** Writes the bundle to a folder, in place of what was there. All its files lie side by side, and find each other so. */
-export async function bundle(folder: string): Promise<void> {
-  const entries = workFolder("badguys-entries-");
-  const sources = {
-    cli: "cli.ts",
-    sentinel: "lib/entry/sentinel.ts",
-    starter: "lib/entry/starter.ts",
-    mod: "mod.ts",
-    testutil: "testutil/mod.ts",
-    ...Object.fromEntries(Object.keys(ON_DEMAND).map((name) => [name, `lib/deps/${name}.ts`])),
-  };
+/** cli.ts can become one of the programs in `entry/`. Those are built apart, under the same names. */
+function pointAtPrograms(text: string): string {
+  return text.replace(/\bimport\("[^"]*\/lib\/entry\/(\w+)\.ts"\)/g, 'import("./$1.js")');
+}
+
+async function buildProgram(sources: Readonly<Record<string, string>>, folder: string): Promise<void> {
   // The bundler mirrors the folders of its entries, so they are gathered in one.
+  const entries = workFolder("badguys-entries-");
   const paths = Object.entries(sources).map(([name, source]) => {
     const path = join(entries, `${name}.ts`);
     Deno.writeTextFileSync(path, `export * from ${JSON.stringify(join(ROOT, source))};\n`);
     return path;
   });
+
+  const leftOut = "cli" in sources ? ["--external", "./lib/entry/*"] : [];
+  await deno("bundle", "--quiet", "--platform=deno", "--code-splitting", ...leftOut, "--outdir", folder, ...paths);
+}
+
+/** Writes the bundle to a folder, in place of what was there. All its files lie side by side, and find each other so. */
+export async function bundle(folder: string): Promise<void> {
   removeTree(folder);
-  await deno("bundle", "--quiet", "--platform=deno", "--code-splitting", "--outdir", folder, ...paths);
+  for (const sources of PROGRAMS) await buildProgram(sources, folder);
   for (const { name } of entriesOf(folder)) {
     const file = join(folder, name);
-    Deno.writeTextFileSync(file, hideLateImports(dropCachePaths(Deno.readTextFileSync(file))));
+    Deno.writeTextFileSync(file, hideLateImports(pointAtPrograms(dropCachePaths(Deno.readTextFileSync(file)))));
   }
+
   for (const name of ["config.schema.json", "test.schema.json", "setup.schema.json"]) {
     Deno.copyFileSync(join(ROOT, "schemas", name), join(folder, name));
   }

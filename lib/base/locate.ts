@@ -50,11 +50,10 @@ export function cliCommand(): string[] {
   return Deno.build.standalone ? [Deno.execPath()] : denoRun(pathOf(isSource ? "../../cli.ts" : "./cli.js"));
 }
 
-/** The command that starts one of the other programs. From source, a file of its own spares Deno reading the rest. */
+/** The command that starts one of the other programs. */
 export function entryCommand(entry: "lane" | "shim" | "keeper"): string[] {
-  return isSource && !Deno.build.standalone
-    ? denoRun(pathOf(`../entry/${entry}.ts`))
-    : [...cliCommand(), ENTRY_FLAG, entry];
+  if (Deno.build.standalone) return [...cliCommand(), ENTRY_FLAG, entry];
+  return denoRun(pathOf(isSource ? `../entry/${entry}.ts` : `./${entry}.js`));
 }
 
 /** The arguments that an entry was given. */
