@@ -1,5 +1,5 @@
 // Turns a list of calls into the program by which the kernel decides what to hold.
-import { type CallName, type NumberedCall, numberedCalls } from "./call_table.ts";
+import { type CallName, numberedCalls } from "./call_table.ts";
 
 /** A test of one argument, by its position. All but `isSet` look at its lower 32 bits. */
 type ArgumentTest =
@@ -66,20 +66,20 @@ function compileWatch({ when, andNull }: Watch): Instruction[] {
 }
 
 /** Each call has a block of its own, so that one can look at its arguments without disturbing the others. */
-function compileCall({ name, number }: NumberedCall, watchlist: Watchlist): Instruction[] {
-  const watches = watchlist.filter((watch) => watch.name === name);
-  if (watches.length === 0) return [];
-  return whenEqual(number, [...watches.flatMap(compileWatch), ALLOW]);
+function compileBlocks(watchlist: Watchlist): Map<CallName, Instruction[]> {
+  const byName = [...Map.groupBy(watchlist, ({ name }) => name)];
+  return new Map(byName.map(([name, watches]) => [name, [...watches.flatMap(compileWatch), ALLOW]]));
 }
 
 /** The filter for a machine. A program of an unknown architecture is killed rather than left unwatched. */
 export function compileFilter(watchlist: Watchlist, machine: typeof Deno.build.arch = Deno.build.arch): Instruction[] {
+  const blocks = compileBlocks(watchlist);
   const program: Instruction[] = [[BPF.load, 0, 0, OFFSET.arch]];
 
   for (const [arch, calls] of Map.groupBy(numberedCalls(machine), (call) => call.arch)) {
     program.push(...whenEqual(arch, [
       [BPF.load, 0, 0, OFFSET.number],
-      ...calls.flatMap((call) => compileCall(call, watchlist)),
+      ...calls.flatMap(({ name, number }) => blocks.has(name) ? whenEqual(number, blocks.get(name)!) : []),
       ALLOW,
     ]));
   }
