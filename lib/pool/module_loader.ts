@@ -22,6 +22,9 @@ export class ModuleLoader {
   /** Whether a batch has run out of time. Its files may each be within theirs. */
   #isSlow = false;
 
+  /** The files of batches that used up their lane. Trying again would cost a lane for each of their tests. */
+  readonly #loadsAlone = new Set<string>();
+
   constructor(private readonly pool: LanePool, private readonly signal: AbortSignal) {}
 
   /** Imports files into a lane that has room. */
@@ -31,12 +34,15 @@ export class ModuleLoader {
 
   /** Makes the lane that is next in line hold a file, by importing a batch of those that are to run next. */
   async preload(file: string, upcoming: () => readonly string[]): Promise<LoadOutcome["problems"]> {
-    if (this.#isSlow) return [];
+    if (this.#isSlow || this.#loadsAlone.has(file)) return [];
     const outcome = await this.pool.use(async (lane) => {
       const held = this.#held.get(lane);
-      return held?.has(file)
-        ? { problems: [] }
-        : await this.#loadInto(lane, upcoming().filter((one) => !held?.has(one)));
+      if (held?.has(file)) return { problems: [] };
+
+      const batch = upcoming().filter((one) => !held?.has(one));
+      const loaded = await this.#loadInto(lane, batch);
+      if (loaded && !lane.isUsable) batch.forEach((one) => this.#loadsAlone.add(one));
+      return loaded;
     });
     return outcome ? withoutSlowness(outcome.problems) : await this.preload(file, upcoming);
   }
