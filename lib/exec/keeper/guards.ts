@@ -99,10 +99,11 @@ export class Guards implements Disposable {
 
   #decideStart(start: Start): CallAnswer | undefined {
     // Most starts are a search of PATH that misses.
-    const isMissing = readLink(start.path) === undefined && errno() === ERRNO.ENOENT;
+    const target = readLink(start.path);
+    const isMissing = target === undefined && errno() === ERRNO.ENOENT;
     if (!isMissing) this.#names.noteStart(start);
 
-    const verdict = isMissing ? this.#rules.judgeMiss(start) : this.#rules.judge(start);
+    const verdict = isMissing ? this.#rules.judgeMiss(start) : this.#rules.judge(start, target);
     if (!verdict) return undefined;
 
     // A missing program may be blocked too, and its problem needs a name.

@@ -30,10 +30,10 @@ export class SuiteRules {
 
   constructor(private readonly policy: Policy, private readonly mocks: Mocks) {}
 
-  /** Judges a program that a process is about to become. */
-  judge(start: Start): Verdict | undefined {
+  /** Judges a program that a process is about to become. `target` is where its path leads, if that is a symlink. */
+  judge(start: Start, target: string | undefined): Verdict | undefined {
     const { path } = start;
-    return this.policy.judge({ path, name: path, args: () => start.argv().slice(1) }, this.#viewpoint(start));
+    return this.policy.judge({ path, name: path, args: () => start.argv().slice(1) }, this.#viewpoint(start, target));
   }
 
   /**
@@ -44,12 +44,12 @@ export class SuiteRules {
     if (this.#harmlessMiss && goesOnFrom(this.#harmlessMiss, start)) return undefined;
 
     const before = this.#matchedRules;
-    const verdict = this.judge(start);
+    const verdict = this.judge(start, undefined);
     this.#harmlessMiss = verdict || this.#matchedRules > before ? undefined : start;
     return verdict;
   }
 
-  #viewpoint(start: Start): Viewpoint {
+  #viewpoint(start: Start, target: string | undefined): Viewpoint {
     const absolute = (path: string): string => pathSeenBy(start.pid, path);
     const searchPath = (): string => start.variable("PATH") ?? DEFAULT_PATH;
     const find = (name: string, path = searchPath()): string | undefined => findProgram(name, path, absolute(""));
@@ -66,7 +66,7 @@ export class SuiteRules {
 
     return {
       absolute,
-      readLink,
+      readLink: (path) => path === start.path ? target : readLink(path),
       lookUp: (name, changedPath) => {
         // Whatever a wrapper finds comes back as a start of its own, and is judged in full then.
         if (this.policy.rulesFor(programName(name)).length === 0) return `${NOWHERE}/${name}`;

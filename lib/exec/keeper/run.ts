@@ -12,8 +12,10 @@ import { CANNOT_START, startProblem, WrappedCommand } from "./command.ts";
 import type { Guards } from "./guards.ts";
 import { awaitLeaks, endFamily, type Leak, leakProblems, timeoutProblem } from "./leaks.ts";
 
-/** How long the loop answers calls before it looks at the command and the front. */
-const TURN_MS = 10;
+/** The loop looks at the command and the front when no call has come for this long. */
+const IDLE_MS = 10;
+/** It does so this often while calls keep coming, since the next one has to wait meanwhile. */
+const TURN_MS = 50;
 /** How often the process table may be read. No call is answered meanwhile. */
 const TABLE_SECONDS = 0.05;
 
@@ -56,12 +58,12 @@ export class Run {
   }
 
   #answerCalls(): void {
-    if (!this.listener) return sleepSync(TURN_MS / 1000);
+    if (!this.listener) return sleepSync(IDLE_MS / 1000);
 
     // This clock is the cheapest to read. If it jumps, a turn only ends early.
     const turn = Math.floor(Date.now() / TURN_MS);
     do {
-      const call = this.listener.receive(TURN_MS);
+      const call = this.listener.receive(IDLE_MS);
       if (!call) return;
       this.listener.answer(this.guards.decide(call));
     } while (Math.floor(Date.now() / TURN_MS) === turn);

@@ -87,6 +87,9 @@ export function resolvePath(pid: number, name: BytePath, followsLast: boolean, f
   const start = isAbsolute ? rootOf(pid) : resolveDescriptor(pid, folder, true);
   if (start.error) return start;
 
+  // `rm -r` names each entry from its open folder, and one step of the walk is the cheapest answer.
+  if (!name.includes("/")) return walk(pid, start, name, followsLast);
+
   const path = isAbsolute && start === ROOT ? name : childOf(start.path, name);
   return plainPlace(path) ?? walk(pid, start, name, followsLast);
 }
@@ -129,6 +132,7 @@ function walk(pid: number, start: Place, name: BytePath, followsLast: boolean): 
 
 /** Last first, to be taken off the end. */
 function partsOf(path: BytePath): string[] {
+  if (!path.includes("/")) return [path];
   return path.split("/").filter((part) => part !== "").reverse();
 }
 

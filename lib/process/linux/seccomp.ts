@@ -77,10 +77,13 @@ export class Listener {
 
   /** Answers the last call. Without an answer it goes ahead. */
   answer(answer: CallAnswer | undefined): void {
-    this.#response[0] = this.#request[0];
+    const words = this.#responseWords;
+    // The call's id goes over in halves, since reading a bigint allocates.
+    words[0] = this.#requestWords[0];
+    words[1] = this.#requestWords[1];
     this.#response[1] = answer && "returns" in answer ? BigInt(answer.returns) : 0n;
-    this.#responseWords[4] = answer && "error" in answer ? -answer.error : 0;
-    this.#responseWords[5] = answer ? 0 : GO_AHEAD;
+    words[4] = answer && "error" in answer ? -answer.error : 0;
+    words[5] = answer ? 0 : GO_AHEAD;
     while (libc.ioctl(this.descriptor, IOCTL.send, this.#response) < 0 && errno() === ERRNO.EINTR);
   }
 }
