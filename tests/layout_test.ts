@@ -30,7 +30,7 @@ const ORDER = [
   "cli",
   "entry",
 ];
-const COORDINATOR_ONLY = ["pool", "formats", "suite", "report"];
+const COORDINATOR_ONLY = ["pool", "formats", "suite", "report", "parity", "audit", "bugfix", "cli"];
 const LANE_ONLY = ["steps", "lane"];
 const MOST_FILES = 25;
 
