@@ -133,7 +133,9 @@ export class UnitRunner {
 
     const hasEvidence = result.status === "failed" && folders.length > 0;
     const kept = hasEvidence ? this.#evidence.keep(result.name, folders.at(-1)!) : undefined;
-    if (!this.services.pool.setup.keepScratch) { for (const folder of folders) attempt(() => removeTree(folder)); }
+    if (!this.services.pool.setup.keepScratch) {
+      for (const folder of folders) attempt(() => removeTree(folder));
+    }
     if (!kept) return result;
 
     const notes = kept.notes.length > 0 ? [...result.notes ?? [], ...kept.notes] : result.notes;

@@ -86,7 +86,9 @@ export class Tester {
   /** Runs failed tests again, and returns those that still do not pass. The rest are flaky. */
   async confirm(failures: readonly TestCase[], earlier: TestRun, logName: string): Promise<TestCase[]> {
     const open = failures.filter((test) => !this.isFlaky(test));
-    if (open.length > 0) { for (const test of await this.passingAmong(open, earlier, logName)) this.noteFlaky(test); }
+    if (open.length > 0) {
+      for (const test of await this.passingAmong(open, earlier, logName)) this.noteFlaky(test);
+    }
 
     return open.filter((test) => !this.isFlaky(test));
   }

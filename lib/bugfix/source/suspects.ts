@@ -69,7 +69,9 @@ function reachableFrom(file: string, tree: SourceTree): Map<string, number> {
     file.endsWith(".go")
       ? other.endsWith(".go") && dirname(other) === dirname(file)
       : /\/(?:lib|main)\.rs$/.test(other);
-  if (/\.(?:go|rs)$/.test(file)) { for (const other of tree.files.filter(isInScope)) distances.set(other, 1); }
+  if (/\.(?:go|rs)$/.test(file)) {
+    for (const other of tree.files.filter(isInScope)) distances.set(other, 1);
+  }
 
   for (const [importer, distance] of distances) {
     for (const imported of tree.importsOf(importer)) {
