@@ -5,6 +5,9 @@ export interface Timer {
   _destroyed?: boolean;
 }
 
+/** The pool of threads on which Deno parses modules and does asynchronous file operations. Idle ones end. */
+export const THREAD_POOL = { size: 32, threadName: "tokio-runtime-w", idleSeconds: 10 } as const;
+
 type TimerMethod = (this: Timer, ...args: unknown[]) => unknown;
 
 /**

@@ -97,3 +97,21 @@ Deno.test(
       35,
     ),
 );
+
+Deno.test("the pool of threads has the size and the name that the fence counts on", {
+  ignore: Deno.build.os !== "linux",
+}, () =>
+  assertPrints(
+    `import { isPoolCrowded } from ${JSON.stringify(import.meta.resolve("../fence/threads.ts"))};
+    const { size, threadName } = internals.THREAD_POOL;
+    const { pause } = Deno.dlopen("libc.so.6", { pause: { parameters: [], result: "i32", nonblocking: true } }).symbols;
+    for (let calls = 0; calls < 2 * size; calls++) pause();
+
+    // A thread gets its name only once it runs.
+    const names = new Deno.Command("sh", { args: ["-c", "grep -lx " + threadName + " /proc/$PPID/task/*/comm | wc -l"] });
+    const named = () => Number(new TextDecoder().decode(names.outputSync().stdout));
+    for (const end = Date.now() + 20_000; named() < size && Date.now() < end;);
+    print([named() === size, isPoolCrowded()]);
+    Deno.exit();`,
+    [true, true],
+  ));

@@ -78,9 +78,9 @@ export function widenFence(running: RunningJob): void {
 }
 
 /** Call it before test code runs. The lane loses FFI for good, and is inside the fence until `actForTest(false)`. */
-export function fenceInTestCode({ fence }: LaneServices): void {
+export function fenceInTestCode({ fence, progress, setup }: LaneServices): void {
   if (hasFfi) giveUpFfi();
   hasFfi = false;
-  if (fence) retireOldThreads();
+  if (fence) retireOldThreads((seconds) => progress.allow(seconds + setup.config.suite.timeoutSeconds));
   actForTest(true);
 }

@@ -4,6 +4,7 @@ import { entryArgs } from "../base/locate.ts";
 import { now } from "../base/time.ts";
 import { OwnershipChannel } from "../fence/channel.ts";
 import { ACTS_FOR_TEST } from "../fence/own_work.ts";
+import { isPoolCrowded } from "../fence/threads.ts";
 import { sharedEnv } from "../isolation/environment.ts";
 import { timeoutOf } from "../model/job.ts";
 import {
@@ -91,7 +92,7 @@ async function openLane(
   const hasKernelGuard = noKernelGuard === undefined;
   if (hasKernelGuard) useNameSlot(nameSlot);
   const pathAdditions = isGuarded ? preparePath(setup, policy, hasKernelGuard, env.DENO_DIR) : undefined;
-  progress.send({ type: "ready", noKernelGuard });
+  progress.send({ type: "ready", noKernelGuard, isCrowded: hasKernelGuard && setup.isFenced && isPoolCrowded() });
   return {
     setup,
     laneDir,

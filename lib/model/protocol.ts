@@ -45,10 +45,17 @@ export interface LaneAnswers {
   run: Outcome;
 }
 
+/** How a lane's start went. */
+export interface Readiness {
+  /** Why it has no kernel guard, if it has none. */
+  noKernelGuard?: string;
+  /** It has so many threads from before its fence that test code would have to wait for them to end. */
+  isCrowded: boolean;
+}
+
 /** What a lane says, one line of JSON each. */
 export type LaneMessage =
-  /** `noKernelGuard` is the reason, when there is none. */
-  | { type: "ready"; noKernelGuard?: string }
+  | { type: "ready" } & Readiness
   /** The lane is stuck if it has not answered in this time. */
   | { type: "deadline"; seconds: number }
   | { type: "teardown"; teardown: TeardownState }

@@ -8,6 +8,7 @@ import {
   type LaneMessage,
   type LaneRole,
   type LaneSetup,
+  type Readiness,
   type Request,
 } from "../model/protocol.ts";
 import { statusOf } from "../process/child.ts";
@@ -157,10 +158,10 @@ export class Lane {
     return reply ?? await this.#gone;
   }
 
-  /** Sends the setup. Resolves once the guards are up, to the reason why the kernel's is not among them, if any. */
-  async configure(setup: LaneSetup): Promise<{ noKernelGuard?: string } | LaneLoss> {
+  /** Sends the setup. Resolves once the guards are up. */
+  async configure(setup: LaneSetup): Promise<Readiness | LaneLoss> {
     this.#killGraceSeconds = setup.config.suite.killGraceSeconds;
-    return await this.#ask(setup, START_SECONDS) as { noKernelGuard?: string } | LaneLoss;
+    return await this.#ask(setup, START_SECONDS) as Readiness | LaneLoss;
   }
 
   /** Does one job. Whatever becomes of the lane, this resolves. */

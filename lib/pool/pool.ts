@@ -33,6 +33,8 @@ export class LanePool implements AsyncDisposable {
   #setup?: RunSetup;
   #hooksFolder?: string;
   #serial = 0;
+  /** How many more crowded lanes may be replaced. */
+  #spareLanes = navigator.hardwareConcurrency + 1;
 
   constructor(private readonly role: LaneRole = "test") {
     openPools.add(this);
@@ -75,6 +77,9 @@ export class LanePool implements AsyncDisposable {
         "check that Deno 2.9 or later runs here, and that TMPDIR is writable",
       );
     }
+    // Its successor finds Deno's cache filled, unless that cannot be written.
+    if (ready.isCrowded && this.#spareLanes-- > 0) lane.isUsable = false;
+
     const reason = noKernelGuard ?? ready.noKernelGuard;
     if (reason === undefined || this.role === "supervisor") return;
 
