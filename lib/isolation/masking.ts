@@ -1,7 +1,8 @@
+import { dirname } from "node:path";
 import { escapeRegExp } from "../base/text.ts";
 import { type RunSetup, scratchIn } from "../model/job.ts";
 
-/** Puts fixed names in place of the run's id and the paths of a test, its lane and the repo. */
+/** Puts fixed names in place of the run's id and the paths of a test, its lane, its run and the repo. */
 export function maskPlaces(
   text: string,
   { setup, laneDir }: { setup: Pick<RunSetup, "runId" | "repoRoot">; laneDir: string },
@@ -13,6 +14,7 @@ export function maskPlaces(
     [`${folder}/tmp`, "<tmp>"],
     [folder, "<test>"],
     [laneDir, "<lane>"],
+    [dirname(laneDir), "<run>"],
     [setup.runId, "<run_id>"],
   ];
   const masked = places.reduce((result, [path, name]) => result.replaceAll(path, name), text);

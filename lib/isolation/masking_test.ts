@@ -8,4 +8,5 @@ Deno.test("the repo's path is masked, but not as part of another", () => {
     maskPlaces("/app/a -I/app file:///app. /app2 /usr/app /tmp/r/t1/scratch/f", host, "/tmp/r/t1"),
     "<repo>/a -I<repo> file://<repo>. /app2 /usr/app <scratch>/f",
   );
+  assert.equal(maskPlaces("CEILING=/tmp/r /tmp/r/lane1/x", host, "/tmp/r/t1"), "CEILING=<run> <lane>/x");
 });
