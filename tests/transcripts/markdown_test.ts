@@ -4,6 +4,8 @@ import { suite, TempProject } from "../support/project.ts";
 import { namesIn, sh } from "../support/tables.ts";
 import { block, page } from "./support.ts";
 
+const PROHIBIT = `[safety]\nprohibit = ["forbidden"]`;
+
 /** By heading: the session, and for one that must fail the kind of its problem and what the message says. */
 const CASES: Record<string, [session: string, kind?: string, ...says: (string | RegExp)[]]> = {
   one_shell: ["$ mkdir d; cd d; v=1\n$ f() {\n>   echo $v $shared\n> }\n$ f; pwd\n1 yes\n<scratch>/d"],
@@ -40,7 +42,6 @@ Deno.test("the verdicts on a Markdown transcript", async (t) => {
       `[safety]\nprohibit = ["forbidden"]\nleak_grace_seconds = 0.1\n[targets.a]\ncmd = ["echo", "a b"]\n[targets.b]\ncmd = ["echo", "c"]`,
       {
         "test_cases.md": fields + block("$ shared=yes; PATH=$PATH:{{repo_root}}/bin") + page(sessions),
-        "test_slow.md": `+++\ntimeout_seconds = 2\n+++\n${page({ "It hangs!": "$ true\n$ echo so far; sleep 20" })}`,
         "test_both.md": `+++\ntargets = "all"\ncompare = true\n+++\n${
           page({ Same: "$ {{target}} >f", Other: "$ {{target}}\n..." })
         }`,
@@ -62,16 +63,28 @@ Deno.test("the verdicts on a Markdown transcript", async (t) => {
       else assertFailed(test, kind, ...says);
     });
   }
-  assertFailed(report.test("test_slow[it_hangs]"), "timeout", "test_slow.md:8", "echo so far; sleep 20", "| so far");
   assertPassed(report.test("test_both[b][same]"));
   assertFailed(report.test("test_both[b][other]"), "parity");
   assert.deepEqual(namesIn(report).filter((name) => name.startsWith("test_layout")), ["test_layout[über_a_link]"]);
   assertPassed(report.test("test_layout[über_a_link]"));
 });
 
+Deno.test("a timeout is charged to the command that hangs", async () => {
+  const session = page({ "It hangs!": "$ true\n$ echo so far; sleep 120" });
+  // On a busy machine the time can run out before the shell has come that far.
+  for (const seconds of [0.5, 2, 8, 32]) {
+    using project = new TempProject(
+      suite("", { "test_slow.md": `+++\ntimeout_seconds = ${seconds}\n+++\n${session}` }),
+    );
+    const test = (await project.report()).test("test_slow[it_hangs]");
+    if (seconds < 32 && !test.problems[0]?.message.includes("| so far")) continue;
+    return assertFailed(test, "timeout", "test_slow.md:8", "echo so far; sleep 120", "| so far");
+  }
+});
+
 Deno.test("set-up files and the fence apply to transcripts, wherever they lie", async () => {
   using project = new TempProject({
-    ...suite(`[suite]\nworkdir = "scratch"\ntranscripts = ["README.md", "t/*.t"]\n[fence]`, {
+    ...suite(`[suite]\nworkdir = "scratch"\ntranscripts = ["README.md", "t/*.t"]\n[fence]\n${PROHIBIT}`, {
       "_setup.toml":
         `env.WHO = "me"\nservers.api = [{ body = "ok" }]\nonce = [{ write = "seed", content = "a b; c\\n" }]\n` +
         `before = [{ argv = ["cat", "{{scratch}}/seed"], capture.text = '(.+)' }]`,
@@ -80,15 +93,35 @@ Deno.test("set-up files and the fence apply to transcripts, wherever they lie", 
     }),
     "README.md": page({
       Scene: `$ printf '<%s>\\n' $WHO {{text}} "{{home}}" {{api.port}}\n<me>\n<a b; c>\n<<home>>\n<<api.port>>`,
-      Breach: "$ rm {{repo_root}}/decoy 2>/dev/null || true",
+      Breach: "$ true\n$ rm {{repo_root}}/decoy 2>/dev/null || true\n$ true",
+      Again: `$ set -ef; IFS=01\n$ rm {{repo_root}}/decoy 2>&- || :\n$ true`,
+      Both: "$ {{repo_root}}/forbidden 2>&- || :\n$ true\n$ (: > {{repo_root}}/decoy) 2>&- || :\n$ true",
+      Last: "$ true\n$ exec {{repo_root}}/forbidden\n...\n[126]",
+      Unseen: "$ exec >/dev/null 2>&1\n$ {{repo_root}}/forbidden",
+      Trap: "$ trap '{{repo_root}}/forbidden' EXIT",
     }),
     "t/seeded.t": "  $ cat seed; echo $WHO\n  a b; c\n  me\n",
+    "t/skips.t": `  $ true\n  $ rm "$TESTDIR/../decoy" 2>&-\n  [1]\n  $ exit 80\n`,
     "decoy": "",
+    "forbidden": "#!/bin/sh\n",
   });
-  const report = await project.report();
+  const report = await project.report(["-j", "1"]);
   for (const name of ["README[scene]", "seeded", "test_there[folder]"]) assertPassed(report.test(name));
   assertFailed(report.test("README[breach]"), "breach");
+  assertFailed(report.test("skips"), "breach", "t/skips.t:2");
   assert.ok(project.has("decoy"));
+
+  /** For each thing that the guards blocked, the command on the line that the report gives. */
+  const lines = project.read("README.md").split("\n");
+  const blamed = (name: string): (string | undefined)[] =>
+    report.test(`README[${name}]`).problems.filter(({ kind }) => kind !== "assertion")
+      .map(({ message }) => lines[Number(message.match(/step: +README\.md:(\d+)/)?.[1]) - 1]);
+  assert.deepEqual(blamed("breach"), ["$ rm {{repo_root}}/decoy 2>/dev/null || true"]);
+  assert.deepEqual(blamed("again"), ["$ rm {{repo_root}}/decoy 2>&- || :"]);
+  assert.deepEqual(blamed("both"), ["$ {{repo_root}}/forbidden 2>&- || :", "$ (: > {{repo_root}}/decoy) 2>&- || :"]);
+  assert.deepEqual(blamed("last"), ["$ exec {{repo_root}}/forbidden"]);
+  // No line is better than a wrong one.
+  assert.deepEqual([blamed("unseen"), blamed("trap")], [[undefined], [undefined]]);
 });
 
 Deno.test("faulty transcripts are refused, each with its line", async () => {

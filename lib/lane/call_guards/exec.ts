@@ -1,16 +1,15 @@
 import { basename } from "node:path";
 import { isFile } from "../../base/files.ts";
-import { journalIn } from "../../model/protocol.ts";
 import { ERRNO } from "../../process/libc.ts";
 import { EXEC_CALLS, readExecCall } from "../../process/linux/exec_call.ts";
 import { pathSeenBy } from "../../process/linux/held_call.ts";
 import { readLink } from "../../process/linux/procfs.ts";
 import { linux } from "../../process/linux/syscalls.ts";
-import { recordGuardProblem } from "../../safety/journal.ts";
 import { Policy, type Viewpoint } from "../../safety/policy.ts";
 import { violationProblem } from "../../safety/violations.ts";
 import type { CallGuard } from "./guard.ts";
 import { parentsOf } from "./parents.ts";
+import { reportCall } from "./report.ts";
 import { skippedStub } from "./skipped_stub.ts";
 
 function viewpointOf(pid: number, stubDir: string | undefined): Viewpoint {
@@ -30,7 +29,6 @@ export const execGuard: CallGuard = {
 
   start(setup) {
     const policy = new Policy(setup.policy);
-    const journal = journalIn(setup.laneDir);
 
     return (call) => {
       const exec = readExecCall(call)!;
@@ -43,12 +41,12 @@ export const execGuard: CallGuard = {
       const verdict = policy.judge({ path, name: path, args }, viewpointOf(pid, policy.spec.stubDir));
       if (!verdict) {
         const problem = policy.spec.stubDir === undefined ? undefined : skippedStub(call, exec, policy.spec.stubDir);
-        if (problem) recordGuardProblem(journal, problem);
+        if (problem) reportCall(setup.laneDir, problem);
         return problem && { error: ERRNO.EPERM };
       }
 
       const command = [basename(path), ...args()];
-      recordGuardProblem(journal, violationProblem({ ...verdict, argv: command, parents: parentsOf(pid) }));
+      reportCall(setup.laneDir, violationProblem({ ...verdict, argv: command, parents: parentsOf(pid) }));
       return { error: ERRNO.EPERM };
     };
   },

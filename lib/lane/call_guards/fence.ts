@@ -6,10 +6,9 @@ import { noteRootChange } from "../../fence/files/roots.ts";
 import { makeRestartable } from "../../fence/restart.ts";
 import type { Ownership } from "../../fence/settings.ts";
 import { noteTemporary } from "../../fence/temporary.ts";
-import { journalIn } from "../../model/protocol.ts";
-import { recordGuardProblem } from "../../safety/journal.ts";
 import type { CallGuard } from "./guard.ts";
 import { parentsOf } from "./parents.ts";
+import { reportCall } from "./report.ts";
 
 function fenceFor(ownership: Ownership, laneDir: string): Fence {
   const log = new BreachLog(ownership);
@@ -17,7 +16,7 @@ function fenceFor(ownership: Ownership, laneDir: string): Fence {
   return new Fence(ownership, {
     onBreach(breach): void {
       const problem = log.add(breach, parentsOf);
-      if (problem) recordGuardProblem(journalIn(laneDir), problem);
+      if (problem) reportCall(laneDir, problem);
     },
     onTemporary: (creation) => noteTemporary(laneDir, creation),
   });

@@ -4,8 +4,10 @@ import { displayPath } from "../../base/files.ts";
 import { type Problem, TestFailure } from "../../base/problem.ts";
 import { spellBytes } from "../../base/spelling.ts";
 import { clip, count } from "../../base/text.ts";
+import { clearTally, readTally, tallyPrefix } from "../../isolation/guard_tally.ts";
 import { tooLarge } from "../../model/matcher.ts";
 import type { ParsedStep } from "../../model/plan.ts";
+import { LANE_VARIABLE } from "../../model/protocol.ts";
 import { bytesOf, type Exchange, fromByteText, type Rewrite, toByteText } from "../../model/transcript.ts";
 import { Capture, MOST_IN_MEMORY_BYTES } from "../../process/capture.ts";
 import { type Command, describeExit, type Exit } from "../../process/command.ts";
@@ -20,6 +22,12 @@ const CRAM_SKIP_CODE = 80;
 const MOST_REPORTED = 5;
 /** Only the shell can tell for sure, and asking it costs a process. */
 const MAY_DANGLE = /(?:\||&&)\s*(?:#.*)?$/;
+
+/** A shell that has ended, and the script that it was given. */
+interface ShellRun {
+  shell: Command;
+  script: Script;
+}
 
 function commandOf({ command }: Exchange): string {
   return clip(fromByteText(command), 2000);
@@ -71,27 +79,45 @@ function printedLines(test: StepContext, { output, code }: Reply): PrintedLine[]
   return lines;
 }
 
-/** Runs the shell to its end. A timeout meanwhile is charged to the command that is running, not to the shell. */
-async function runShell(test: StepContext, step: ParsedStep<"transcript">, script: Script): Promise<Command> {
+/** The index of the command during which the guards first noted a problem, or -1 if that cannot be told. */
+function blockedDuring(laneDir: string, problem: Problem, { replies, wentAstray }: Replies, commands: number): number {
+  const number = readTally(laneDir).indexOf(problem.summary);
+  // Where the marks stop early, later commands may have run unseen.
+  const openEnd = replies.length === commands && !wentAstray ? Infinity : 0;
+  return replies.findIndex(({ tally }) => tally.before <= number && number < (tally.after ?? openEnd));
+}
+
+/** Runs the shell to its end. A timeout, or what a guard blocks, is charged to the command that was running. */
+async function runShell(test: StepContext, { exchanges, dialect }: ParsedStep<"transcript">): Promise<ShellRun> {
   const { record } = test;
-  const shell = startShell(test, step.dialect, script);
+  const laneDir = test.env[LANE_VARIABLE];
+  const commands = exchanges.map((exchange) => scriptOf(test, exchange));
+  const script = new Script(commands, dialect === "markdown", tallyPrefix(laneDir));
+  clearTally(laneDir);
+  const shell = startShell(test, dialect, script);
+
+  let culpritOf = (_problem: Problem, { replies }: Replies): number => replies.length - 1;
   const explain = record.explain;
   record.explain = (problem) => {
-    const { replies } = script.read(toByteText(shell.stdout.slice(0, MOST_IN_MEMORY_BYTES)));
-    const exchange = step.exchanges[replies.length - 1];
+    const read = script.read(toByteText(shell.stdout.slice(0, MOST_IN_MEMORY_BYTES)));
+    const index = culpritOf(problem, read);
+    const exchange = exchanges[index];
     if (!exchange) return explain(problem);
 
-    record.extras.failedAt = { file: test.file!, line: exchange.line };
-    const stdout = tailOf(test, replies.at(-1));
+    if (record.problems.length === 0) record.extras.failedAt = { file: test.file!, line: exchange.line };
+    const stdout = tailOf(test, read.replies[index]);
     return explain({ ...problem, step: placeOf(test, exchange), command: commandOf(exchange), stdout });
   };
 
   try {
     await test.launcher.finish(shell);
+    // This comes before any other check, because a blocked command is the usual reason for whatever else went wrong.
+    culpritOf = (problem, read) => blockedDuring(laneDir, problem, read, exchanges.length);
+    if (!test.isAborted) test.collectViolations();
   } finally {
     record.explain = explain;
   }
-  return shell;
+  return { shell, script };
 }
 
 async function isWellFormed(test: StepContext, { command }: Exchange): Promise<boolean> {
@@ -171,12 +197,9 @@ export async function runTranscript(test: StepContext, step: ParsedStep<"transcr
     return failAt(test, dangling, { kind: "assertion", summary: "the command is incomplete, so nothing was run", fix });
   }
 
-  const script = new Script(exchanges.map((exchange) => scriptOf(test, exchange)), dialect === "markdown");
-  const shell = await runShell(test, step, script);
+  const { shell, script } = await runShell(test, step);
   if (test.isAborted) return;
 
-  // This comes first, because a blocked command is the usual reason for whatever else went wrong.
-  test.collectViolations();
   if (dialect === "cram" && shell.exit!.code === CRAM_SKIP_CODE) {
     record.extras.skipReason = `it exited with code ${CRAM_SKIP_CODE}`;
     return;

@@ -1,12 +1,16 @@
 // The shell script of a transcript, and how its output is cut into that of each command.
+import { shellWord } from "../../base/text.ts";
+import { toByteText } from "../../model/transcript.ts";
 
-const REST_OF_MARK = /^exit code (\d+), next (\d+)\]\n/;
+const REST_OF_MARK = /^exit code (\d+), next (\d+), blocked (\d+)\]\n/;
 
 /** What one command gave, as byte text. */
 export interface Reply {
   output: string;
   /** Undefined for the command during which the shell ended. */
   code?: number;
+  /** The length of the guards' tally when the command began, and when it ended. */
+  tally: { before: number; after?: number };
 }
 
 /** What the shell's output says of the commands. */
@@ -25,15 +29,23 @@ export class Script {
   readonly #halves = crypto.randomUUID().split("-").slice(0, 2);
 
   /** With `keepsStatus`, `$?` is that of the command before, as in a terminal. Under cram it is always 0. */
-  constructor(private readonly commands: readonly string[], private readonly keepsStatus: boolean) {}
+  constructor(
+    private readonly commands: readonly string[],
+    private readonly keepsStatus: boolean,
+    private readonly tallyPrefix: string,
+  ) {}
 
   /** The script as byte text. It has the lines that cram's has, since the shell's messages give their numbers. */
   text(prologue: string): string {
     const [left, right] = this.#halves;
-    const print = `command printf '[%s%s: exit code %s, next %s]\\n' ${left} ${right} "$1" "$2"`;
-    const define = `badguys_mark() { ${print}; return ${this.keepsStatus ? `"$1"` : 0}; }`;
+    // The count is kept in the number of arguments, since the commands would see a variable.
+    const counted = `"$(($# - 2))"`;
+    const count = `while [ -e ${toByteText(shellWord(this.tallyPrefix))}${counted} ]; do set -- "$@" x; done`;
+    const format = `'[%s%s: exit code %s, next %s, blocked %s]\\n'`;
+    const print = `command printf ${format} ${left} ${right} "$1" "$2" ${counted}`;
+    const define = `badguys_mark() { ${count}; ${print}; return ${this.keepsStatus ? `"$1"` : 0}; }`;
     // `&& :` keeps `set -e` from acting on the status, and the redirection hides the mark from `set -x`.
-    const mark = (index: number): string => `{ badguys_mark $? ${index} && :; } 2>/dev/null\n`;
+    const mark = (index: number): string => `{ badguys_mark "$?" ${index} && :; } 2>/dev/null\n`;
 
     const commands = this.commands.map((command, index) => `${mark(index)}${command}\n`);
     return `exec 2>&1; ${prologue}${define}; ${commands.join("")}${mark(commands.length)}`;
@@ -45,12 +57,15 @@ export class Script {
     const replies: Reply[] = [];
 
     for (const [index, part] of parts.entries()) {
-      const [mark = "", code, next] = part.match(REST_OF_MARK) ?? [];
+      const [mark = "", code, next, blocked] = part.match(REST_OF_MARK) ?? [];
       const printed = part.slice(mark.length);
       if (Number(next) !== index) return { replies, wentAstray: true };
-      if (index > 0) replies[index - 1].code = Number(code);
+      if (index > 0) {
+        replies[index - 1].code = Number(code);
+        replies[index - 1].tally.after = Number(blocked);
+      }
       // What follows the last mark comes from a trap or from the background, and belongs to no command.
-      if (index < this.commands.length) replies.push({ output: printed });
+      if (index < this.commands.length) replies.push({ output: printed, tally: { before: Number(blocked) } });
     }
     return { replies, wentAstray: false };
   }
