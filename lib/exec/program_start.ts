@@ -1,6 +1,7 @@
+import { type Place, resolvePath } from "../fence/files/resolve.ts";
 import { CALLS } from "../process/linux/call_table.ts";
 import { readExecCall } from "../process/linux/exec_call.ts";
-import { type HeldCall, memoryOf } from "../process/linux/held_call.ts";
+import { asInt, type HeldCall, memoryOf } from "../process/linux/held_call.ts";
 
 /** A program that a process is about to become. Its arguments and variables are read only if they are asked for. */
 export interface Start {
@@ -8,8 +9,8 @@ export interface Start {
   /** Absolute. It need not exist: `execvp` tries each folder of PATH in turn. */
   path: string;
   argv(): string[];
-  /** Where the arguments are in its memory. */
-  argvAddress: bigint;
+  /** Where the path leads for that process, whatever bytes it has. This is slow. */
+  place(): Place;
   variable(name: string): string | undefined;
 }
 
@@ -17,6 +18,12 @@ export interface Start {
 export function variableIn(entries: readonly string[], name: string): string | undefined {
   const prefix = `${name}=`;
   return entries.find((entry) => entry.startsWith(prefix))?.slice(prefix.length);
+}
+
+function placeOf(call: HeldCall): Place {
+  const { path, folder } = CALLS[call.name].target!;
+  const name = memoryOf(call).byteString(call.args[path]);
+  return resolvePath(call.pid, name, true, folder === undefined ? undefined : asInt(call.args[folder]));
 }
 
 /** Reads a held call as the start of a program, if it is one. */
@@ -31,7 +38,7 @@ export function readStart(call: HeldCall): Start | undefined {
     pid: exec.pid,
     path: exec.path,
     argv: exec.argv,
-    argvAddress: call.args[argvAt],
+    place: () => placeOf(call),
     variable: (name) => variableIn(entries ??= memoryOf(call).strings(call.args[argvAt + 1]), name),
   };
 }

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { HAS_KERNEL_GUARD } from "../guards/support.ts";
+import { start } from "../support/project.ts";
 import { ExecProject, type ExecReport } from "./support.ts";
 
 const ignore = !HAS_KERNEL_GUARD;
@@ -21,7 +22,7 @@ Deno.test(
     await project.commitAll();
     project.write({ "untracked/claude": "#!/bin/sh\necho DECOY RAN\n" });
 
-    const report = await project.script(`
+    const script = `
 mkdir -p new linked hard binary node_modules/agent venv/bin
 printf '#!/bin/sh\\necho "ran $1"\\n' >new/draft; chmod +x new/draft; mv new/draft new/claude
 cp -p new/claude node_modules/agent/claude; cp /bin/true binary/claude
@@ -46,7 +47,8 @@ vendor/node_modules/agent/claude real-vendored
 venv/bin/aider real-venv
 env kiro-cli real-not-installed
 env PATH="/absent:$PATH" perl -e 'exec "absent-tool", "x"; exec "kiro-cli", "real-second-search"'
-true`);
+true`;
+    const report = await project.script(script, [], project.withShortPath);
 
     const mocks = ["tracked", "written", "in-shell", "interpreted", "linked", "function"];
     assert.equal(report.stdout, mocks.map((name) => `ran mock-${name}\n`).join(""));
@@ -67,6 +69,49 @@ true`);
     assert.equal(report.code, 1);
   },
 );
+
+Deno.test("a program is not taken for missing because its path is unusual", { ignore }, async () => {
+  using project = new ExecProject({ "own/amp/__main__.py": "" });
+  const decoy = `console.log("DECOY RAN");\n`;
+  project.outside.write({ "js/claude.js": decoy, "node_modules/@openai/codex/index.js": decoy });
+  const odd = `"$OUTSIDE/$(printf 'caf\\351')"`;
+  const setUp = `mkdir ${odd} ${odd}-empty && cp "$OUTSIDE/bin/claude" ${odd} && ln -s /bin/sh ${odd}`;
+  await start(["sh", "-c", setUp], project.root, { env: project.env }).finished;
+
+  try {
+    // `node` and `python3` are stand-ins here: the verdict comes before they start.
+    const script = `
+mkdir new; printf '#!/bin/sh\\necho "ran $1"\\n' >new/claude; chmod +x new/claude
+ln -s /bin/true node; ln -s /bin/true python3; ln -s /proc/self/cwd here; top=$PWD
+
+(PATH=$PWD/new:$PATH; bash claude mock-searched)
+(cd new; /proc/self/cwd/claude mock-in-proc)
+env PATH=${odd}-empty:$PWD/new:$PATH claude mock-past-odd-folder
+./python3 own/amp absent-own-folder
+./node nowhere/claude absent-script
+
+${odd}/claude real-odd-folder
+(cd ${odd}; ./claude real-odd-cwd)
+sh ${odd}/claude real-odd-script
+${odd}/sh "$OUTSIDE/bin/claude" real-odd-interpreter
+(cd "$OUTSIDE/bin"; /proc/self/cwd/claude real-in-proc; "$top/here/claude" real-linked-to-proc)
+bash claude real-searched
+./node "$OUTSIDE/js/claude" real-without-extension
+./node "$OUTSIDE/node_modules/@openai/codex" real-package-folder
+perl -e 'exec "/absent/kiro-cli", "x"; exec "kiro-cli", "real-after-a-miss"'
+perl -e 'exec "/absent/bunx", "x"; exec "bunx", "kiro-cli", "real-wrapper-after-a-miss"'
+true`;
+    const report = await project.script(script, [], project.withShortPath);
+
+    assert.equal(report.stdout, "ran mock-searched\nran mock-in-proc\nran mock-past-odd-folder\n", report.output);
+    const real = `odd-folder odd-cwd odd-script odd-interpreter in-proc linked-to-proc searched without-extension
+      package-folder after-a-miss wrapper-after-a-miss`.split(/\s+/);
+    assert.deepEqual(blocked(report), real.map((name) => `prohibited real-${name}`).sort());
+    assert.doesNotMatch(report.output, /DECOY/);
+  } finally {
+    await start(["sh", "-c", `rm -r ${odd} ${odd}-empty`], project.root, { env: project.env }).finished;
+  }
+});
 
 Deno.test("the user's rules add to the config's, and know no mocks", { ignore }, async () => {
   const mock = `#!/bin/sh\necho "ran $*"\n`;

@@ -29,6 +29,11 @@ export class ExecProject extends TempProject {
     return { PATH, OUTSIDE: this.outside.root, DENO_NO_UPDATE_CHECK: "1", NODE_EXTRA_CA_CERTS: "" };
   }
 
+  /** Options for a test that calls an agent which has no decoy. With this PATH, a real one is out of reach. */
+  get withShortPath(): StartOptions {
+    return { env: { PATH: `${this.outside.path("bin")}:/usr/bin:/bin` } };
+  }
+
   /** Runs `badguys exec` with these arguments, and reads its report. */
   async exec(args: readonly string[], options: StartOptions = {}): Promise<ExecReport> {
     const report = `${this.root}.json`;

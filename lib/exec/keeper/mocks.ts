@@ -10,7 +10,7 @@ const IN_PACKAGE = /\/(?:node_modules\/(?!\.bin\/)|(?:site|dist)-packages\/)/;
  * A file of an installed package is the real program, even if git tracks it or the command has just installed it.
  * pip's script for a command counts too: it imports the package, and starts nothing that could be judged.
  */
-function isInstalled(path: string): boolean {
+export function isInstalled(path: string): boolean {
   return IN_PACKAGE.test(path) || (basename(dirname(path)) === "bin" && isFile(`${dirname(path)}/../pyvenv.cfg`));
 }
 

@@ -1,5 +1,4 @@
 import { basename, dirname } from "node:path";
-import { isFile } from "../../base/files.ts";
 import type { Problem } from "../../base/problem.ts";
 import { shellWord } from "../../base/text.ts";
 import { DEFAULT_PATH, findProgram } from "../../process/find_program.ts";
@@ -10,23 +9,17 @@ import type { Policy, Verdict, Viewpoint } from "../../safety/policy.ts";
 import { programName } from "../../safety/rules.ts";
 import { violationProblem } from "../../safety/violations.ts";
 import type { Start } from "../program_start.ts";
+import { fileBehind, isGarbled } from "./file_behind.ts";
 import { isPreset, type Mocks } from "./mocks.ts";
 
 /** A folder that cannot exist, for a program that is found nowhere. */
 const NOWHERE = "/dev/null";
 
-/** Whether a start is a later try of the same search. */
-function goesOnFrom(first: Start, { pid, path, argvAddress }: Start): boolean {
-  return pid === first.pid && argvAddress === first.argvAddress && path !== first.path &&
-    first.path.endsWith(path.slice(path.lastIndexOf("/")));
-}
-
 /** Applies the rules to a suite that has mocks of its own, and whose PATH badguys leaves alone. */
 export class SuiteRules {
   readonly #userFolders = (Deno.env.get("PATH") ?? DEFAULT_PATH).split(":");
-  /** The first miss of the latest search of PATH, if no rule had a word on it. */
-  #harmlessMiss?: Start;
-  #matchedRules = 0;
+  /** One folder of the user's PATH, which every search that could find a real program tries. */
+  readonly #sampleFolder = this.#userFolders.find((folder) => /^\/.*[^/]$/.test(folder))?.concat("/") ?? "";
 
   constructor(private readonly policy: Policy, private readonly mocks: Mocks) {}
 
@@ -37,16 +30,14 @@ export class SuiteRules {
   }
 
   /**
-   * The same for a file that is not there. A search tries one name with the same arguments in each folder, and the
-   * folder matters only to `excuses`. So one verdict serves for all its misses. What it finds is judged in full.
+   * The same for a file that seems not to be there. A program that no rule names matters only as a wrapper, such as
+   * `uvx` in `uvx aider`. A search gives it the same arguments in each folder, so one of those tries is judged.
    */
   judgeMiss(start: Start): Verdict | undefined {
-    if (this.#harmlessMiss && goesOnFrom(this.#harmlessMiss, start)) return undefined;
-
-    const before = this.#matchedRules;
-    const verdict = this.judge(start, undefined);
-    this.#harmlessMiss = verdict || this.#matchedRules > before ? undefined : start;
-    return verdict;
+    const { path } = start;
+    const mayMatter = path.startsWith(this.#sampleFolder) || isGarbled(path) ||
+      this.policy.rulesFor(programName(path)).length > 0;
+    return mayMatter ? this.judge(start, undefined) : undefined;
   }
 
   #viewpoint(start: Start, target: string | undefined): Viewpoint {
@@ -77,8 +68,8 @@ export class SuiteRules {
         return find(name, changedPath) ?? `${firstFolder}/${name}`;
       },
       excuses: (file, verdict) => {
-        this.#matchedRules++;
-        return isFile(file) ? this.mocks.excuses(file, verdict) : !seeksRealProgram(file);
+        const behind = fileBehind(file, start);
+        return behind === undefined ? !seeksRealProgram(file) : this.mocks.excuses(behind, verdict);
       },
     };
   }
