@@ -116,13 +116,13 @@ Deno.test("mutations follow their seed, and damage by a cut input is reported", 
 
 Deno.test("jq and gojq differ for two causes", { ignore: lacks("jq") || lacks("gojq") }, async () => {
   using project = new TempProject(suite(configOf({ jq: ["jq", "-c", "."], gojq: ["gojq", "-c", "."] }), {
-    "parity/corpus/nan.json": `[nan]`,
+    "parity/corpus/keys.json": `[{"b":1,"a":2}]`,
     "parity/corpus/plain.json": `{"a":[true]}`,
     "parity/corpus/small_1.json": `[1e-7]`,
     "parity/corpus/small_2.json": `[2e-8]`,
     "parity/test_x.toml": `compare = true\ncases_from = "corpus/*.json"\n${RUN}`,
   }));
   const ran = await project.run(["-q"]);
-  assertExit(ran, 1, "[small_1.json] and 1 more with the same cause", "input: nan (3 bytes", /input: \de-\d \(4 bytes/);
+  assertExit(ran, 1, "[small_1.json] and 1 more with the same cause", /input: \{[^ ]*\} \(/, /input: \de-\d \(4 bytes/);
   assert.equal(ran.stdout.match(/--- FAIL/g)!.length, 2);
 });
