@@ -59,6 +59,8 @@ export function pickFiles(files: readonly string[], narrowing: Narrowing, projec
   // A listed transcript may have its folders in front of its stem.
   const isGuard = (file: string): boolean =>
     guardTestName === undefined ? mayBeGuard(file, peek(file)) : guardTestName.endsWith(stemOf(file));
-  const chosen = files.filter((file) => picked.has(file) || isGuard(file));
+  // Namesakes too: two tests of one name are an error, since they would share a log and their snapshots.
+  const stems = new Set(files.filter((file) => picked.has(file) || isGuard(file)).map(stemOf));
+  const chosen = files.filter((file) => stems.has(stemOf(file)));
   return chosen.some((file) => mayBeData(file, project)) ? undefined : chosen;
 }

@@ -33,6 +33,11 @@ Deno.test("a run of one file reads no other, but for the guard, however that is 
   assertExit(await project.run(["badguys/tests"]), 1, "test_broken.toml:1");
 });
 
+Deno.test("a run of one file refuses its namesake, as a full run does", async () => {
+  using project = new TempProject(suite(QUICK, { "test_a.toml": PASSING, "sub/test_a.toml": FAILING }));
+  assertExit(await project.run(["test_a.toml"]), 1, "are both named test_a");
+});
+
 Deno.test("a run of one file does not take Markdown in a fixture for the guard", async () => {
   using project = new TempProject(suite(QUICK, {
     "test_a.toml": PASSING,
