@@ -12,8 +12,9 @@ import { variantsOf } from "./variants.ts";
 /** What a TypeScript or JavaScript test declares, with what its top level did wrong; or why it cannot be used. */
 type CodeTest = { meta: TestMeta; problems?: Problem[] } | Refusal;
 
-function refusalOf({ summary, details, fix }: Problem, prefix = ""): Refusal {
-  return new Refusal([prefix + summary, details].filter(Boolean).join("\n"), fix);
+/** Why a file of code cannot be used. If its process ended, only stderr may tell the cause. */
+export function refusalOf({ summary, details, stderr, fix }: Problem, prefix = ""): Refusal {
+  return new Refusal([prefix + summary, details, stderr].filter(Boolean).join("\n"), fix);
 }
 
 function interpret(

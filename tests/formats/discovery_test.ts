@@ -33,6 +33,7 @@ const ERRORS: Record<string, [content: string, says: string | RegExp]> = {
     "belongs in the plan",
   ],
   "test_throws.ts": [`\nthrow new Error("at the top");`, "test_throws.ts:2: cannot be loaded: at the top"],
+  "test_last_words.ts": [`Deno.stderr.writeSync(new TextEncoder().encode("the cause")); Deno.exit(3);`, "the cause"],
   "test_import.ts": [`import "./gone.ts";`, /test_import.ts.*cannot be loaded.*gone.ts/],
   "test_mapped.ts": [`import "mapped";`, /Import "mapped" .*\n +at .*\n.*fix: import it by a relative path/],
   "test_toml.toml": ["[[steps]\n", /test_toml.toml:1:\d+: invalid TOML/],

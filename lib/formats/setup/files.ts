@@ -1,7 +1,6 @@
 // Finds and reads the set-up files of a suite.
 import { basename, dirname, resolve } from "node:path";
 import { isTable } from "../../base/data.ts";
-import { Refusal } from "../../base/errors.ts";
 import { displayPath, isWithin } from "../../base/files.ts";
 import type { Project } from "../../config/types.ts";
 import { TOML } from "../../input/schema.ts";
@@ -15,6 +14,7 @@ import { setupSchema } from "../../model/schema.ts";
 import type { Step } from "../../model/step_types.ts";
 import { parseSteps } from "../../model/syntax/steps.ts";
 import type { TestMeta } from "../../model/types.ts";
+import { refusalOf } from "../code.ts";
 import type { FormatContext } from "../format.ts";
 import { expandPlaceholders, placeholdersIn } from "../placeholders.ts";
 
@@ -119,7 +119,7 @@ async function readCode(file: string, outer: Declared, context: FormatContext): 
   const error = declaration && "error" in declaration ? declaration.error : problem;
   if (error) {
     const prefix = error === problem ? `${displayPath(file, context.project.repoRoot)}: cannot be loaded: ` : "";
-    throw new Refusal([prefix + error.summary, error.details].filter(Boolean).join("\n"), error.fix);
+    throw refusalOf(error, prefix);
   }
 
   const { meta, setup } = declaration as { meta: Setup; setup?: SetupDeclaration };
