@@ -72,7 +72,7 @@ export const SETUP_LISTS = ["once", "before", "after"] as const;
 export type SetupList = typeof SETUP_LISTS[number];
 
 /** Steps, or a function that returns them. */
-export type SetupSteps = readonly Step[] | ((ctx: Context) => readonly Step[] | Promise<readonly Step[]>);
+type SetupSteps = readonly Step[] | ((ctx: Context) => readonly Step[] | Promise<readonly Step[]>);
 
 /** The `SETUP` export of a `_setup.ts`, which applies to every test in its folder and below. */
 export interface Setup

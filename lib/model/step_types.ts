@@ -146,7 +146,7 @@ export interface CalledStep extends Named {
 }
 
 /** Checks the requests that a server got. */
-export interface RequestedStep extends Named {
+interface RequestedStep extends Named {
   requested: string;
   /** A matcher on `METHOD /path`. */
   with?: Matcher;
@@ -156,7 +156,7 @@ export interface RequestedStep extends Named {
 }
 
 /** Lets a background command end by itself, and checks how it does. */
-export interface WaitStep extends Named, Expectations {
+interface WaitStep extends Named, Expectations {
   wait: string;
   timeoutSeconds?: number;
 }
@@ -180,7 +180,7 @@ export interface RequestStep extends Named {
 }
 
 /** Among `afterFault` steps: checks what the faulted run printed, if it ended in this way. */
-export interface FaultedStep extends Named {
+interface FaultedStep extends Named {
   faulted: "failed" | "succeeded" | "any";
   stdout?: Matcher;
   stderr?: Matcher;
