@@ -1,5 +1,6 @@
 // Adds to a failure the likely cause that lies in the test's scene, and not in the tool.
-import { attempt, entriesOf } from "../base/files.ts";
+import { resolve } from "node:path";
+import { attempt, entriesOf, isFile } from "../base/files.ts";
 import type { Problem } from "../base/problem.ts";
 import { IS_ROOT } from "../process/linux/privileges.ts";
 import type { RunningJob } from "./running_job.ts";
@@ -20,6 +21,19 @@ function interruptionHint({ lane }: RunningJob, problem: Problem): string | unde
   if (!lane.fence || !/EINTR|InterruptedError|interrupted system call/i.test(textOf(problem))) return undefined;
   return "a signal can interrupt a call while the fence holds it: retry on EINTR, or give the handler SA_RESTART " +
     "(in Python, signal.siginterrupt(SIG, False))";
+}
+
+/** A relative path with a folder in it, as a word of a command line. */
+const RELATIVE_PATH = /(?<=^|[\s'"])[\w.-]+(?:\/[\w.-]+)+/g;
+
+function repoFileHint({ workdir, settings }: RunningJob, problem: Problem): string | undefined {
+  if (!/not found|no such file/i.test(textOf(problem))) return undefined;
+  const isIn = (folder: string, path: string): boolean => isFile(resolve(folder, path));
+  const path = problem.command?.match(RELATIVE_PATH)?.find((one) =>
+    isIn(settings.repoRoot, one) && !isIn(workdir, one)
+  );
+  return path && `${path} is in the repo, but the test starts in scratch: ` +
+      `write {{repo_root}}/${path.replace(/^\.\//, "")}, or in TypeScript use ctx.repoRoot`;
 }
 
 /** Whether something in the folders shuts out its owner. Git's own objects always do. */
@@ -54,8 +68,8 @@ export function addHints(running: RunningJob): void {
   if (problems.length === 0) return;
 
   const [first] = problems;
-  const hints = [brokenPipeHint(running, first), interruptionHint(running, first), rootHint(running, first)].filter(
-    Boolean,
+  const hints = [brokenPipeHint, interruptionHint, repoFileHint, rootHint].flatMap((hint) =>
+    hint(running, first) ?? []
   );
   problems[0] = { ...first, fix: [first.fix, ...hints].join("\n") };
 }

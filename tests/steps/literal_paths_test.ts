@@ -11,6 +11,8 @@ Deno.test("a step does not pass just because nothing expanded its path", async (
     ...tsTest("test_flag", `run: () => [{ argv: ["grep", "--file={{home}}/a"], expectRc: 2 }]`),
     ...tsTest("test_script", `run: () => [{ shell: "cat {{tmp}}/a", expectRc: 1 }]`),
     ...tsTest("test_template", `run: () => [{ argv: ["echo", "{{home}}", "in {{scratch}}"] }]`),
+    "tool": "#!/bin/sh\n",
+    "test_in_repo.toml": `[[steps]]\nargv = ["./badguys/tests/tool"]\n`,
     "test_described.toml": `cases.a.why = "a remark"\n[[steps]]\npath_absent = "a"\n`,
   }));
   const report = await project.report();
@@ -19,5 +21,6 @@ Deno.test("a step does not pass just because nothing expanded its path", async (
   assertFailed(report.test("test_placeholder"), "error", "only TOML has");
   for (const name of ["word", "flag", "script"]) assertFailed(report.test(`test_${name}`), "error", "only TOML fills");
   assertPassed(report.test("test_template"));
+  assertFailed(report.test("test_in_repo"), "spawn_error", "write {{repo_root}}/badguys/tests/tool");
   assertPassed(report.test("test_described[a]"));
 });
