@@ -17,6 +17,8 @@ const SYMBOLS = {
   prlimit: { parameters: ["i32", "i32", "buffer", "buffer"], result: "i32", optional: true },
   getRobustList: { name: "syscall", parameters: ["i64", "i64", "buffer", "buffer"], result: "i32" },
   environ: { type: "pointer" },
+  /** The address of a function that does no harm as a signal's handler. */
+  idleHandler: { name: "getpid", type: "pointer" },
 } as const;
 
 /** They are POSIX, but for `prlimit` and `getRobustList`, which only Linux has. */
@@ -24,6 +26,9 @@ export const posix: Symbols<typeof SYMBOLS> = symbolsOf(SYMBOLS);
 
 /** The two actions for a signal that need no handler. */
 export const SIGNAL_ACTION = { default: 0n, ignore: 1n } as const;
+
+/** ENOEXEC: the kernel does not know how to run the file. */
+export const NOT_A_BINARY = 8;
 
 /** What an error number means, in the system's words. */
 export function describeErrno(number: number): string {

@@ -21,6 +21,18 @@ export interface Orders {
   timeoutSeconds?: number;
 }
 
+/** The signals that the front passes on to the command. */
+export const PASSED_ON = [
+  "SIGHUP",
+  "SIGINT",
+  "SIGQUIT",
+  "SIGTERM",
+  "SIGUSR1",
+  "SIGUSR2",
+  "SIGALRM",
+  "SIGTSTP",
+] as const;
+
 /** Every later message to the keeper: a signal that the front got. */
 export interface SignalNotice {
   signal: Deno.Signal;
@@ -46,6 +58,7 @@ export interface ExecResult {
 
 /** What the keeper says. */
 export type KeeperMessage =
+  | { type: "starting" }
   | { type: "stopped"; pid: number; signal: number }
   | { type: "refused"; message: string; fix: string }
   | { type: "finished"; result: ExecResult };

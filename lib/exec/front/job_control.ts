@@ -1,20 +1,9 @@
 // The user's shell sees only the front. So the front passes signals on, and stops when the command does.
 import { constants } from "node:os";
 import { posix } from "../posix.ts";
-import type { SignalNotice } from "../protocol.ts";
+import { PASSED_ON, type SignalNotice } from "../protocol.ts";
 import { IGNORED_SIGNALS } from "./ignored_signals.ts";
 import { Witness } from "./witness.ts";
-
-const PASSED_ON: readonly Deno.Signal[] = [
-  "SIGHUP",
-  "SIGINT",
-  "SIGQUIT",
-  "SIGTERM",
-  "SIGUSR1",
-  "SIGUSR2",
-  "SIGALRM",
-  "SIGTSTP",
-];
 
 /** Room for a `struct sigaction`. Left empty, it is the default action. */
 function newAction(): BigUint64Array<ArrayBuffer> {
@@ -36,28 +25,34 @@ export function suffer(signal: number): void {
 
 /** Tells the keeper of each signal that this process gets. */
 export class SignalRelay implements AsyncDisposable {
-  /** The signals that went to the whole group. */
-  readonly sentToGroup: Set<Deno.Signal> = new Set();
-  readonly #witness: Witness;
+  readonly #signals = PASSED_ON.filter((signal) => !IGNORED_SIGNALS.includes(numberOf(signal)));
+  readonly #witness = new Witness(this.#signals);
+  readonly #sentToGroup = new Set<Deno.Signal>();
   #queue = Promise.resolve();
 
-  constructor(tell: (notice: SignalNotice) => void) {
-    const signals = PASSED_ON.filter((signal) => !IGNORED_SIGNALS.includes(numberOf(signal)));
-    this.#witness = new Witness(signals);
-
-    const relay = async (signal: Deno.Signal): Promise<void> => {
-      const wasSentToGroup = await this.#witness.saw(signal);
-      if (wasSentToGroup) this.sentToGroup.add(signal);
-      tell({ signal, wasSentToGroup });
-    };
-    for (const signal of signals) {
-      Deno.addSignalListener(signal, () => this.#queue = this.#queue.then(() => relay(signal)));
-    }
-
+  constructor(private readonly keeperPid: number, private readonly tell: (notice: SignalNotice) => void) {
     // Merely ignoring the others would not last: Deno puts on a handler, which exits unless somebody listens.
     for (const signal of PASSED_ON) {
-      if (!signals.includes(signal)) Deno.addSignalListener(signal, () => {});
+      if (!this.#signals.includes(signal)) Deno.addSignalListener(signal, () => {});
     }
+  }
+
+  /** Starts to pass signals on, once the witness is ready for them. Until then they act on badguys itself. */
+  async listen(): Promise<void> {
+    await this.#witness.catchUp();
+    for (const signal of this.#signals) {
+      Deno.addSignalListener(signal, () => this.#queue = this.#queue.then(() => this.#relay(signal)));
+    }
+  }
+
+  async #relay(signal: Deno.Signal): Promise<void> {
+    const wasSentToGroup = await this.#witness.saw(signal);
+    if (wasSentToGroup) this.#sentToGroup.add(signal);
+    this.tell({ signal, wasSentToGroup });
+
+    // Until the command starts, Ctrl-Z stops the keeper too, which then cannot say so.
+    const isKeeperInJob = (): boolean => posix.getpgid(this.keeperPid) === posix.getpgid(0);
+    if (signal === "SIGTSTP" && wasSentToGroup && isKeeperInJob()) suffer(numberOf(signal));
   }
 
   /** Call it before this process stops. The SIGCONT that resumes the job would hide a Ctrl-Z from a slow witness. */
@@ -65,9 +60,12 @@ export class SignalRelay implements AsyncDisposable {
     return this.#queue = this.#queue.then(() => this.#witness.catchUp());
   }
 
-  /** Resolves when the signals so far have been dealt with. */
-  get settled(): Promise<void> {
-    return this.#queue;
+  /** Whether the whole group has had a signal, even if this process has not heard of it yet. */
+  async groupHad(signal: Deno.Signal): Promise<boolean> {
+    await (this.#queue = this.#queue.then(async () => {
+      if (await this.#witness.saw(signal)) this.#sentToGroup.add(signal);
+    }));
+    return this.#sentToGroup.has(signal);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

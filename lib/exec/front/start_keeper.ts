@@ -3,6 +3,7 @@ import { entryCommand } from "../../base/locate.ts";
 import { ownChildren } from "../../pool/spawn.ts";
 import { libc } from "../../process/libc.ts";
 import { Channel, openChannel } from "../channel.ts";
+import { hideNodeOptions } from "../node_options.ts";
 import type { KeeperMessage, Orders, SignalNotice } from "../protocol.ts";
 import { suppressUpdateCheck } from "../update_check.ts";
 
@@ -31,6 +32,7 @@ export function startKeeper(): StartedKeeper {
   const channel: ToKeeper = new Channel(ours);
 
   suppressUpdateCheck();
+  hideNodeOptions();
   const [program, ...args] = [...entryCommand("keeper"), String(theirs)];
   try {
     const keeper = new Deno.Command(program, { args, stdin: "inherit", stdout: "inherit", stderr: "inherit" }).spawn();

@@ -1,7 +1,7 @@
 import { attempt, entryAt, isFolder } from "../../base/files.ts";
 import type { Problem } from "../../base/problem.ts";
 import { shellWord } from "../../base/text.ts";
-import { describeErrno, posix } from "../posix.ts";
+import { describeErrno, NOT_A_BINARY, posix } from "../posix.ts";
 import type { Orders } from "../protocol.ts";
 import type { StartRequest } from "./starter.ts";
 
@@ -79,5 +79,6 @@ export function startProblem(name: string, path: string | undefined, errno: numb
     return problem(reason, "install or build it, or correct its name");
   }
   if (isFolder(path)) return problem("it is a folder", "put the test runner in front of it");
+  if (errno === NOT_A_BINARY) return problem(describeErrno(errno), "check that it was built for this machine");
   return problem(describeErrno(errno), "check that the file is executable (chmod +x) and that its #! line is right");
 }

@@ -7,6 +7,7 @@ import type { Watchlist } from "../../process/linux/filter.ts";
 import { Listener } from "../../process/linux/seccomp.ts";
 import { stderr } from "../../report/output.ts";
 import { Channel } from "../channel.ts";
+import { restoreNodeOptions } from "../node_options.ts";
 import type { ExecResult, Orders } from "../protocol.ts";
 import { restoreUpdateCheck } from "../update_check.ts";
 import { CANNOT_START, startProblem } from "./command.ts";
@@ -28,6 +29,7 @@ async function guard(orders: Orders, front: ToFront, starter: Worker): Promise<E
   const { argv: [name], cwd, safety } = orders;
   Deno.chdir(cwd);
   restoreUpdateCheck();
+  restoreNodeOptions();
   const searchPath = Deno.env.get("PATH") ?? DEFAULT_PATH;
   // A file that is there but not executable gets a better message than "not found".
   const path = findProgram(name, searchPath, cwd) ?? findProgram(name, searchPath, cwd, isFile);
@@ -55,6 +57,7 @@ async function guard(orders: Orders, front: ToFront, starter: Worker): Promise<E
   }
 
   const listener = typeof raised === "number" ? new Listener(raised) : undefined;
+  front.send({ type: "starting" });
   // A relative path stays so, since a script sees it as $0.
   const exit = new Run(orders, front, guards, listener, starter, name.includes("/") ? name : path).finish();
   await dismissWatchdog?.();

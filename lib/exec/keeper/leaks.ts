@@ -3,7 +3,7 @@ import type { SafetyConfig } from "../../config/types.ts";
 import { unexpectedProcesses } from "../../isolation/leaks.ts";
 import { leakProblem } from "../../model/problems.ts";
 import { type Family, pidsOf, signal } from "../../process/family.ts";
-import { innermostCommand } from "../../safety/indirection.ts";
+import { innerCommand } from "../../safety/indirection.ts";
 import { meaningsOf, programName } from "../../safety/rules.ts";
 import { describeProcess } from "../../safety/violations.ts";
 import type { NamedProblem } from "../protocol.ts";
@@ -18,6 +18,7 @@ export type Wait = (seconds: number, isDone: () => boolean) => boolean;
 /** A process that outlived the command. */
 export interface Leak {
   pid: number;
+  parent?: number;
   argv: string[];
   test?: string;
 }
@@ -42,14 +43,23 @@ export function awaitLeaks(family: Family, safety: SafetyConfig, wait: Wait): nu
   return leaked;
 }
 
+/** A rule that fits a process: its script if it is an interpreter, or the first word of the title that it has set. */
+function daemonName(argv: readonly string[]): string {
+  const program = programName(argv.length === 1 ? argv[0].split(/:? /)[0] : argv[0]);
+  const inner = innerCommand(program, argv.slice(1));
+  return inner && inner.kind !== "command" ? daemonName(inner.argv) : program;
+}
+
 /** One problem for each test that left something running. */
 export function leakProblems(leaks: readonly Leak[], survivors: readonly number[]): NamedProblem[] {
   return [...Map.groupBy(leaks, ({ test }) => test)].map(([test, own]) => {
     const stillRunning = survivors.filter((pid) => own.some((leak) => leak.pid === pid));
-    const [title] = innermostCommand(own[0].argv);
-    const program = programName(title.split(/:? /)[0]);
 
-    const fix = `make the test stop it; if it is meant to stay, add --expect-daemon ${shellWord(program)}`;
+    // What an expected daemon starts is expected too.
+    const tops = own.filter(({ parent }) => !own.some(({ pid }) => pid === parent));
+    const flags = new Set(tops.map(({ argv }) => `--expect-daemon ${shellWord(daemonName(argv))}`));
+
+    const fix = `make the test stop it; if it is meant to stay, add ${[...flags].slice(0, MOST_LISTED).join(" ")}`;
     return { ...leakProblem(own.map(describeProcess), stillRunning), fix, test };
   });
 }

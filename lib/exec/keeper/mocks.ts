@@ -3,6 +3,7 @@ import { attempt, isFile, isWithin } from "../../base/files.ts";
 import { askGit } from "../../process/git.ts";
 import type { Verdict } from "../../safety/policy.ts";
 import type { Orders } from "../protocol.ts";
+import { isScript } from "./is_script.ts";
 
 const IN_PACKAGE = /\/(?:node_modules\/(?!\.bin\/)|(?:site|dist)-packages\/)/;
 
@@ -17,13 +18,6 @@ export function isInstalled(path: string): boolean {
 /** Whether a rule comes from a preset, rather than from the user. */
 export function isPreset({ source }: Verdict): boolean {
   return source.startsWith("preset ");
-}
-
-/** Text, with or without a #! line. Every binary format has a zero byte near its start. */
-function isScript(path: string): boolean {
-  using file = Deno.openSync(path);
-  const start = new Uint8Array(256);
-  return !start.subarray(0, file.readSync(start) ?? 0).includes(0);
 }
 
 /** Tells the suite's own stand-ins for a prohibited program from the real thing. */

@@ -18,6 +18,8 @@ const IDLE_MS = 10;
 const TURN_MS = 50;
 /** How often the process table may be read. No call is answered meanwhile. */
 const TABLE_SECONDS = 0.05;
+/** A start takes longer only if the job was stopped in the middle of it. */
+const MOST_START_SECONDS = 10;
 
 /** Marks the command's processes where descent cannot be tracked. */
 const MARK_VARIABLE = "BADGUYS_EXEC";
@@ -104,6 +106,9 @@ export class Run {
   finish(): Pick<ExecResult, "exitCode" | "signal"> {
     const { orders, guards, front } = this;
     const command = this.#command;
+    // Were the run to end first, the command would start with nobody to end it.
+    this.#serveUntil(MOST_START_SECONDS, () => command.pid !== undefined || command.isOver);
+
     const inTime = this.#serveUntil(orders.timeoutSeconds ?? Infinity, () => command.isOver || front.isClosed);
     if (!inTime) guards.findings.add(timeoutProblem(orders.timeoutSeconds!, this.#remaining(pidsOf(this.#family))));
 
@@ -125,6 +130,12 @@ export class Run {
   }
 
   #remaining(pids: readonly number[]): Leak[] {
-    return pids.map((pid) => ({ pid, argv: this.#family.commandOf(pid), test: this.guards.testOf(pid) }));
+    const members = pids.length > 0 ? this.#family.members() : [];
+    return pids.map((pid) => ({
+      pid,
+      parent: members.find((member) => member.pid === pid)?.parent,
+      argv: this.#family.commandOf(pid),
+      test: this.guards.testOf(pid),
+    }));
   }
 }

@@ -1,13 +1,16 @@
 // The keeper's second thread. It takes the kernel's filter, starts the command below it, and then sleeps for good.
 // That leaves the main thread, which decides on held calls, free of the filter.
 import { constants } from "node:os";
+import { attempt } from "../../base/files.ts";
 import { cString } from "../../process/libc.ts";
 import type { Watchlist } from "../../process/linux/filter.ts";
 import { hasProcfs, processInfo } from "../../process/linux/procfs.ts";
 import { installFilter } from "../../process/linux/seccomp.ts";
-import { posix, SIGNAL_ACTION } from "../posix.ts";
+import { NOT_A_BINARY, posix, SIGNAL_ACTION } from "../posix.ts";
+import { PASSED_ON } from "../protocol.ts";
+import { isScript } from "./is_script.ts";
+import { rawArguments } from "./raw_arguments.ts";
 
-const NOT_A_BINARY = 8; // ENOEXEC
 const OPEN_FILES = 7; // RLIMIT_NOFILE
 
 /** What the starter is asked: first for the filter, and then for the command. */
@@ -18,8 +21,7 @@ export type StartRequest =
   | { type: "start"; path: string; argv: string[]; ignoredSignals: number[]; cell: Int32Array };
 
 /** Not Deno.Command: that changes `argv[0]`, and would compete with the keeper for the exit status. */
-function spawn(path: string, argv: readonly string[]): number {
-  const words = argv.map(cString);
+function spawn(path: string, words: readonly Uint8Array<ArrayBuffer>[]): number {
   const addresses = words.map((word) => Deno.UnsafePointer.value(Deno.UnsafePointer.of(word)));
   const env = new Deno.UnsafePointerView(posix.environ!).getPointer();
   const pid = new Int32Array(1);
@@ -47,11 +49,21 @@ function start(path: string, argv: readonly string[], ignoredSignals: readonly n
   if (hasProcfs()) restoreFileLimit(processInfo(Deno.ppid)?.parent ?? 0);
   // Deno ignores SIGPIPE, and the command would inherit that.
   posix.signal(constants.signals.SIGPIPE, SIGNAL_ACTION.default);
+  const words = rawArguments(argv, Deno.ppid);
+
+  // The command may signal its job before the keeper has left it. Unlike ignoring, a handler is not inherited.
+  const idle = Deno.UnsafePointer.value(posix.idleHandler);
+  for (const name of PASSED_ON) {
+    const signal = constants.signals[name];
+    if (!ignoredSignals.includes(signal)) posix.signal(signal, idle);
+  }
   for (const signal of ignoredSignals) posix.signal(signal, SIGNAL_ACTION.ignore);
 
-  let pid = spawn(path, argv);
-  // As in a shell, a file without a #! line is a shell script.
-  if (pid === -NOT_A_BINARY) pid = spawn("/bin/sh", ["sh", path, ...argv.slice(1)]);
+  let pid = spawn(path, words);
+  // As in a shell, text without a #! line is a shell script.
+  if (pid === -NOT_A_BINARY && attempt(() => isScript(path))) {
+    pid = spawn("/bin/sh", [cString("sh"), cString(path), ...words.slice(1)]);
+  }
 
   // The command stays in the user's job. The keeper leaves it, so as to outlive whatever ends that job.
   posix.setsid();
