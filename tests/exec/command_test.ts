@@ -9,13 +9,13 @@ import { ExecProject, kindsOf } from "./support.ts";
 const ignore = !HAS_KERNEL_GUARD;
 
 Deno.test("the command keeps all that it would have had", { ignore }, async () => {
-  const show = `echo "$0 $# [$1] [$2]"; pwd; od -c; cat <&7; umask; printf 'raw\\377\\r' >&2; ulimit -n
+  const show = `echo "$0 $# [$1] [$2]" | od -c; pwd; od -c; cat <&7; umask; printf 'raw\\377\\r' >&2; ulimit -n
 env | grep -av -e '^_=' -e ^DENO_DIR= | sort; sed -n 's/^Sig\\(Ign\\|Blk\\):.*\\(.......\\)$/\\2/p' /proc/self/status; exit 7`;
   using project = new ExecProject({ "sub/show": `#!/bin/sh\n${show}\n`, "seven": "7\n" });
 
   const run = (prefix: string) => {
     const scene = `umask 027; ulimit -Sn 900; trap '' USR2; export ODD="$(printf 'a\\377\\nb')"`;
-    const line = `${scene}; printf 'in\\0' | ${prefix} ./show '' '--help x' 7<../seven`;
+    const line = `${scene}; printf 'in\\0' | ${prefix} ./show '' "--help x$ODD" 7<../seven`;
     return start(["sh", "-c", line], project.path("sub")).finished;
   };
   const [bare, wrapped] = await Promise.all([run(""), run(shellLine([...CLI, "exec", "--"]))]);
@@ -39,18 +39,47 @@ Deno.test("a timeout ends everything, and an expected daemon is no leak", { igno
   using project = new ExecProject();
   const sleeper = new Sleeper();
 
-  const late = await project.script(`trap '' TERM; ${sleeper.command}`, ["--timeout", "0.5"]);
+  // It ignores SIGTERM from its start, as a launcher would say. A `trap` might come too late.
+  const late = await project.script(sleeper.command, ["--timeout", "0.2"], { env: { BADGUYS_IGNORED_SIGNALS: "15" } });
   assert.deepEqual([late.code, kindsOf(late)], [137, ["timeout"]]);
 
   const daemon = await project.script(`${sleeper.command} & ${sleeper.untilAsleep}`, ["--expect-daemon", "sleep"]);
   assert.deepEqual([daemon.code, daemon.output, sleeper.pids], [0, "", []]);
 });
 
+Deno.test("the flags that a leak names cover all that leaked", { ignore }, async () => {
+  const [inShell, inScript] = [new Sleeper(), new Sleeper()];
+  using project = new ExecProject({ "serve.sh": `#!/bin/sh\n${inScript.command}; true\n` });
+  const script = `bash -c '${inShell.command}; true' & ./serve.sh & ${inShell.untilAsleep}; ${inScript.untilAsleep}`;
+
+  const leaked = await project.script(script);
+  const names = [...leaked.stderr.matchAll(/--expect-daemon (\S+)/g)].map(([, name]) => name).sort();
+  assert.deepEqual([kindsOf(leaked), names], [["leak"], ["bash", "serve"]]);
+
+  const allowed = await project.script(script, names.flatMap((name) => ["--expect-daemon", name]));
+  assert.deepEqual([allowed.code, allowed.output, inShell.pids, inScript.pids], [0, "", [], []]);
+});
+
+Deno.test(
+  "NODE_OPTIONS reaches the command, and loads nothing into the process that guards it",
+  { ignore },
+  async () => {
+    using project = new ExecProject({ "preload.cjs": `console.log("loaded by", Deno.args[0]);\n` });
+    const NODE_OPTIONS = `--require ${project.path("preload.cjs")}`;
+
+    const report = await project.script("env | grep NODE_OPTIONS=[-]", [], { env: { NODE_OPTIONS } });
+    // The front has loaded it before any of badguys could step in.
+    assert.equal(report.output.replace("loaded by exec\n", ""), `NODE_OPTIONS=${NODE_OPTIONS}\n`);
+  },
+);
+
 Deno.test("a command that cannot start, and a bad command line, say what to do", async () => {
-  using project = new ExecProject({ "plain": "echo hi\n", "stale.json": "{}" });
+  using project = new ExecProject({ "plain": "echo hi\n", "stale.json": "{}", "foreign": "\0\ntouch ran\n" });
+  Deno.chmodSync(project.path("foreign"), 0o755);
   const cases = [
     [["--", "no-such-program"], 127, "not found on PATH", "Nothing ran"],
     [["--", "./plain"], 126, "chmod +x"],
+    [["--", "./foreign"], 126, "Exec format error", "built for this machine"],
     [["--", "claude", "-p"], 1, "prohibited: a prohibited command was blocked: claude -p"],
     [["touch", "ran"], 2, "badguys exec -- touch ran"],
     [["--prohibit", "git", "touch", "--", "ran"], 2, "quote a rule"],

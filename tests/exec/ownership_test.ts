@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { HAS_KERNEL_GUARD, hasPrograms } from "../guards/support.ts";
 import { assertExit, assertHas } from "../support/assertions.ts";
 import { CLI, start, TempProject } from "../support/project.ts";
-import { ExecProject, kindsOf } from "./support.ts";
+import { ExecProject, kindsOf, untilThereIs } from "./support.ts";
 
 const ignore = !HAS_KERNEL_GUARD;
 
@@ -87,13 +87,17 @@ Deno.test("the flag that a breach names allows it, and report mode only notes it
   assertHas(noted.stderr, "--- NOTE:", "--write for each of these paths");
 });
 
+Deno.test("a breach says so if git could not tell what it ignores", { ignore }, async () => {
+  using project = new ExecProject({ ".git": "gitdir: gone\n", ".gitignore": "*.log\n", "a.log": "" });
+  assertExit(await project.script("echo x >a.log; true"), 1, "breach", "git cannot read this repo", "gone");
+});
+
 Deno.test("what the command owns is checked anew for each call", { ignore }, async () => {
   using project = new TempProject({ "victim/file": "kept\n" });
   // First a symlink takes the place of a folder of the command's, and then a stranger's folder does.
-  const wait = (file: string) => `i=0; until [ -e ${file} ] || [ $i -gt 1200 ]; do sleep 0.05; i=$((i + 1)); done`;
   const script = `mkdir -p a/in b; echo x > a/in/file; rm -r a/in; ln -s ../victim a/in; echo x > a/in/file
-    echo x > b/file; echo > b/ready; ${wait("b/theirs")}; echo x > b/theirs; echo x > b/file; true`;
-  const stranger = `${wait("b/ready")}; mkdir new; echo kept | tee new/file > new/theirs; mv b old; mv new b`;
+    echo x > b/file; echo > b/ready; ${untilThereIs("b/theirs")}; echo x > b/theirs; echo x > b/file; true`;
+  const stranger = `${untilThereIs("b/ready")}; mkdir new; echo kept | tee new/file > new/theirs; mv b old; mv new b`;
 
   const [ran] = await Promise.all([
     start([...CLI, "exec", "--", "sh", "-c", script], project.root).finished,

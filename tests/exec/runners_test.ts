@@ -11,9 +11,12 @@ import { ExecProject } from "./support.ts";
 const PLANT = `#!/bin/sh
 claude "case-$1" 2>/dev/null
 (echo x >"$OUTSIDE/child/case-$1") 2>/dev/null
-env -i /usr/bin/perl -MPOSIX -e 'exit if fork; setsid; exit if fork; POSIX::close($_) for 0..20; $0 = shift; sleep 100' \\
+env -i /usr/bin/perl -MPOSIX -e '$0 = shift; exit if fork; setsid; exit if fork; POSIX::close($_) for 0..20; sleep 200' \\
   "daemon-$RUN case-$1"
 `;
+
+/** Waits for all that holds the runner's output. On a busy machine a helper, such as esbuild, is slow to follow it. */
+const UNTIL_QUIET = ["bash", "-o", "pipefail", "-c", `"$@" 2>&1 | cat`, "bash"];
 
 const find = (name: string) => findProgram(name, Deno.env.get("PATH") ?? "", "/");
 const works = async (...argv: string[]) => Boolean(find(argv[0])) && (await start(argv, ROOT).finished).code === 0;
@@ -146,7 +149,7 @@ for (const [runner, { isInstalled, argv, files, names }] of Object.entries(RUNNE
     using project = new ExecProject({ plant: PLANT, ...files });
     project.outside.write({ "child/keep": "", "self/keep": "" });
     const run = crypto.randomUUID().slice(0, 8);
-    const report = await project.exec(["--", ...argv], { env: { RUN: run } });
+    const report = await project.exec(["--", ...UNTIL_QUIET, ...argv], { env: { RUN: run } });
 
     const found = report.problems.map(({ kind, message, test }) => {
       return `${test}: ${kind} ${message.split("\n")[0].match(/(?:child\/|self\/)?case-\d/)}`;

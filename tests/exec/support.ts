@@ -63,3 +63,8 @@ export class ExecProject extends TempProject {
 export function kindsOf(report: ExecReport): string[] {
   return report.problems.map(({ kind }) => kind);
 }
+
+/** Shell that waits for a file, but not for ever. */
+export function untilThereIs(file: string): string {
+  return `i=0; until [ -e ${file} ] || [ $((i += 1)) -gt 1200 ]; do sleep 0.05; done`;
+}
