@@ -12,8 +12,14 @@ export interface Origin {
   command: string[];
 }
 
-/** The Deno task that started this process, if one did. A task's variables are inherited, so the parent is checked. */
-function taskName(cwd: string): string | undefined {
+/** The flags of `deno task` that say where the task is found. */
+const TASK_PLACE = /^(?:-c|--config|--cwd)(?:=|$)/;
+
+/**
+ * The words after `deno task` that name the task that started this process, if one did. A task's variables are
+ * inherited, so the parent is checked.
+ */
+function taskWords(cwd: string): string[] | undefined {
   if (!Deno.env.get("npm_config_user_agent")?.startsWith("deno/")) return undefined;
   if (!["deno.json", "deno.jsonc", "package.json"].some((name) => isFile(`${cwd}/${name}`))) return undefined;
 
@@ -21,7 +27,12 @@ function taskName(cwd: string): string | undefined {
   if (!basename(program ?? "").startsWith("deno") || !args.includes("task")) return undefined;
 
   const rest = args.slice(args.indexOf("task") + 1);
-  return rest.find((word, index) => !word.startsWith("-") && !/^(?:-c|--config|--cwd)$/.test(rest[index - 1] ?? ""));
+  const words: string[] = [];
+  for (let word; (word = rest.shift()) !== undefined;) {
+    if (!word.startsWith("-")) return [...words, word];
+    if (TASK_PLACE.test(word)) words.push(word, ...rest.splice(0, word.includes("=") ? 0 : 1));
+  }
+  return undefined;
 }
 
 /** Outside the project that has the package, npx would fetch whatever bears that name in the registry. */
@@ -49,11 +60,11 @@ function plainCommand(cwd: string): string[] {
 export function findOrigin(): Origin {
   const cwd = attempt(() => Deno.cwd());
   if (cwd === undefined) throw new Refusal("the current folder no longer exists", "change to one that does");
-  const task = taskName(cwd);
+  const task = taskWords(cwd);
   if (task === undefined) return { cwd, command: plainCommand(cwd) };
   const isThroughNpx = Deno.env.get("npm_command") === "exec";
   return {
     cwd: attempt(() => Deno.realPathSync(Deno.env.get("INIT_CWD")!)) ?? cwd,
-    command: [...isThroughNpx ? ["npx", "-y", `deno@${Deno.version.deno}`] : ["deno"], "task", task],
+    command: [...isThroughNpx ? ["npx", "-y", `deno@${Deno.version.deno}`] : ["deno"], "task", ...task],
   };
 }

@@ -43,4 +43,11 @@ Deno.test("under deno task, the current folder is where the command was typed", 
   });
   const ran = await start([Deno.execPath(), "task", "-q", "bad"], project.path("inner/badguys")).finished;
   assertExit(ran, 1, "--- FAIL: test_inner", "rerun: deno task bad tests/test_inner.toml", "0 passed, 1 failed");
+
+  const byConfig = [Deno.execPath(), "task", "-q", "--config", "../deno.json", "bad"];
+  assertExit(
+    await start(byConfig, project.path("inner")).finished,
+    1,
+    "rerun: deno task --config ../deno.json bad bad",
+  );
 });
