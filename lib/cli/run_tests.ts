@@ -48,7 +48,7 @@ function requestFor(
   };
   const note = (message: string): void => emit({ type: "notice", level: "note", message });
   pool.onNoKernelGuard = (reason) =>
-    note(`the guard is in portable mode, with PATH shims and no kernel guard: ${reason}`);
+    note(`the guards are in portable mode, with PATH shims in place of the kernel guard: ${reason}`);
   pool.onFenceWarning = (message) => emit({ type: "notice", level: "warning", message });
   signal.addEventListener("abort", () => pool.interrupt());
   if (narrowing.shuffleSeed !== undefined) {

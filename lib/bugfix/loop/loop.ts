@@ -55,7 +55,7 @@ async function iterate(context: RepoContext, tester: Tester, tracker: BugTracker
     say(`iteration ${number}: running ${name} on ${displayPath(testPath, project.repoRoot)}`);
     const iteration = new Iteration(context, tester, tracker);
     await iteration.findBugs();
-    if (number === 1 && guarded.noKernelGuard) say(`  the guard is in portable mode: ${guarded.noKernelGuard}`);
+    if (number === 1 && guarded.noKernelGuard) say(`  the guards are in portable mode: ${guarded.noKernelGuard}`);
 
     if (!await iteration.fixBugs()) return iteration.isGreen;
     if (number < maxIterations) continue;
