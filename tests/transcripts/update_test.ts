@@ -28,6 +28,7 @@ const FILES: Record<string, [before: string, after: string]> = {
       ].join("\n"),
     }),
   ],
+  "moves_up.t": ["  $ echo '> false'\n  old\n  > false\n", "  $ echo '> false'\n  \\x3e false (esc)\n"],
   "plain.t": [
     "Prose\n  $ echo '$ a'\n  old\nMore\n  $ printf 'é'",
     "Prose\n  $ echo '$ a'\n  \\x24 a (esc)\nMore\n  $ printf 'é'\n  \\xc3\\xa9 (no-eol) (esc)",

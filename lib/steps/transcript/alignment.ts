@@ -4,6 +4,7 @@ import { ANY_LINES, type LinePattern, type Notation, type PrintedLine } from "./
 
 /** Past this many differences, looking for the lines in common would take too long. */
 const MOST_EDITS = 2000;
+const CONTINUATION = /^>(?:[ \t]|$)/;
 
 /** Whether the lines are all that the patterns ask for, and no more. `...` never stands for an exit code. */
 export function fits(patterns: readonly LinePattern[], lines: readonly PrintedLine[]): boolean {
@@ -105,6 +106,9 @@ export async function revise(
   parts.push(fillGap(gap, patterns));
 
   const revised = parts.flat().map((part) => typeof part === "number" ? part : notation.write(part));
+  // Right below the command, a kept `> text` would become part of it, and be run.
+  if (typeof revised[0] === "number" && CONTINUATION.test(expected[revised[0]])) revised[0] = notation.write(lines[0]);
+
   // A kept line may change its meaning in its new place, as `[1]` does when it comes last.
   const isSound = fits(notation.read(rewrittenLines(expected, revised)), lines);
   return isSound ? revised : lines.map((line) => notation.write(line));

@@ -37,6 +37,7 @@ Deno.test("what the lines of a Markdown transcript match", () => {
     [true, ["caf? \\* (glob)  "], "café *\n"],
     [false, ["a|b (re)"], "ab\n"],
     [false, ["( (re)"], "(\n"],
+    [false, ["a)|(b (re)"], "a and more\n"],
     [true, ["a  "], "a\n"],
     [true, ["a  "], "a  \n"],
     [false, ["a"], "a \n"],
@@ -67,6 +68,7 @@ Deno.test("a revision keeps the patterns that still match", async () => {
     [["old", "...", "[1]"], "new\n1\n2\n", 2, ["new", "...", "[2]"]],
     [["a", "...", "old"], `a\n${"x\n".repeat(5000)}new\n`, 0, ["a", "...", "new"]],
     [["[1]", "b"], "[1]\n", 0, ["\\x5b1] (esc)"]],
+    [["old", "> a", "> b"], "> a\n> b\n", 0, ["\\x3e a (esc)", "> b"]],
   ];
   for (const [expected, output, code, wanted] of cases) {
     assert.deepEqual(

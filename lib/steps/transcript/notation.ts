@@ -154,6 +154,8 @@ function readMarkdownLine(written: string): LinePattern {
 
   if (annotation === "re" || annotation === "glob") {
     const pattern = fromByteText(body);
+    // Within the group that anchors it, `a)|(b` would be valid, and match any line that starts with a.
+    if (annotation === "re" && isBadRegex(pattern)) return () => false;
     const matches = compile(`^(?:${annotation === "re" ? pattern : globSource(pattern)})$`, "s");
     return (line) => line.kind === kind && matches(fromByteText(line.text));
   }
