@@ -21,8 +21,14 @@ interface Part {
   /** Counted from 1. It is 0 for the part above the first heading. */
   line: number;
   blocks: Block[];
-  /** The line of a `console` fence that Markdown does not take for one, counted from 1. */
-  swallowedAt?: number;
+  /** A `console` fence that Markdown does not take for one. Its line is counted from 1. */
+  swallowed?: Misreading & { line: number };
+}
+
+/** What Markdown takes some lines for, and how to make a block among them stand by itself. */
+interface Misreading {
+  readAs: string;
+  fix: string;
 }
 
 /** One test of a file. */
@@ -33,13 +39,27 @@ export interface Section {
 }
 
 const PROMPT = /^\$(?:[ \t]|$)/;
-const CONSOLE_FENCE = /^\s*(?:`{3,}|~{3,})\s*console(?:\s|$)/i;
+const CONSOLE_FENCE = /^\s*(?:`{3,}|~{3,})\s*console(?:\s[^`]*)?$/i;
 const CONTINUATION = /^>(?:[ \t]|$)/;
 /** A name is part of its log's file name, which has a limit in bytes. */
 const LONGEST_NAME = 60;
 
 // With HTML on, a block inside a comment is no block. The text within paragraphs is not needed.
 const parser = new MarkdownIt({ html: true }).disable(["inline", "linkify", "replacements", "smartquotes"]);
+
+/** For a token in which a `console` fence would be a slip. A comment that is closed hides a block on purpose. */
+function misreadingOf(type: string, content: string): Misreading | undefined {
+  const tooDeep = "indent it less, or put an example that is not to be run inside a text block";
+  if (type === "code_block") return { readAs: "indented code", fix: tooDeep };
+  if (type === "inline") return { readAs: "the paragraph above it", fix: tooDeep };
+  if (type !== "html_block") return undefined;
+
+  if (!content.trimStart().startsWith("<!--")) {
+    const fix = "put an empty line before it, or mark a block that is not to be run as text";
+    return { readAs: "the HTML above it", fix };
+  }
+  return content.includes("-->") ? undefined : { readAs: "a comment that is never closed", fix: "end that with -->" };
+}
 
 /** The parts of a file, whose first `skipped` lines are front matter. The first part has no heading. */
 export function partsOf({ lines }: TranscriptFile, skipped: number): Part[] {
@@ -59,9 +79,10 @@ export function partsOf({ lines }: TranscriptFile, skipped: number): Part[] {
         isClosed: map![1] - map![0] === body.length + 2,
         lines: body,
       });
-    } else if (type === "html_block" && !content.trimStart().startsWith("<!--")) {
+    } else if (map) {
       const offset = content.split("\n").findIndex((line) => CONSOLE_FENCE.test(line));
-      if (offset >= 0) parts.at(-1)!.swallowedAt ??= map![0] + offset + 1;
+      const misreading = offset < 0 ? undefined : misreadingOf(type, content);
+      if (misreading) parts.at(-1)!.swallowed ??= { ...misreading, line: map[0] + offset + 1 };
     }
   }
   return parts;
@@ -122,12 +143,10 @@ function nameOf(title: string): string {
 export function sectionsOf(parts: readonly Part[], file: TranscriptFile): Section[] {
   const { label } = file;
   for (const { blocks } of parts) blocks.forEach((block) => checkClosed(block, label));
-  const swallowedAt = parts.find((part) => part.swallowedAt)?.swallowedAt;
-  if (swallowedAt) {
-    throw new Refusal(
-      `${label}:${swallowedAt}: this console block is read as part of the HTML above it, and would not run`,
-      "put an empty line before it, or mark a block that is not to be run as text",
-    );
+  const swallowed = parts.find((part) => part.swallowed)?.swallowed;
+  if (swallowed) {
+    const { line, readAs, fix } = swallowed;
+    throw new Refusal(`${label}:${line}: this console block is read as part of ${readAs}, and would not run`, fix);
   }
 
   const commandsOf = ({ blocks }: Part): WrittenExchange[] =>
