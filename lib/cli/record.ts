@@ -5,7 +5,9 @@ import { indent, printable, shellLine } from "../base/text.ts";
 import { loadProject } from "../config/load.ts";
 import type { Project } from "../config/types.ts";
 import { findTestFiles } from "../formats/test_files.ts";
+import { tomlVariants } from "../formats/toml.ts";
 import { stemOf } from "../formats/variants.ts";
+import { parseTomlText } from "../input/toml_file.ts";
 import { runnerCommand } from "../model/job.ts";
 import { withPlaceholders } from "../model/recording.ts";
 import { stderr, stdout } from "../report/output.ts";
@@ -92,6 +94,17 @@ function warnOfUnseenFiles(args: readonly string[], cwd: string, fixture: string
   stderr.line(printable(`warning: the command ran in a folder of its own, where there is no ${unseen}; ${advice}`));
 }
 
+/** A test that does not load would stop the whole suite. */
+function checkLoads(text: string, file: string, project: Project): void {
+  try {
+    tomlVariants(parseTomlText(text, displayPath(file, project.repoRoot)), file, project);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const message = `nothing was written, since a test cannot say what the command did:\n${error.message}`;
+    throw new Refusal(message, "write this test by hand, or record the command inside sh -c");
+  }
+}
+
 /** Writes all the files or none. */
 function createFiles(files: ReadonlyMap<string, string>): void {
   const created: string[] = [];
@@ -137,6 +150,7 @@ export async function main({ args, cwd, command, signal }: CommandContext): Prom
     { argv: portableArgv(argv, project), fixture, isActionable: config.suite.actionable },
     recording,
   );
+  checkLoads(text, file, project);
   const files = new Map([[file, (usesSchemas(configPath, repoRoot) ? schemaLine("test", file, repoRoot) : "") + text]]);
   for (const stream of STREAMS) {
     const output = recording[stream];

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { dirname } from "node:path";
 import { TestFailure } from "../base/problem.ts";
 import { spellBytes } from "../base/spelling.ts";
-import { folderChanges, readFolderState } from "../isolation/folder_state.ts";
+import { folderChanges, readWholeFolder } from "../isolation/folder_state.ts";
 import { tooLarge } from "../model/matcher.ts";
 import type { ParsedStep } from "../model/plan.ts";
 import { type RecordedOutput, withPlaceholders } from "../model/recording.ts";
@@ -18,7 +18,8 @@ function recordOutput(test: StepContext, content: Content, subject: string): Rec
   if (oversized) throw new TestFailure({ ...oversized, fix: "write this test by hand, and check it with contains" });
 
   const bytes = content.slice(0, content.size);
-  if (content.size <= MOST_INLINE_BYTES && isUtf8(bytes)) {
+  // U+FDD0 is how a test's text marks a value that comes late.
+  if (content.size <= MOST_INLINE_BYTES && isUtf8(bytes) && !content.text().includes("\ufdd0")) {
     const folder = dirname(test.scratch);
     const paths = {
       scratch: test.scratch,
@@ -35,7 +36,7 @@ function recordOutput(test: StepContext, content: Content, subject: string): Rec
 
 /** Runs a command, and notes how it ended, what it printed and what it changed in scratch. */
 export async function runRecording(test: StepContext, { argv }: ParsedStep<"recording">): Promise<void> {
-  const before = readFolderState(test.scratch);
+  const before = readWholeFolder(test.scratch);
   const command = await test.launcher.run(argv);
   if (test.isAborted) return;
 
@@ -44,7 +45,7 @@ export async function runRecording(test: StepContext, { argv }: ParsedStep<"reco
     ...command.exit!,
     stdout: recordOutput(test, command.stdout, "stdout"),
     stderr: recordOutput(test, command.stderr, "stderr"),
-    changes: folderChanges(before, readFolderState(test.scratch)),
+    changes: folderChanges(before, readWholeFolder(test.scratch)),
     isUnhelpful: Boolean(command.exit!.code) && (isSilent(command) || stackTraceIn(command) !== undefined),
   };
 }

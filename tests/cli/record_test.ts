@@ -30,6 +30,9 @@ Deno.test("a recorded test passes as written, and fails once the command behaves
 
   assertExit(await record("--name", "secret", "--", "sh", "-c", "echo $TOKEN; printf '\\377' >&2"), 0);
   assert.equal(project.read("badguys/tests/test_secret.step1.stdout.snap"), "${TOKEN}\n");
+  const odd = `touch '~a' '!b*'; chmod 700 .; printf '\\357\\267\\220a\\357\\267\\221'; env >&2`;
+  assertExit(await record("--name", "odd", "--", "sh", "-c", odd), 0, `["./!b[*]", "./~a"]`, `modified = ["."]`);
+  assertExit(await record("--", "sh", "-c", "kill -VTALRM $$"), 1, "nothing was written", "SIGVTALRM");
   assertExit(await record("false"), 0, "test_false.toml", "actionable = false");
 
   assertExit(await record("--name", "tool", "--", "true"), 1, "test_tool.toml exists already");
@@ -40,7 +43,7 @@ Deno.test("a recorded test passes as written, and fails once the command behaves
     "nothing was written",
   );
   assert.equal(project.read("badguys/tests/test_tool.toml"), text);
-  assertExit(await project.run([], options), 0, "3 passed");
+  assertExit(await project.run([], options), 0, "4 passed");
 
   project.write({ "bin/tool": TOOL.replace("rm old", "true") });
   assertFailed((await project.report(["-k", "tool"])).test("test_tool"), "assertion", "not deleted: old");

@@ -41,9 +41,10 @@ function outputLine(stream: string, output: RecordedOutput): string {
   return "equals" in output ? `${stream}.equals = ${textValue(output.equals)}` : `${stream}.snapshot = true`;
 }
 
-/** A file named `a*` must not stand for `abc` as well. */
+/** A file named `a*` must not stand for `abc` as well, nor one named `~a` look like a path outside scratch. */
 function asLiteral(path: string): string {
-  return isGlob(path) ? path.replace(/[*?[{]/g, "[$&]") : path;
+  const literal = isGlob(path) ? path.replace(/[*?[{]/g, "[$&]") : path;
+  return /^[~!]/.test(path) ? `./${literal}` : literal;
 }
 
 /** A path implies the folders above it. A crowded folder, such as a new `.git`, is given as one glob. */
