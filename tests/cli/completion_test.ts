@@ -9,7 +9,7 @@ import { page } from "../transcripts/support.ts";
 const SHELLS: Record<string, [start: string, load: string]> = {
   bash: ["bash --norc", `eval "$(badguys completion bash)"`],
   zsh: ["zsh -f", `autoload -Uz compinit; compinit -uD; eval "$(badguys completion zsh)"`],
-  fish: ["fish --no-config", "badguys completion fish | source"],
+  fish: ["fish --no-config --private", "badguys completion fish | source"],
 };
 
 /** What is typed before Tab, and the arguments that it becomes. */
@@ -21,6 +21,8 @@ const LINES: Record<string, string> = {
   "completion fi": "completion fish",
   "badg": "badguys",
   "--config other/config.toml -k test_so": "--config other/config.toml -k test_sort[a_missing_file]",
+  "--config other/config.toml --include test_sort\\[a":
+    "--config other/config.toml --include test_sort[a_missing_file]",
 };
 
 function isInstalled(name: string): boolean {
