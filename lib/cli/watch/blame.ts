@@ -9,7 +9,10 @@ interface ChangedFile {
 }
 
 /** A file that changes in this many runs in a row is written by them, whatever it is. */
-const LONGEST_STREAK = { edited: 6, other: 1 };
+const LONGEST_STREAK = { fenced: 50, edited: 6, other: 1 };
+
+/** The tests that were running when a file changed: kept out of the repo by the fence, in scratch, or in the repo. */
+type Suspects = "fenced" | "scratch" | "repo";
 
 /** Decides which changes start a new run. */
 export class Blame {
@@ -26,12 +29,15 @@ export class Blame {
     if (this.#streaks.get(path)! <= LONGEST_STREAK.edited) this.#streaks.delete(path);
   }
 
-  /** Whether a change during a run is the user's. `mayBeTest` tells that a test was free to change the repo then. */
-  isSave({ path, isOfSuite, isTracked }: ChangedFile, mayBeTest: boolean): boolean {
+  /** Whether a change during a run is the user's. */
+  isSave({ path, isOfSuite, isTracked }: ChangedFile, suspects: Suspects): boolean {
     this.#thisRun.add(path);
     const streak = this.#streaks.get(path) ?? 0;
-    if (isOfSuite || this.#edited.has(path)) return streak < LONGEST_STREAK.edited;
-    return isTracked && !mayBeTest && streak < LONGEST_STREAK.other;
+    const isEdited = isOfSuite || this.#edited.has(path);
+    // In a slow suite every save falls into a run, and makes a streak.
+    if (suspects === "fenced" && (isEdited || isTracked)) return streak < LONGEST_STREAK.fenced;
+    if (isEdited) return streak < LONGEST_STREAK.edited;
+    return isTracked && suspects === "scratch" && streak < LONGEST_STREAK.other;
   }
 
   /** Call this between runs. */

@@ -1,6 +1,7 @@
 // What `--watch` remembers from run to run, to put the likeliest failures first.
 import { attempt } from "../../base/files.ts";
 import type { Project } from "../../config/types.ts";
+import { mergeFence, NO_FENCE } from "../../fence/settings.ts";
 import type { TestResult } from "../../suite/events.ts";
 import { readLastFailed } from "../../suite/last_failed.ts";
 import type { Priority } from "../../suite/priority.ts";
@@ -14,9 +15,14 @@ const MOST_EARLY_FILES = 10;
 export class RunOrder {
   /** The names of the tests that are free to change the repo. */
   readonly inRepo: Set<string> = new Set();
+  /** Whether the fence keeps all the others out of it. */
+  isFenced = false;
   project?: Project;
   #failed?: Set<string>;
   #last?: Selection;
+
+  /** `fenceFlag` is the value of `--fence`. */
+  constructor(private readonly fenceFlag: string | undefined) {}
 
   /** Remembers a verdict. */
   note({ name, status }: TestResult): void {
@@ -27,6 +33,14 @@ export class RunOrder {
   /** Whether a test that was selected stands in a file. */
   hasFile(path: string): boolean {
     return [...this.#last?.guards ?? [], ...this.#last?.units ?? []].some(([{ file }]) => file === path);
+  }
+
+  #fencesAll({ guards, units }: Selection): boolean {
+    return [...guards, ...units].every(([{ name, meta }]) => {
+      const fence = mergeFence(this.project!.config.fence ?? NO_FENCE, meta.fence);
+      const staysOut = (this.fenceFlag ?? fence.mode) === "block" && fence.write.every((path) => /^[~/]/.test(path));
+      return staysOut || this.inRepo.has(name);
+    });
   }
 
   /** Call this when the config has changed, since the guard test may be another one. */
@@ -60,6 +74,7 @@ export class RunOrder {
           const isInRepo = runsAlone(unit, this.project!);
           for (const { name } of unit) this.inRepo[isInRepo ? "add" : "delete"](name);
         }
+        this.isFenced = this.#fencesAll(selection) && (isWhole || this.isFenced);
         return selection.units.toSorted((left, right) => rank(left) - rank(right));
       },
     };

@@ -1,7 +1,7 @@
 // `--watch`: runs the suite, waits for a save, and runs it again.
 import { basename, extname, resolve } from "node:path";
 import { UsageError } from "../../base/errors.ts";
-import { attempt, displayPath, entryAt, isFolder, isWithin } from "../../base/files.ts";
+import { attempt, displayPath, entryAt, isFile, isFolder, isWithin } from "../../base/files.ts";
 import { printable } from "../../base/text.ts";
 import { after, now, sleep } from "../../base/time.ts";
 import { defaultConfigIn, findRepoRoot } from "../../config/repo_root.ts";
@@ -14,15 +14,14 @@ import type { Reporter, RunEvent, TestResult } from "../../suite/events.ts";
 import type { CommandContext } from "../main.ts";
 import type { RunArguments } from "../run_flags.ts";
 import { runTests } from "../run_tests.ts";
+import { Activity, CLOCK_TICK_MS, type Period } from "./activity.ts";
 import { Blame } from "./blame.ts";
 import { RunOrder } from "./order.ts";
-import { FolderWatch, type WatchedProject, WatchedTree } from "./tree.ts";
+import { changedAt, FolderWatch, type WatchedProject, WatchedTree } from "./tree.ts";
 
 /** A save is several events, and a checkout many. */
 const SETTLE_SECONDS = 0.03;
 const LONGEST_SETTLING_SECONDS = 1;
-/** News of what a test wrote may come a little after its end. */
-const LATE_NEWS_SECONDS = 0.05;
 /** Sooner, it would take time from the first results. */
 const SPARE_LANE_AFTER_SECONDS = 0.5;
 const MOST_NAMED = 3;
@@ -30,7 +29,8 @@ const MOST_NAMED = 3;
 /** Tells one state of a file from another. */
 function stampOf(path: string): string {
   const info = attempt(() => entryAt(path));
-  return info?.isDirectory ? "folder" : `${info?.ino} ${info?.size} ${info?.mtime?.getTime()} ${info?.mode}`;
+  if (info?.isDirectory) return `folder ${info.ino} ${info.birthtime?.getTime()}`;
+  return `${info?.ino} ${info?.size} ${info?.mtime?.getTime()} ${info?.ctime?.getTime()} ${info?.mode}`;
 }
 
 function wasCutShort({ problems }: TestResult): boolean {
@@ -38,27 +38,26 @@ function wasCutShort({ problems }: TestResult): boolean {
 }
 
 class WatchLoop implements Disposable {
-  readonly #folders = new FolderWatch((path) => this.#onChange(path));
+  readonly #activity = new Activity();
+  readonly #folders = new FolderWatch((path) => this.#onChange(path), () => this.#activity.unseenSince());
   readonly #blame = new Blame();
-  readonly #order = new RunOrder();
+  readonly #order: RunOrder;
   /** Since the current run began. */
   readonly #saved = new Set<string>();
-  /** Tracked files that changed during the run, and were put down to its tests. */
+  /** Files that changed during the run, and were put down to its tests, though the user may have saved them. */
   readonly #doubtful = new Set<string>();
-  /** The files that `--update` wrote, as it left them. */
-  readonly #updated = new Map<string, string>();
-  readonly #runningInRepo = new Set<string>();
+  /** Files as a run found them after a save, or as `--update` left them. More news of that state is no news. */
+  readonly #known = new Map<string, string>();
   #tree!: WatchedTree;
   #run?: AbortController;
   #wake = (): void => {};
   #savedAt = 0;
-  /** When a test last ended, and one that was free to change the repo. */
-  #endedAt = { any: -Infinity, inRepo: -Infinity };
-  #hasStarted = false;
+  #isWaiting = false;
 
   constructor(private readonly context: CommandContext, private readonly parsed: RunArguments) {
     const { cwd, signal } = context;
-    const { config } = parsed.flags;
+    const { config, fence } = parsed.flags;
+    this.#order = new RunOrder(fence);
     const repoRoot = findRepoRoot(cwd);
     this.#survey({ repoRoot, configPath: config === undefined ? defaultConfigIn(repoRoot) : resolve(cwd, config) });
     signal.addEventListener("abort", () => this.#wake());
@@ -85,20 +84,37 @@ class WatchLoop implements Disposable {
     return isHelper || path === configPath || this.#isTestFile(path);
   }
 
+  /** Whether the user made a change while tests ran. If that cannot be ruled out, they are told. */
+  #isSaveDuring(period: Exclude<Period, "idle">, path: string): boolean {
+    if (this.parsed.flags.update && path.endsWith(".snap")) return false;
+
+    const file = { path, isOfSuite: this.#isOfSuite(path), isTracked: this.#tree.isTracked(path) };
+    if (this.#blame.isSave(file, period === "scratch" && this.#order.isFenced ? "fenced" : period)) return true;
+
+    // A test in the repo makes new files as a matter of course.
+    const mayBeSave = file.isTracked || file.isOfSuite || period === "scratch";
+    if (mayBeSave && !this.#doubtful.has(path)) {
+      this.#doubtful.add(path);
+      if (this.#isWaiting) this.#sayDoubts([path]);
+    }
+    return false;
+  }
+
+  #sayDoubts(paths: readonly string[]): void {
+    // What is gone again, or ignored by git, was a tool's own.
+    const files = paths.filter((path) => this.#tree.isTracked(path) || (isFile(path) && this.#tree.covers(path)));
+    if (files.length > 0) {
+      this.#say(`${this.#list(new Set(files))} changed while tests ran; if that was you, save again`);
+    }
+  }
+
   #onChange(path: string): void {
     if (this.#saved.has(path)) this.#savedAt = now();
-    if (this.#saved.has(path) || !this.#tree.covers(path) || this.#updated.get(path) === stampOf(path)) return;
+    if (this.#saved.has(path) || !this.#tree.covers(path) || this.#known.get(path) === stampOf(path)) return;
 
-    const isBusy = (this.#run && this.#hasStarted) || now() - this.#endedAt.any < LATE_NEWS_SECONDS;
-    if (isBusy) {
-      const file = { path, isOfSuite: this.#isOfSuite(path), isTracked: this.#tree.isTracked(path) };
-      if (this.parsed.flags.update && path.endsWith(".snap")) return;
-
-      const mayBeTest = this.#runningInRepo.size > 0 || now() - this.#endedAt.inRepo < LATE_NEWS_SECONDS;
-      if (!this.#blame.isSave(file, mayBeTest)) {
-        if (file.isTracked) this.#doubtful.add(path);
-        return;
-      }
+    const period = this.#activity.periodOf(changedAt(path));
+    if (period !== "idle") {
+      if (!this.#isSaveDuring(period, path)) return;
     } else {
       // The folders of the lock and the logs may be made as a run starts.
       if (this.#run && isFolder(path)) return;
@@ -114,18 +130,16 @@ class WatchLoop implements Disposable {
 
   /** Ends a run that a save has made stale. A test that may be changing the repo is left to finish. */
   #supersede(): void {
-    if (this.#saved.size > 0 && this.#runningInRepo.size === 0) this.#run?.abort("a save");
+    if (this.#saved.size > 0 && !this.#activity.isInRepo) this.#run?.abort("a save");
   }
 
   #follow(event: RunEvent): void {
     if (event.type === "test_started") {
-      this.#hasStarted = true;
-      if (this.#order.inRepo.has(event.name)) this.#runningInRepo.add(event.name);
+      this.#activity.testStarted(event.name, this.#order.inRepo.has(event.name));
     } else if (event.type === "test_ran") {
-      this.#endedAt.any = now();
-      if (this.#runningInRepo.delete(event.name)) this.#endedAt.inRepo = now();
+      this.#activity.testEnded(event.name);
     } else if (event.type === "file_updated") {
-      this.#updated.set(event.file, stampOf(event.file));
+      this.#known.set(event.file, stampOf(event.file));
     } else if (event.type === "test_finished") {
       if (!wasCutShort(event.result)) this.#order.note(event.result);
       this.#supersede();
@@ -163,10 +177,11 @@ class WatchLoop implements Disposable {
     const saved = [...this.#saved];
     if (saved.length > 0) this.#say(`\nchanged: ${this.#list(this.#saved)}`);
     if (saved.includes(this.#tree.project.configPath!)) this.#order.forgetSelection();
+    for (const path of saved) this.#known.set(path, stampOf(path));
     this.#saved.clear();
     this.#doubtful.clear();
     this.#blame.endRun();
-    this.#hasStarted = false;
+    this.#activity.runStarted();
 
     const run = this.#run = new AbortController();
     const signal = AbortSignal.any([this.context.signal, run.signal]);
@@ -179,6 +194,7 @@ class WatchLoop implements Disposable {
       intercept: (emit) => this.#intercept(emit, run.signal),
     });
     this.#run = undefined;
+    this.#activity.runEnded();
   }
 
   /** Resolves once files have been saved and have come to rest, or the user has stopped the watch. */
@@ -187,11 +203,15 @@ class WatchLoop implements Disposable {
     if (this.#saved.size === 0 && !signal.aborted) {
       const wake = new Promise<void>((resolve) => this.#wake = resolve);
       this.#survey(this.#tree.project);
-      if (this.#doubtful.size > 0) {
-        this.#say(`${this.#list(this.#doubtful)} changed while tests ran; if that was you, save again`);
+      // From here on, every save bears a later time than the end of the run.
+      await sleep(CLOCK_TICK_MS / 1000);
+      if (this.#saved.size === 0 && !signal.aborted) {
+        this.#sayDoubts([...this.#doubtful]);
+        this.#say("watching for changes; Ctrl-C stops");
       }
-      this.#say("watching for changes; Ctrl-C stops");
+      this.#isWaiting = true;
       await wake;
+      this.#isWaiting = false;
     }
 
     const deadline = now() + LONGEST_SETTLING_SECONDS;
