@@ -2,7 +2,7 @@
 // the file's own time. All times are those of `Date.now()`.
 
 /** What was going on: no test, tests in their own folders, or one that is free to change the repo. */
-export type Period = "idle" | "scratch" | "repo";
+export type WatchPeriod = "idle" | "scratch" | "repo";
 
 /** The clock that stamps files lags behind by up to one tick of the kernel. */
 export const CLOCK_TICK_MS = 20;
@@ -44,7 +44,7 @@ export class Activity {
   }
 
   /** The period in which a file changed. In doubt it is the busier one. */
-  periodOf(changedAt: number): Period {
+  periodOf(changedAt: number): WatchPeriod {
     const wasBefore = (end: number): boolean => changedAt <= end && this.now() - end < LATEST_NEWS_MS;
     if (this.isInRepo || wasBefore(this.#inRepoEndedAt)) return "repo";
     return this.#isTesting || wasBefore(this.#runEndedAt) ? "scratch" : "idle";

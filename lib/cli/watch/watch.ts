@@ -14,7 +14,7 @@ import type { Reporter, RunEvent, TestResult } from "../../suite/events.ts";
 import type { CommandContext } from "../main.ts";
 import type { RunArguments } from "../run_flags.ts";
 import { runTests } from "../run_tests.ts";
-import { Activity, CLOCK_TICK_MS, type Period } from "./activity.ts";
+import { Activity, CLOCK_TICK_MS, type WatchPeriod } from "./activity.ts";
 import { Blame } from "./blame.ts";
 import { RunOrder } from "./order.ts";
 import { changedAt, FolderWatch, type WatchedProject, WatchedTree } from "./tree.ts";
@@ -85,7 +85,7 @@ class WatchLoop implements Disposable {
   }
 
   /** Whether the user made a change while tests ran. If that cannot be ruled out, they are told. */
-  #isSaveDuring(period: Exclude<Period, "idle">, path: string): boolean {
+  #isSaveDuring(period: Exclude<WatchPeriod, "idle">, path: string): boolean {
     if (this.parsed.flags.update && path.endsWith(".snap")) return false;
 
     const file = { path, isOfSuite: this.#isOfSuite(path), isTracked: this.#tree.isTracked(path) };
