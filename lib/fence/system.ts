@@ -1,8 +1,9 @@
 // What the fence asks of the kernel. Deno's own file API keeps out of /dev and /proc, and knows only UTF-8 names.
 import { Buffer } from "node:buffer";
-import { errno, libc, LIBC_NAME } from "../process/libc.ts";
+import { errno, libc } from "../process/libc.ts";
 import { byteText } from "../process/linux/byte_text.ts";
 import { linux } from "../process/linux/syscalls.ts";
+import { type Symbols, symbolsOf } from "../process/symbols.ts";
 
 /** A path with one character for each of its bytes. The fence works on these, so that any name is judged rightly. */
 export type BytePath = string;
@@ -17,10 +18,8 @@ const SYMBOLS = {
   waitForever: { name: "sem_wait", parameters: ["buffer"], result: "i32", nonblocking: true },
 } as const;
 
-type Symbols = Deno.DynamicLibrary<typeof SYMBOLS>["symbols"];
-
 /** More of Linux's calls. Elsewhere this module still loads, but nothing may call them. */
-export const system: Symbols = Deno.build.os === "linux" ? Deno.dlopen(LIBC_NAME, SYMBOLS).symbols : {} as Symbols;
+export const system: Symbols<typeof SYMBOLS> = symbolsOf(SYMBOLS);
 
 const STATX = Deno.build.arch === "aarch64" ? 291n : 332n;
 const CURRENT_FOLDER = -100n;

@@ -1,7 +1,5 @@
 import { type Symbols, symbolsOf } from "./symbols.ts";
 
-export { LIBC_NAME } from "./symbols.ts";
-
 const SYMBOLS = {
   read: { parameters: ["i32", "buffer", "usize"], result: "i32" },
   write: { parameters: ["i32", "buffer", "usize"], result: "i32" },

@@ -1,7 +1,6 @@
 // Binds functions of the C library as they are first used. Deno compiles a stub for each, which takes half a millisecond.
 
-/** The file name of the C library. */
-export const LIBC_NAME: string = Deno.build.os === "darwin" ? "libSystem.B.dylib" : "libc.so.6";
+const LIBC_NAME = Deno.build.os === "darwin" ? "libSystem.B.dylib" : "libc.so.6";
 
 /** The functions that a table describes. */
 export type Symbols<Table extends Deno.ForeignLibraryInterface> = Deno.DynamicLibrary<Table>["symbols"];

@@ -1,6 +1,7 @@
 // Reaches into a process that waits in a held call: its descriptors and its memory.
-import { cString, libc, LIBC_NAME } from "../../process/libc.ts";
+import { cString, libc } from "../../process/libc.ts";
 import { readProcFile } from "../../process/linux/procfs.ts";
+import { type Symbols, symbolsOf } from "../../process/symbols.ts";
 
 const SYMBOLS = {
   syscall: { parameters: ["i64", "i64", "i64", "i64"], result: "i32" },
@@ -11,12 +12,8 @@ const SYMBOLS = {
   getsockopt: { parameters: ["i32", "i32", "i32", "buffer", "buffer"], result: "i32" },
 } as const;
 
-type CallerSymbols = Deno.DynamicLibrary<typeof SYMBOLS>["symbols"];
-
 /** The C functions that faults need. Elsewhere than on Linux nothing may call them. */
-export const native: CallerSymbols = Deno.build.os === "linux"
-  ? Deno.dlopen(LIBC_NAME, SYMBOLS).symbols
-  : {} as CallerSymbols;
+export const native: Symbols<typeof SYMBOLS> = symbolsOf(SYMBOLS);
 
 const PIDFD_OPEN = 434n;
 const PIDFD_GETFD = 438n;
