@@ -10,7 +10,6 @@ import {
   onlyIf,
   table,
   tableOf,
-  TYPESCRIPT,
   word,
 } from "../../input/schema.ts";
 import { dataSchema, envSchema } from "../../safety/schema.ts";
@@ -139,30 +138,14 @@ function commandFields(context: SyntaxContext): Fields<CommandFields> {
   });
 }
 
-/** A folder's placeholder. `{{home}}` and `{{tmp}}` alone could well be meant for a tool that fills in templates. */
-const FOLDER_PLACEHOLDER = /\{\{(?:scratch|repo_root|test_dir)\}\}|\{\{(?:home|tmp)\}\}(?=\/)/;
-
-/** TypeScript would pass such a placeholder on as text, and the tool would then fail for the wrong reason. */
-function strayPlaceholder(step: CmdStep | ShellStep, dialect: Dialect): string | undefined {
-  if (dialect !== TYPESCRIPT) return undefined;
-  const found = "shell" in step
-    ? FOLDER_PLACEHOLDER.exec(step.shell)
-    : step.argv.map((part) => FOLDER_PLACEHOLDER.exec(part.replace(/^-[\w-]+=/, ""))).find((match) =>
-      match?.index === 0
-    );
-  if (!found) return undefined;
-  return complaint(`has the placeholder ${found[0]}, which only TOML fills in`, "use ctx, as in `${ctx.scratch}/file`");
-}
-
-function commandConflicts(context: SyntaxContext): (step: CmdStep | ShellStep, context: z.RefinementCtx) => void {
+function commandConflicts(context: SyntaxContext): (step: CommandFields, context: z.RefinementCtx) => void {
   const { dialect } = context;
   const checks = Object.keys(expectationFields(context));
   return refusing((step) =>
     endingConflict(step, dialect) ??
       backgroundConflict(step, checks, dialect) ??
       terminalConflict(step, dialect) ??
-      sweepConflict(step, dialect) ??
-      strayPlaceholder(step, dialect)
+      sweepConflict(step, dialect)
   );
 }
 
