@@ -2,6 +2,9 @@ import { dirname, relative } from "node:path";
 
 export { removeTree } from "./remove_tree.ts";
 
+// Taken before test code can mock them, since checks and guards look at files while its mocks are in place.
+const { lstatSync, statSync, readDirSync } = Deno;
+
 function isMissing(error: unknown): boolean {
   return error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory;
 }
@@ -27,22 +30,27 @@ export function attempt<T>(operation: () => T): T | undefined {
 
 /** What is at a path, without following a last symlink. */
 export function entryAt(path: string): Deno.FileInfo | undefined {
-  return unlessMissing(() => Deno.lstatSync(path));
+  return unlessMissing(() => lstatSync(path));
+}
+
+/** What a path leads to, if anything that can be looked at. */
+export function targetOf(path: string): Deno.FileInfo | undefined {
+  return attempt(() => statSync(path));
 }
 
 /** Whether a path leads to a regular file. */
 export function isFile(path: string): boolean {
-  return attempt(() => Deno.statSync(path).isFile) ?? false;
+  return targetOf(path)?.isFile ?? false;
 }
 
 /** Whether a path leads to a folder. */
 export function isFolder(path: string): boolean {
-  return attempt(() => Deno.statSync(path).isDirectory) ?? false;
+  return targetOf(path)?.isDirectory ?? false;
 }
 
 /** The entries of a folder; none if it does not exist. */
 export function entriesOf(folder: string): Deno.DirEntry[] {
-  return unlessMissing(() => [...Deno.readDirSync(folder)]) ?? [];
+  return unlessMissing(() => [...readDirSync(folder)]) ?? [];
 }
 
 /** Whether `path` is `folder` or lies below it. Both are absolute and normalised. */

@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
-import { attempt } from "../base/files.ts";
+import { targetOf } from "../base/files.ts";
 
 /** Where `execvp` looks when there is no PATH. */
 export const DEFAULT_PATH = "/bin:/usr/bin";
 
 /** Whether a path leads to a file that can be run. */
 export function isExecutable(path: string): boolean {
-  const info = attempt(() => Deno.statSync(path));
+  const info = targetOf(path);
   return info !== undefined && info.isFile && ((info.mode ?? 0) & 0o111) !== 0;
 }
 

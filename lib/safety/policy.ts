@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import { attempt, isFile } from "../base/files.ts";
+import { attempt, isFile, targetOf } from "../base/files.ts";
 import { findProgram, isExecutable } from "../process/find_program.ts";
 import { type InnerCommand, innerCommand, runsOthers } from "./indirection.ts";
 import { agentOwning } from "./packages.ts";
@@ -52,7 +52,7 @@ const DEEPEST_WRAPPING = 16;
 const MOST_LINKS = 40;
 
 function identityOf(path: string): string | undefined {
-  const info = attempt(() => Deno.statSync(path));
+  const info = targetOf(path);
   return info && `${info.dev}:${info.ino}`;
 }
 

@@ -18,6 +18,12 @@ Deno.test("what test code patches reaches no other test", async (t) => {
       fails: "assertion",
       says: ["lock exists"],
     },
+    "nor do its own checks look through a mock": {
+      run: `Deno.lstatSync = Deno.statSync = () => { throw new Deno.errors.NotFound(); };
+        return [sh("touch lock"), { pathAbsent: "lock" }];`,
+      fails: "assertion",
+      says: ["lock exists"],
+    },
     "a missing runner is no exit code": {
       run: `return [{ argv: ctx.runnerCmd, expectRc: 2 }];`,
       fails: "spawn_error",
