@@ -1,6 +1,6 @@
 /**
  * What a launcher does before it becomes Deno. bin/badguys has a copy. The variables are read by
- * lib/exec/update_check.ts and lib/exec/front/ignored_signals.ts.
+ * lib/exec/update_check.ts, lib/exec/node_options.ts and lib/exec/front/ignored_signals.ts.
  */
 export const LAUNCHER_PRELUDE = `# Deno would look for a newer release of itself.
 export DENO_NO_UPDATE_CHECK="\${DENO_NO_UPDATE_CHECK-set-by-badguys}"
@@ -14,5 +14,8 @@ if [ "\${1-}" = exec ]; then
     trap - $_signal
     BADGUYS_IGNORED_SIGNALS="$BADGUYS_IGNORED_SIGNALS $_ignored"
   done
+
+  # Deno would run what this variable preloads, outside the guards.
+  [ -z "\${NODE_OPTIONS-}" ] || { export BADGUYS_NODE_OPTIONS="$NODE_OPTIONS"; unset NODE_OPTIONS; }
 fi
 `;

@@ -148,7 +148,13 @@ function ordersFor(argv: string[], flags: Flags, cwd: string): Omit<Orders, "fro
 
 function reportFiles(flags: Flags, cwd: string): ReportFile[] {
   const formats = [["report", execJson], ["junit", execJunit]] as const;
-  return formats.flatMap(([flag, format]) => flags[flag] ? { flag, path: resolve(cwd, flags[flag]), format } : []);
+  const files = formats.flatMap(([flag, format]) =>
+    flags[flag] ? { flag, path: resolve(cwd, flags[flag]), format } : []
+  );
+
+  const [first, second] = files.map(({ path }) => path);
+  if (second && first === second) throw new UsageError(`--report and --junit both name ${first}`, "give each a file");
+  return files;
 }
 
 function writeReport({ flag, path }: ReportFile, text: string): void {

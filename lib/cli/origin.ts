@@ -59,7 +59,9 @@ function plainCommand(cwd: string): string[] {
 /** `deno task` moves to the folder of its config, and leaves the one that the user was in in INIT_CWD. */
 export function findOrigin(): Origin {
   const cwd = attempt(() => Deno.cwd());
-  if (cwd === undefined) throw new Refusal("the current folder no longer exists", "change to one that does");
+  if (cwd === undefined) {
+    throw new Refusal("the current folder no longer exists, or its name is not UTF-8", "change to another one");
+  }
   const task = taskWords(cwd);
   if (task === undefined) return { cwd, command: plainCommand(cwd) };
   const isThroughNpx = Deno.env.get("npm_command") === "exec";

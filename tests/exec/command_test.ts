@@ -1,6 +1,7 @@
 // The wrapped command cannot tell that it is wrapped, and a command line that is wrong says why.
 import assert from "node:assert/strict";
 import { shellLine } from "../../lib/base/text.ts";
+import { LAUNCHER_PRELUDE } from "../../packaging/launcher.ts";
 import { HAS_KERNEL_GUARD, Sleeper, UNDER_LISTENER } from "../guards/support.ts";
 import { assertExit, assertHas } from "../support/assertions.ts";
 import { CLI, start } from "../support/project.ts";
@@ -64,12 +65,19 @@ Deno.test(
   "NODE_OPTIONS reaches the command, and loads nothing into the process that guards it",
   { ignore },
   async () => {
-    using project = new ExecProject({ "preload.cjs": `console.log("loaded by", Deno.args[0]);\n` });
+    using project = new ExecProject({
+      "preload.cjs": `console.log("loaded by", Deno.args[0]);\n`,
+      "launcher": `#!/bin/sh\n${LAUNCHER_PRELUDE}exec ${shellLine(CLI)} "$@"\n`,
+    });
     const NODE_OPTIONS = `--require ${project.path("preload.cjs")}`;
 
     const report = await project.script("env | grep NODE_OPTIONS=[-]", [], { env: { NODE_OPTIONS } });
     // The front has loaded it before any of badguys could step in.
     assert.equal(report.output.replace("loaded by exec\n", ""), `NODE_OPTIONS=${NODE_OPTIONS}\n`);
+
+    const argv = ["./launcher", "exec", "--", "sh", "-c", "env | grep NODE_OPTIONS=[-]"];
+    const launched = await start(argv, project.root, { env: { NODE_OPTIONS } }).finished;
+    assert.equal(launched.output, `NODE_OPTIONS=${NODE_OPTIONS}\n`);
   },
 );
 
@@ -85,6 +93,7 @@ Deno.test("a command that cannot start, and a bad command line, say what to do",
     [["--prohibit", "git", "touch", "--", "ran"], 2, "quote a rule"],
     [["--report", "stale.json", "--prohibit", "rm *", "--", "touch", "ran"], 2, "--prohibit 'rm *'", "not started"],
     [["--connect", "db", "--", "touch", "ran"], 2, "--connect db", "is not an address"],
+    [["--report", "r", "--junit", "./r", "--", "touch", "ran"], 2, "both name"],
     [["--report", "plain/x", "--", "touch", "ran"], 1, "cannot write the report"],
   ];
 
