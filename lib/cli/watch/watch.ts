@@ -104,7 +104,7 @@ class WatchLoop implements Disposable {
     // What is gone again, or ignored by git, was a tool's own.
     const files = paths.filter((path) => this.#tree.isTracked(path) || (isFile(path) && this.#tree.covers(path)));
     if (files.length > 0) {
-      this.#say(`${this.#list(new Set(files))} changed while tests ran; if that was you, save again`);
+      this.#say(`${this.#list(files)} changed while tests ran; if that was you, save again`);
     }
   }
 
@@ -163,9 +163,9 @@ class WatchLoop implements Disposable {
     };
   }
 
-  #list(paths: ReadonlySet<string>): string {
-    const names = [...paths].slice(0, MOST_NAMED).map((path) => displayPath(path, this.context.cwd));
-    return names.join(", ") + (paths.size > MOST_NAMED ? ` and ${paths.size - MOST_NAMED} more` : "");
+  #list(paths: readonly string[]): string {
+    const names = paths.slice(0, MOST_NAMED).map((path) => displayPath(path, this.context.cwd));
+    return names.join(", ") + (paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : "");
   }
 
   #say(text: string): void {
@@ -175,7 +175,9 @@ class WatchLoop implements Disposable {
   /** Runs the suite once, in lanes that have imported nothing yet. */
   async run(pool: LanePool): Promise<void> {
     const saved = [...this.#saved];
-    if (saved.length > 0) this.#say(`\nchanged: ${this.#list(this.#saved)}`);
+    // An editor's draft, which is gone again, is not worth naming beside the file that it became.
+    const lasting = saved.filter((path) => attempt(() => entryAt(path)) || this.#tree.isTracked(path));
+    if (saved.length > 0) this.#say(`\nchanged: ${this.#list(lasting.length > 0 ? lasting : saved)}`);
     if (saved.includes(this.#tree.project.configPath!)) this.#order.forgetSelection();
     for (const path of saved) this.#known.set(path, stampOf(path));
     this.#saved.clear();
