@@ -18,6 +18,10 @@ const ALIKE: Record<string, [status: string, text: string]> = {
   ],
   paths: ["passed", cramFile("$ pwd\n/*/paths.t (glob)")],
   escapes: ["passed", cramFile("$ printf 'a\\tb\\377'\na\\tb\\xff (no-eol) (esc)\n$ echo '[1]'\n[1]")],
+  progress: [
+    "passed",
+    cramFile("$ printf '1\\r2\\r\\n\\r'\n1\\r (no-eol) (esc)\n2\\r (esc)\n\\r (no-eol) (esc)"),
+  ],
   shell_messages: ["passed", cramFile("$ true\n$ nosuch\n/bin/sh: *4: nosuch: *not found (glob)\n[127]")],
   skip: ["skipped", cramFile("$ exit 80\n$ false")],
   empty: ["skipped", ""],

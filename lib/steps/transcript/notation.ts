@@ -13,6 +13,8 @@ export interface PrintedLine {
   kind: "line" | "no-eol" | "exit";
 }
 
+type OutputLine = Omit<PrintedLine, "unmasked">;
+
 /** Tells whether a printed line is the expected one. */
 type LineTest = (line: PrintedLine) => boolean;
 
@@ -24,6 +26,8 @@ export type LinePattern = LineTest | typeof ANY_LINES;
 
 /** The rules of one dialect. */
 export interface Notation {
+  /** Cuts output into lines. */
+  split(output: string): OutputLine[];
   /** Returns one pattern for each line. */
   read(expected: readonly string[]): LinePattern[];
   /** The expected line that matches a printed one, and can be taken for nothing else. */
@@ -83,6 +87,14 @@ function isBadRegex(source: string): boolean {
   return attempt(() => new RegExp(source)) === undefined;
 }
 
+function splitAtNewlines(output: string): OutputLine[] {
+  const texts = output.split("\n");
+  const rest = texts.pop()!;
+  const lines = texts.map((text): OutputLine => ({ text, kind: "line" }));
+  if (rest !== "") lines.push({ text: rest, kind: "no-eol" });
+  return lines;
+}
+
 function withEnding(text: string, { kind }: PrintedLine): string {
   return kind === "no-eol" ? text + NO_EOL : text;
 }
@@ -125,6 +137,9 @@ function readCramLine(expected: string): LineTest {
 }
 
 const cram: Notation = {
+  // A CR that stands alone, as in a progress bar, ends a line too.
+  split: (output) => output.split(/(?<=\r)(?!\n)/).flatMap(splitAtNewlines),
+
   read: (expected) => expected.map(readCramLine),
 
   isBadPattern(expected) {
@@ -173,6 +188,8 @@ const MARKDOWN_SYNTAX = /^(?:[$>](?:[ \t]|$)|\.\.\.$|[ \t]*(?:```|~~~))/;
 const MARKDOWN_UNPRINTABLE = /[\x00-\x08\x0a-\x1f\x7f]|\xc2[\x80-\x9f]|\xef\xbb\xbf/;
 
 const markdown: Notation = {
+  split: splitAtNewlines,
+
   read(expected) {
     const last = expected.findLastIndex((line) => trimBlanks(line) !== "");
     return expected.map((written, index): LinePattern => {

@@ -64,17 +64,16 @@ function maskBytes(test: StepContext, byteText: string): string {
   return isUtf8(bytesOf(byteText)) ? toByteText(test.mask(fromByteText(byteText))) : test.mask(byteText);
 }
 
-function printedLines(test: StepContext, { output, code }: Reply): PrintedLine[] {
-  const masked = maskBytes(test, output).split("\n");
-  const unmasked = output.split("\n");
-  const lines = masked.map((text, index): PrintedLine => ({
+function printedLines(test: StepContext, { split }: Notation, { output, code }: Reply): PrintedLine[] {
+  const masked = split(maskBytes(test, output));
+  const unmasked = split(output);
+  const lines = masked.map(({ text, kind }, index): PrintedLine => ({
     text,
     // A mask that spans lines leaves no way to pair them.
-    unmasked: unmasked.length === masked.length ? unmasked[index] : text,
-    kind: index === masked.length - 1 ? "no-eol" : "line",
+    unmasked: unmasked.length === masked.length ? unmasked[index].text : text,
+    kind,
   }));
 
-  if (lines.at(-1)!.text === "") lines.pop();
   if (code) lines.push({ text: `[${code}]`, unmasked: `[${code}]`, kind: "exit" });
   return lines;
 }
@@ -223,7 +222,7 @@ export async function runTranscript(test: StepContext, step: ParsedStep<"transcr
     keepRecord(test, exchange, reply);
 
     const { expected, line } = exchange;
-    const lines = printedLines(test, reply);
+    const lines = printedLines(test, notation, reply);
     if (fits(notation.read(expected), lines)) {
       rewrites.push({ line, expected: [...expected.keys()] });
     } else if (isUpdating) {
