@@ -11,7 +11,7 @@ export const AFTER_FAULT = "after_fault";
 export interface PathChange {
   before?: EntryState;
   after?: EntryState;
-  /** A file with data was deleted, and no other holds that data now. */
+  /** A file with data was deleted or replaced, and no other holds that data now. */
   isGone?: boolean;
   /** Where the old content still is: in a copy that the run made, or at the start of the file itself. */
   keptIn?: string;

@@ -65,6 +65,24 @@ const CASES: JudgingCases = {
   "a failed read that is taken for the end": ["read", 'while read -r l; do echo "$l"; done < f', [
     "read:silent_failure",
   ]],
+  "a file that is read after it was moved aside": [
+    "read",
+    "mv f old || exit 1; sort old > f; rm old",
+    ["read:silent_failure"],
+    "of old failed with EIO, the command exited 0 but left f empty",
+  ],
+  "a copy that the next run destroys": [
+    "kill",
+    "mv f old && sort old > f && rm old",
+    ["kill:data_loss", "kill:stuck"],
+    "now in old); then recovery destroyed that copy",
+  ],
+  "an edit that goes on without its backup": [
+    "helper",
+    "cp f f.bak; sed -i 1d f",
+    ["helper:silent_failure"],
+    "f replaced (was 4 bytes) without its backup",
+  ],
   "a delete that is denied": ["denied", "rm f; true", ["denied:silent_failure"], "left f in place"],
   "a rewrite in place that is killed": ["kill", 'x=$(sort f); echo "$x" > f', ["kill:data_loss"], "left f empty"],
   "a lock that outlives SIGKILL": [

@@ -8,9 +8,9 @@ import { type Point, surveyRuns } from "../points.ts";
 import { chooseFaults, choosePoints } from "./choice.ts";
 import { unseenNotes, untestedNotes } from "./coverage.ts";
 import { CleanResult, type Standard } from "./judging/clean_result.ts";
-import { deletedEarly } from "./judging/damage.ts";
 import { judge } from "./judging/findings.ts";
-import type { PointResult } from "./judging/point_result.ts";
+import { claimsSuccess, type PointResult } from "./judging/point_result.ts";
+import { deletedEarly } from "./judging/sources.ts";
 import type { SweepPlan, SweepResult } from "./plan.ts";
 import { addRecoveries } from "./recovering.ts";
 import { replayFindings } from "./replay.ts";
@@ -34,6 +34,8 @@ async function runPoints(runs: Runs, points: readonly Point[], plan: SweepPlan):
 /** Notes a deletion that may or may not be a loss: only the user knows whether that file was a source or rubbish. */
 function earlyDeletions(results: readonly PointResult[], clean: CleanResult): string[] {
   const cases = results.flatMap(({ point, run }) => {
+    // Exit code 0 without the results is a finding anyway.
+    if (run && claimsSuccess(point, run)) return [];
     const isJudged = (path: string): boolean => !BASIC_FAULTS.includes(point.fault) && clean.paths.isInput(path);
     const path = deletedEarly(new Map(run?.changes), clean).find((one) => !isJudged(one));
     return path === undefined ? [] : [`at ${pointId(point)}, ${path} was deleted while the results were not whole`];

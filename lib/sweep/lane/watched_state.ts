@@ -55,8 +55,8 @@ export function changesSince(before: WatchedState, runFolder: string): [string, 
 
   for (const [name, change] of changes) {
     if (!change.before?.size) continue;
-    if (!change.after && !present.has(change.before.content)) change.isGone = true;
     change.keptIn = isAppendedTo(name, before, change, runFolder) ? name : copies.get(change.before.content);
+    if (change.keptIn === undefined && !present.has(change.before.content)) change.isGone = true;
   }
   return changes;
 }

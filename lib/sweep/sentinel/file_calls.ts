@@ -78,6 +78,13 @@ function readChange(call: HeldCall, operation: Operation, folder: string): FileC
   return (operation === "create") === (found.existing === undefined) ? found : undefined;
 }
 
+/** The name of the watched file that a call renames, or makes a hard link to. */
+export function sourceOf(call: HeldCall, folder: string): string | undefined {
+  const { source } = CALLS[call.name];
+  const path = source && realPathAt(call, source, false);
+  return path === undefined ? undefined : nameOf(path, folder);
+}
+
 /** What a call does to watched files. A copy from one file to another is both a read and a write. */
 export function readFileCalls(call: HeldCall, folder: string, withReads: boolean): FileCall[] {
   const operation = OPERATION_OF.get(call.name);

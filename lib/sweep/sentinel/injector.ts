@@ -15,7 +15,7 @@ import { FAULT_TABLE } from "../faults/table.ts";
 import type { Operation } from "../points.ts";
 import { Obstacle, processOf } from "./caller.ts";
 import { readConnection } from "./connections.ts";
-import { type FileCall, readFileCalls } from "./file_calls.ts";
+import { type FileCall, readFileCalls, sourceOf } from "./file_calls.ts";
 import { OwnCode } from "./own_code.ts";
 import { Tracer } from "./tracer.ts";
 import { warmUp } from "./warm_up.ts";
@@ -31,7 +31,8 @@ interface Occasion {
 /** Follows one run of the command. In a clean run it notes the calls; otherwise it injects the fault at one. */
 class RunInjector {
   readonly #steady: ReadonlySet<string>;
-  readonly #oldFiles: ReadonlySet<string>;
+  /** The files that were there before the run, under every name that they have had. */
+  readonly #oldFiles: Set<string>;
   readonly #ownCode: OwnCode;
   readonly #tracer?: Tracer;
   readonly #injection?: Injection;
@@ -95,10 +96,18 @@ class RunInjector {
 
     // After a bad pointer, or in a process that hides its memory, the call goes ahead as it is.
     const files = attempt(() => readFileCalls(call, this.task.folder, this.#oldFiles.size > 0)) ?? [];
+    if (this.#oldFiles.size > 0 && files.length > 0) this.#followRename(call, files[0].subject);
+
     return files.filter(({ operation, subject }) => {
       const isRead = operation === "open" || operation === "read";
       return !isRead || (this.#oldFiles.has(subject) && !this.#ownCode.includes(subject));
     });
+  }
+
+  /** A tool may move a file aside, and read it there while it writes the new one. */
+  #followRename(call: HeldCall, target: string): void {
+    const source = attempt(() => sourceOf(call, this.task.folder));
+    if (source !== undefined && this.#oldFiles.has(source)) this.#oldFiles.add(target);
   }
 
   #occasionsOf({ call, exec, files }: SeenCall): Occasion[] {

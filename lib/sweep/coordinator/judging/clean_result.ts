@@ -1,24 +1,10 @@
 import { dirname } from "node:path";
-import type { EntryState } from "../../../isolation/folder_state.ts";
 import { areaOf, AREAS } from "../../areas.ts";
 import type { Changes, RecoveryStep, SweptRun } from "../../swept_run.ts";
 import { Batches } from "./batches.ts";
+import { findGoals, type Goal, leastSizeOf } from "./goals.ts";
 import { PathFacts } from "./path_facts.ts";
 import { UsualOutput } from "./usual_output.ts";
-
-/** What a clean run leaves at a path that it changes. */
-export interface Goal {
-  /** Absent if it deletes the path. */
-  state?: EntryState;
-  /** It was there before, too. */
-  isRewrite: boolean;
-  /** Its content differs between clean runs. */
-  varies: boolean;
-  /** Content that varies has been cut short if it is smaller than this. */
-  leastSize: number;
-  /** Every clean run deletes it, but keeps its data under another name. */
-  isMoved: boolean;
-}
 
 /** A folder in which the names of changed files differ between clean runs, so that they cannot be paired by name. */
 export interface VaryingFolder {
@@ -39,16 +25,6 @@ export interface Standard {
   clean: CleanResult;
   /** What the command does when it follows a clean run, once that has been needed. */
   secondRun?: RecoveryStep;
-}
-
-/** Sizes that vary may fall short of the smallest that was seen by this share, or by this many bytes. */
-const SLACK = { share: 0.25, bytes: 4 } as const;
-
-/** The size below which something is far shorter than in any clean run. */
-function leastSizeOf(sizes: readonly number[]): number {
-  const [smallest, largest] = [Math.min(...sizes), Math.max(...sizes)];
-  if (sizes.length === 0 || smallest === 0) return 0;
-  return Math.max(1, smallest - Math.max(smallest * SLACK.share, SLACK.bytes, 2 * (largest - smallest)));
 }
 
 function isBelow(path: string, folder: string): boolean {
@@ -105,19 +81,7 @@ export class CleanResult {
 
   constructor(runs: readonly SweptRun[]) {
     const changes: Changes[] = runs.map((run) => new Map(run.changes));
-    const goals = new Map<string, Goal>();
-    for (const path of new Set(changes.flatMap((run) => [...run.keys()]))) {
-      const own = changes.flatMap((run) => run.get(path) ?? []);
-      // A file that only some runs rewrote, such as one that holds the time, still has a steady name.
-      if (own.length < runs.length && !own.every(({ before, after }) => before && after)) continue;
-      goals.set(path, {
-        state: own[0].after,
-        isRewrite: own[0].before !== undefined,
-        varies: own.length < runs.length || own.some(({ after }) => after?.content !== own[0].after?.content),
-        leastSize: leastSizeOf(own.map(({ after }) => after?.size ?? 0)),
-        isMoved: own.every(({ before, after, isGone }) => before?.size && !after && !isGone),
-      });
-    }
+    const goals = findGoals(changes);
     this.goals = goals;
     this.varyingFolders = findVaryingFolders(changes, goals);
     const text = runs[0].stdout;
@@ -125,13 +89,25 @@ export class CleanResult {
     this.stdout = { text, varies: runs.some((run) => run.stdout !== text), leastSize };
     this.paths = new PathFacts(runs, (path) => goals.has(path));
     this.batches = new Batches(runs[0].trace, {
-      isSource: (path) => goals.has(path) && !goals.get(path)!.state,
-      isResult: (path) =>
-        goals.get(path)?.state?.type === "file" && !this.paths.isCache(path) && !this.paths.isLog(path),
+      isSource: (path) => this.isSource(path),
+      isResult: (path) => this.isResult(path),
     });
     this.printsStackTrace = runs.some((run) => run.stackTrace);
     this.usualOutput = new UsualOutput(runs);
     this.#alwaysUntouched = runs.map(({ untouched }) => new Set(untouched)).reduce((all, own) => all.intersection(own));
+  }
+
+  /** Whether a clean run deletes a file: for good, or after reading it and before another is moved into its place. */
+  isSource(path: string): boolean {
+    const goal = this.goals.get(path);
+    if (!goal?.state) return goal !== undefined;
+    return goal.isDisplaced && !goal.isBackedUp && this.paths.isInput(path) && this.paths.isDeleted(path);
+  }
+
+  /** Whether a clean run leaves a file with content that it may have made of its sources. */
+  isResult(path: string): boolean {
+    const isFile = this.goals.get(path)?.state?.type === "file";
+    return isFile && !this.isSource(path) && !this.paths.isCache(path) && !this.paths.isLog(path);
   }
 
   /** The varying folder that a path without a goal lies in. */

@@ -2,7 +2,8 @@ import { dirname } from "node:path";
 import { count } from "../../../base/text.ts";
 import type { EntryState } from "../../../isolation/folder_state.ts";
 import type { Changes, PathChange } from "../../swept_run.ts";
-import type { CleanResult, Goal, VaryingFolder } from "./clean_result.ts";
+import type { CleanResult, VaryingFolder } from "./clean_result.ts";
+import type { Goal } from "./goals.ts";
 
 /** One way in which the watched folders are not as a clean run leaves them. */
 export interface Flaw {
@@ -17,13 +18,17 @@ export interface Flaw {
   keptIn?: string;
   /** The file is right, and its mode gives nothing away. */
   isSlight?: boolean;
+  /** Its content varies, so only its size shows that it was never updated. */
+  isBySize?: boolean;
 }
 
-function describeState({ type, size }: EntryState): string {
+/** What is at a path, as in "4 bytes". */
+export function describeState({ type, size }: EntryState): string {
   return type === "file" ? (size === 0 ? "empty" : count(size, "byte")) : `a ${type}`;
 }
 
-function meetsGoal(state: EntryState | undefined, goal: Goal): boolean {
+/** Whether a path holds what a clean run leaves there, as far as that can be told. */
+export function meetsGoal(state: EntryState | undefined, goal: Goal): boolean {
   if (!goal.varies || !state || !goal.state) return state?.content === goal.state?.content;
   return state.type === goal.state.type && state.size >= goal.leastSize;
 }
@@ -58,7 +63,7 @@ function wrongMode(path: string, mode: number, right: number): Flaw {
 function flawOf(path: string, change: PathChange, clean: CleanResult): Flaw | undefined {
   const { before, after, isGone } = change;
   const goal = clean.goals.get(path);
-  if (isGone && goal?.isMoved) {
+  if (isGone && !after && goal?.isMoved) {
     return { kind: "data_loss", path, words: `${path} deleted, not moved (was ${describeState(before!)})` };
   }
 
@@ -109,10 +114,10 @@ function varyingFolderFlaws(
 
 function untouchedFlaws(changes: Changes, clean: CleanResult): Flaw[] {
   return [...clean.goals]
-    .filter(([path, goal]) => !changes.has(path) && !(goal.varies && goal.isRewrite))
-    .map(([path, { state, isRewrite }]) => {
+    .filter(([path, { varies, isRewrite, isResized }]) => !changes.has(path) && (!varies || !isRewrite || isResized))
+    .map(([path, { state, varies, isRewrite }]) => {
       const how = !state ? "in place" : isRewrite ? "unchanged" : "missing";
-      return { kind: "unfinished", path, words: `${path} ${how}` };
+      return { kind: "unfinished", path, isBySize: varies && isRewrite, words: `${path} ${how}` };
     });
 }
 
@@ -138,30 +143,4 @@ export function findFlaws(changes: Changes, clean: CleanResult): Flaw[] {
 export function matters({ kind, path, keptIn, isSlight }: Flaw, { paths }: CleanResult): boolean {
   if (isSlight || paths.isCache(path)) return false;
   return (kind === "data_loss" && keptIn === undefined) || !paths.isLog(path);
-}
-
-/** The files that a run deleted, as a clean run does, although a file that it makes of them is not whole. */
-export function deletedEarly(changes: Changes, clean: CleanResult): string[] {
-  const gone = [...changes].filter(([path, { isGone }]) => {
-    const goal = clean.goals.get(path);
-    return isGone && goal && !goal.state && !goal.isMoved;
-  });
-  if (gone.length === 0) return [];
-
-  const isResult = (flaw: Flaw): boolean => {
-    const state = changes.get(flaw.path)?.after;
-    const goal = clean.goals.get(flaw.path);
-    if (flaw.isStray || !matters(flaw, clean)) return false;
-    return goal ? goal.state?.type === "file" && !meetsGoal(state, goal) : flaw.kind !== "data_loss";
-  };
-  const results = findFlaws(changes, clean).filter(isResult).map(({ path }) => path);
-  return clean.batches.sourcesOf(results, gone.map(([path]) => path));
-}
-
-/** Those of them that the command had read. Their content lived on only in the result. */
-export function lostSources(changes: Changes, clean: CleanResult): Flaw[] {
-  return deletedEarly(changes, clean).filter((path) => clean.paths.isInput(path)).map((path) => {
-    const was = describeState(changes.get(path)!.before!);
-    return { kind: "data_loss", path, words: `${path} deleted (was ${was}) without a whole result` };
-  });
 }

@@ -27,6 +27,8 @@ export interface Finding extends Omit<Mistake, "kind" | "words" | "paths"> {
   causes: string[];
   /** The ids of those others. */
   alike: string[];
+  /** For a `silent_failure`: the programs whose failure the command let pass. */
+  unheeded: string[];
   /** Whether it came again in a replay. Absent until then. */
   repeats?: boolean;
   /** The folder that holds what the run left, if that was kept. */
@@ -61,8 +63,13 @@ function causesOf(mistake: Mistake, point: Point, run: SweptRun, clean: CleanRes
   if (kind === "crash") return [run.stackTrace ?? describeEnd(run)];
 
   // The others come from a failure that went unheeded. One handler deals with SIGTERM, wherever it comes.
-  const unheeded = point.fault === "signal" || point.fault === "stdout" ? point.fault : failedProgram(point, run);
-  return (paths.length > 0 ? treatments : [""]).map((treatment) => `${severity === "low"}:${unheeded}:${treatment}`);
+  const isApart = point.fault === "signal" || point.fault === "stdout";
+  const unheeded = isApart ? point.fault : failedProgram(point, run);
+  const causes = (paths.length > 0 ? treatments : [""]).map((treatment) => `${unheeded}:${treatment}`);
+
+  // A script that goes on after any of the programs that make one file has one bug, and the report names them all.
+  const files = isApart ? [] : paths.map((path) => clean.paths.stableName(path));
+  return [...causes, ...files].map((cause) => `${severity === "low"}:${cause}`);
 }
 
 function problemKind({ kind, stepList }: Problem): Finding["kind"] {
@@ -89,6 +96,7 @@ export function judge({ point, run, problems }: PointResult, standard: Standard,
       ? [...new Set(paths.map((path) => clean.paths.stableName(path)))]
       : [point.place?.subject ?? point.fault],
     alike: [],
+    unheeded: kind === "silent_failure" && point.fault !== "signal" ? [failedProgram(point, run!)].filter(Boolean) : [],
   });
 
   const findings = (run ? mistakesOf(point, run, standard) : []).map((mistake): Finding => ({

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { AFTER_FAULT } from "../../swept_run.ts";
+import { headlineOf } from "../reports/wording.ts";
 import { CleanResult } from "./clean_result.ts";
 import { judge } from "./findings.ts";
 import { groupFindings } from "./grouping.ts";
@@ -70,6 +71,8 @@ const twice = (run) => [run, run];
 const WARNED = { stderr: "cannot write\n" };
 const EMPTIED = { ...FAILED, changes: [rewrite("")] };
 const LOCKED = { ...FAILED, changes: [made("lock", "1")] };
+const TRACED = { stderr: "Traceback\n", stackTrace: "Python" };
+const DENIED = at("denied", "create", "f");
 const KILL = at("kill", "write", "f");
 const withLog = (path, argv = ["tool"]) => twice({ changes: [rewrite("new"), made(path, "x")], argv });
 const withMode = (mode) => ({ changes: [["f", { before: file("old"), after: { ...file("new"), mode } }]] });
@@ -98,6 +101,11 @@ const SEVERITIES = {
   "a first save": [DISK, { ...FAILED, changes: [rewrite("1st")] }, "", twice({ saves: [["f", "file:1st"]] })],
   "varying content of the usual size": [DISK, { changes: [rewrite("c".repeat(97))] }, "", VARYING],
   "varying content cut to half": [DISK, { changes: [rewrite("c".repeat(50))] }, "high silent_failure", VARYING],
+  "varying content that should have grown": [DENIED, { changes: [] }, "high silent_failure", VARYING],
+  "the same under a basic fault": [DISK, { changes: [] }, "", VARYING],
+  "varying content that keeps its size": [DENIED, { changes: [] }, "", [CLEAN, { changes: [rewrite("now")] }]],
+  "a stack trace before exit 0 is the warning": [DISK, { ...TRACED, changes: [] }, "medium silent_failure"],
+  "a stack trace with a right result": [DISK, TRACED, "medium crash"],
   "a loss that stays": [DISK, { ...EMPTIED, recovery: [step("rerun", 0, [rewrite("")])] }, "high data_loss"],
   "a loss that heals": [DISK, { ...EMPTIED, recovery: [step("rerun", 0, [rewrite("new")])] }, "low data_loss"],
   "a weak check does not vouch for an empty file": [
@@ -137,7 +145,25 @@ Deno.test("files that are written in one way are one finding under any fault, an
   assert.deepEqual(grouped, [["data_loss:disk:write:a:1", ["a", "b"], ["data_loss:full:write:b:1"]]]);
 });
 
-Deno.test("each program whose failure goes unheeded is a finding of its own", () => {
-  const points = [at("spawn", "spawn", "cat"), at("helper", "spawn", "cat"), at("spawn", "spawn", "mv")];
-  assert.equal(groupFindings(points.flatMap((point) => findingsOf(point, { changes: [] }))).length, 2);
+Deno.test("the programs whose unheeded failure spoils one file are one finding, which names them", () => {
+  const points = [at("spawn", "spawn", "cat"), at("helper", "spawn", "cat"), at("spawn", "spawn", "mv"), DISK];
+  const [finding, ...others] = groupFindings(points.flatMap((point) => findingsOf(point, { changes: [] })));
+  assert.deepEqual([finding.unheeded, others], [["cat", "mv"], []]);
+  assert.match(headlineOf(finding), /3 more points; it goes on after a failure of cat, mv/);
+});
+
+Deno.test("those that spoil different files are not, and neither is exit 0 after SIGTERM", () => {
+  const clean = twice({ changes: [made("a", "x"), made("b", "y")] });
+  const findings = [[at("spawn", "spawn", "cat"), "a", "x"], [at("spawn", "spawn", "mv"), "b", "y"], [SIGNAL, "b", "y"]]
+    .flatMap(([point, path, text]) => findingsOf(point, { changes: [made(path, text)] }, [], clean));
+  assert.equal(groupFindings(findings).length, 3);
+});
+
+Deno.test("all that is missing from one cache is one finding", () => {
+  const cached = [made(".cache/a.json", "x"), made(".cache/lock", "y")];
+  const clean = twice({ changes: cached });
+  const findings = cached.flatMap((change) =>
+    findingsOf(at("disk", "create", change[0]), { changes: [change] }, [], clean)
+  );
+  assert.deepEqual(groupFindings(findings).map(({ paths }) => paths), [[".cache/lock", ".cache/a.json"]]);
 });

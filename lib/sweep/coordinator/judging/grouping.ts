@@ -59,7 +59,8 @@ export function groupFindings(findings: readonly Finding[], wantedId?: string): 
     }
 
     const alike = [...first.alike, ...others.flatMap(({ id, alike }) => [id, ...alike])];
-    return { ...first, paths: [...paths], subjects: [...subjects], alike };
+    const unheeded = [...new Set([first, ...others].flatMap(({ unheeded }) => unheeded))];
+    return { ...first, paths: [...paths], subjects: [...subjects], alike, unheeded };
   });
   return groups.sort(worstFirst);
 }

@@ -9,6 +9,7 @@ import type { CleanResult, Standard } from "./clean_result.ts";
 import { type Flaw, matters } from "./damage.ts";
 import { claimsSuccess, describeEnd, flawsAfter } from "./point_result.ts";
 import { judgeRecovery } from "./recovery.ts";
+import { lostSources } from "./sources.ts";
 
 /** One thing that a run did wrong. */
 export interface Mistake {
@@ -63,10 +64,18 @@ function makesFiles(clean: CleanResult): boolean {
 
 function* mistakesOfSuccess(point: Point, run: SweptRun, flaws: Flaw[], clean: CleanResult): Generator<Mistake> {
   const wrong = flaws.filter(({ isStray }) => !isStray);
-  const serious = wrong.filter((flaw) => matters(flaw, clean));
   const losses = flaws.filter(({ kind }) => kind === "data_loss");
-  const isGone = losses.some((loss) => loss.keptIn === undefined && matters(loss, clean));
-  const whenWrong: Severity = isGone || !clean.usualOutput.hasWarning(run) ? "high" : "medium";
+  const isGone = (flaw: Flaw): boolean =>
+    flaw.kind === "data_loss" && flaw.keptIn === undefined && matters(flaw, clean);
+
+  // Under a basic fault a lost source is no finding by itself, but it does make a wrong result worse.
+  const serious = wrong.filter((flaw) => matters(flaw, clean));
+  const told = new Set(losses.map(({ path }) => path));
+  if (serious.length > 0) {
+    serious.unshift(...lostSources(new Map(run.changes), clean).filter(({ path }) => !told.has(path)));
+  }
+
+  const whenWrong: Severity = serious.some(isGone) || !clean.usualOutput.hasWarning(run) ? "high" : "medium";
   const output = wrongOutput(point, run, clean);
 
   const kind = "silent_failure";
@@ -76,7 +85,8 @@ function* mistakesOfSuccess(point: Point, run: SweptRun, flaws: Flaw[], clean: C
   else if (output) yield { kind, severity: "low", words: `exited 0 but ${output}` };
 
   if (losses.length > 0) {
-    yield { kind: "data_loss", severity: isGone ? "high" : "low", partOf: kind, ...about(losses, "exited 0 and") };
+    const severity = losses.some(isGone) ? "high" : "low";
+    yield { kind: "data_loss", severity, partOf: kind, ...about(losses, "exited 0 and") };
   }
 
   const litter = flaws.filter((flaw) => flaw.kind === "litter");
@@ -100,8 +110,11 @@ function* mistakesOfFailure(point: Point, run: SweptRun, flaws: Flaw[], standard
   const { lost, stuck } = judgeRecovery(point, run, losses, standard);
   const isHealed = run.recovery.length > 0 && !stuck && lost.length === 0;
 
-  if (lost.length > 0) yield { kind: "data_loss", severity: "high", ...about(lost, lead) };
-  else if (losses.length > 0) {
+  if (lost.length > 0) {
+    const hadCopy = lost.some(({ path, keptIn }) => keptIn !== undefined && keptIn !== path);
+    const tail = hadCopy ? "; then recovery destroyed that copy" : "";
+    yield { kind: "data_loss", severity: "high", ...about(lost, lead, tail) };
+  } else if (losses.length > 0) {
     const tail = isHealed ? "; recovery went well" : "";
     yield { kind: "data_loss", severity: "low", partOf: "stuck", isHealed, ...about(losses, lead, tail) };
   }
@@ -153,10 +166,13 @@ export function mistakesOf(point: Point, run: SweptRun, standard: Standard): Mis
 
   const { clean } = standard;
   const flaws = flawsAfter(point, run, run.changes, clean);
-  return [
-    ...claimsSuccess(point, run)
-      ? mistakesOfSuccess(point, run, flaws, clean)
-      : mistakesOfFailure(point, run, flaws, standard),
-    ...FAULT_TABLE[point.fault].isAbrupt ? [] : mistakesOfConduct(point, run, clean),
-  ];
+  const damage = claimsSuccess(point, run)
+    ? [...mistakesOfSuccess(point, run, flaws, clean)]
+    : [...mistakesOfFailure(point, run, flaws, standard)];
+  const conduct = FAULT_TABLE[point.fault].isAbrupt ? [] : [...mistakesOfConduct(point, run, clean)];
+
+  // A stack trace before exit 0 is the warning that goes with the wrong result: one handler is to blame for both.
+  const isUnheeded = damage.some(({ kind, severity }) => kind === "silent_failure" && severity !== "low");
+  for (const mistake of conduct) if (isUnheeded && mistake.kind === "crash") mistake.partOf = "silent_failure";
+  return [...damage, ...conduct];
 }

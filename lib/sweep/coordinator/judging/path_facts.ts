@@ -15,6 +15,9 @@ const GIT_NOTES = /\.git\/(?:logs(?:\/|$)|ORIG_HEAD$|FETCH_HEAD$|COMMIT_EDITMSG$
 /** Names for records of what happened. */
 const LOG = /(?:^|\/)_?logs?(?:\/|$)|\.log$|[._]history$|^~\/\.local\/state(?:\/|$)/;
 
+/** An archive among logs holds their past, which nothing brings back. */
+const ARCHIVE = /\.(?:bz2|gz|lz4|tar|tgz|xz|zip|zst)$/;
+
 function folderAtTop(path: string): string {
   const depth = areaOf(path) === "." ? 1 : 2;
   const parts = path.split("/");
@@ -26,6 +29,7 @@ export class PathFacts {
   /** For each path, what is done to it and by whom. */
   readonly #treatments = new Map<string, Set<string>>();
   readonly #read = new Set<string>();
+  readonly #deleted = new Set<string>();
   readonly #saves = new Set<string>();
   /** The names that every clean run has or uses. */
   readonly #steady: ReadonlySet<string>;
@@ -49,6 +53,7 @@ export class PathFacts {
         this.#read.add(subject);
         continue;
       }
+      if (operation === "delete") this.#deleted.add(subject);
       const name = this.stableName(subject);
       this.#treatments.set(name, (this.#treatments.get(name) ?? new Set<string>()).add(`${operation} ${caller}`));
     }
@@ -73,6 +78,9 @@ export class PathFacts {
 
   /** The same for paths that the same code handles, such as all the files that a formatter rewrites. */
   treatmentOf(path: string): string {
+    // Whatever befalls the files of a cache, there is one thing to say about it.
+    if (this.isCache(path)) return `cache:${folderAtTop(path) || path}`;
+
     const name = this.stableName(path);
     const treatment = this.#treatments.get(name);
     return `${areaOf(path)}:${treatment ? [...treatment].sort() : extname(name) || basename(name)}`;
@@ -81,6 +89,11 @@ export class PathFacts {
   /** Whether a clean run reads the file that was there. */
   isInput(path: string): boolean {
     return this.#read.has(path);
+  }
+
+  /** Whether a clean run deletes a file of this name at some time. */
+  isDeleted(path: string): boolean {
+    return this.#deleted.has(path);
   }
 
   /** Whether a clean run saves this very content on its way to the result. */
@@ -96,6 +109,6 @@ export class PathFacts {
 
   /** Likewise for a log. */
   isLog(path: string): boolean {
-    return LOG.test(path) && !this.#arguments.has(path);
+    return LOG.test(path) && !ARCHIVE.test(path) && !this.#arguments.has(path);
   }
 }

@@ -5,7 +5,8 @@ import { FAULT_TABLE } from "../../faults/table.ts";
 import type { Point } from "../../points.ts";
 import type { Ending, PathChange, SweptRun } from "../../swept_run.ts";
 import type { CleanResult } from "./clean_result.ts";
-import { findFlaws, type Flaw, lostSources } from "./damage.ts";
+import { findFlaws, type Flaw } from "./damage.ts";
+import { lostSources, sparingUsedSources } from "./sources.ts";
 
 /** A point that has been run. `run` is absent if the test failed before it came to the command. */
 export interface PointResult {
@@ -36,6 +37,11 @@ export function flawsAfter(point: Point, run: SweptRun, list: [string, PathChang
     }
   }
 
-  const sources = BASIC_FAULTS.includes(point.fault) ? [] : lostSources(changes, clean);
-  return [...sources, ...findFlaws(changes, clean)];
+  const flaws = sparingUsedSources(findFlaws(changes, clean), changes, clean);
+  // Tests that name the basic faults were written against these rules alone, and must keep their verdict.
+  if (BASIC_FAULTS.includes(point.fault)) return flaws.filter(({ isBySize }) => !isBySize);
+
+  const sources = lostSources(changes, clean);
+  const told = new Set(sources.map(({ path }) => path));
+  return [...sources, ...flaws.filter(({ path }) => !told.has(path))];
 }

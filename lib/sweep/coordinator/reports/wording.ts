@@ -37,9 +37,10 @@ export function adviceFor({ kind, point, isHealed, isOnResult }: Finding): strin
 }
 
 /** A finding in one sentence, with how many more there are like it. */
-export function headlineOf({ id, message, alike, repeats }: Finding): string {
+export function headlineOf({ id, message, alike, unheeded, repeats }: Finding): string {
   const more = new Set([id, ...alike].map(pointIdIn)).size - 1;
-  const likewise = more > 0 ? ` (likewise at ${count(more, "more point")})` : "";
+  const programs = unheeded.length > 1 ? `; it goes on after a failure of ${unheeded.join(", ")}` : "";
+  const likewise = more > 0 ? ` (likewise at ${count(more, "more point")}${programs})` : "";
   const doubt = repeats === false ? `; it did not come again in ${MOST_REPLAYS} replays` : "";
   return message + likewise + doubt;
 }

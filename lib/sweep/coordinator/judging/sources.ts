@@ -1,0 +1,76 @@
+// A clean run may give up a file's old content, once it has made a result or a backup of it. A faulted run that gives
+// it up without that has lost it, although the path itself looks right.
+import { areaOf } from "../../areas.ts";
+import type { Changes } from "../../swept_run.ts";
+import type { CleanResult } from "./clean_result.ts";
+import { describeState, findFlaws, type Flaw, matters, meetsGoal } from "./damage.ts";
+
+/** The files that a clean run makes, and this run has not made whole. */
+function brokenResults(changes: Changes, clean: CleanResult): string[] {
+  const isResult = (flaw: Flaw): boolean => {
+    const goal = clean.goals.get(flaw.path);
+    if (flaw.isStray || !matters(flaw, clean)) return false;
+    if (!goal) return flaw.kind !== "data_loss";
+    return clean.isResult(flaw.path) && !meetsGoal(changes.get(flaw.path)?.after, goal);
+  };
+  return findFlaws(changes, clean).filter(isResult).map(({ path }) => path);
+}
+
+/** The files that a run did away with, as a clean run does, although a file that it makes of them is not whole. */
+export function deletedEarly(changes: Changes, clean: CleanResult): string[] {
+  const gone = [...changes].filter(([path, { isGone }]) => isGone && clean.isSource(path));
+  const unmoved = gone.map(([path]) => path).filter((path) => !clean.goals.get(path)!.isMoved);
+  return unmoved.length > 0 ? clean.batches.sourcesOf(brokenResults(changes, clean), unmoved) : [];
+}
+
+/** Where the results are, if each that is broken is whole under another name, such as the one it had before a rename. */
+function standIn(changes: Changes, clean: CleanResult): string | undefined {
+  const strays = [...changes].filter(([path, { after }]) => after?.size && !clean.goals.has(path));
+  const lasting = strays.filter(([path]) => areaOf(path) !== "$TMPDIR");
+  const holders = new Map(lasting.map(([path, { after }]) => [after!.content, path]));
+
+  const names = brokenResults(changes, clean).map((path) => holders.get(clean.goals.get(path)?.state?.content ?? ""));
+  return names.includes(undefined) ? undefined : names[0];
+}
+
+/** The files that the command read and did away with, whose content was to live on in a result. */
+function lostInputs(changes: Changes, clean: CleanResult): Flaw[] {
+  const inputs = deletedEarly(changes, clean).filter((path) => clean.paths.isInput(path));
+  const keptIn = inputs.length > 0 ? standIn(changes, clean) : undefined;
+
+  return inputs.map((path) => {
+    const { before, after } = changes.get(path)!;
+    const rest = keptIn ? `with its result still in ${keptIn}` : "without a whole result";
+    const words = `${path} ${after ? "replaced" : "deleted"} (was ${describeState(before!)}) ${rest}`;
+    return { kind: "data_loss", path, keptIn, words };
+  });
+}
+
+/** The files that have their new content, but not the backup that a clean run keeps of the old. */
+function lostBackups(changes: Changes, clean: CleanResult): Flaw[] {
+  return [...changes].flatMap(([path, { before, after, isGone }]) => {
+    const goal = clean.goals.get(path);
+    if (!isGone || !goal?.isBackedUp || !meetsGoal(after, goal)) return [];
+    return [{ kind: "data_loss", path, words: `${path} replaced (was ${describeState(before!)}) without its backup` }];
+  });
+}
+
+/** The old content that is gone, where a clean run keeps it in a result or a backup. */
+export function lostSources(changes: Changes, clean: CleanResult): Flaw[] {
+  return [...lostInputs(changes, clean), ...lostBackups(changes, clean)];
+}
+
+/** Takes back the loss of a source whose name is used again, if all that is made of it is there. */
+export function sparingUsedSources(flaws: readonly Flaw[], changes: Changes, clean: CleanResult): Flaw[] {
+  const isUsed = ({ kind, path, keptIn }: Flaw): boolean =>
+    kind === "data_loss" && keptIn === undefined && clean.isSource(path) && clean.goals.get(path)!.isDisplaced;
+  if (!flaws.some(isUsed) || ![...clean.goals.keys()].some((path) => clean.isResult(path))) return [...flaws];
+
+  const early = new Set(deletedEarly(changes, clean));
+  return flaws.map((flaw) => {
+    if (!isUsed(flaw) || early.has(flaw.path)) return flaw;
+    const { after } = changes.get(flaw.path)!;
+    const words = `${flaw.path} ${after ? `with wrong content (${describeState(after)})` : "missing"}`;
+    return { kind: "unfinished", path: flaw.path, words };
+  });
+}
