@@ -27,6 +27,9 @@ export interface Standard {
   secondRun?: RecoveryStep;
 }
 
+/** A folder named after the start of a hash, as in `.git/objects/4f`. Clean runs may agree on one by chance. */
+const BUCKET = /\/[0-9a-f]{2}$/;
+
 function isBelow(path: string, folder: string): boolean {
   return folder === "." ? areaOf(path) === "." : path.startsWith(`${folder}/`);
 }
@@ -44,7 +47,8 @@ function findVaryingFolders(runs: readonly Changes[], steady: ReadonlyMap<string
   const folders = new Set(paths.flatMap((own) => {
     const known = new Set(own);
     const others = new Set(paths.flat().filter((path) => !known.has(path)).flatMap(foldersAbove));
-    return own.map((path) => foldersAbove(path).find((folder) => others.has(folder)) ?? dirname(path));
+    return own.map((path) => foldersAbove(path).find((folder) => others.has(folder)) ?? dirname(path))
+      .map((folder) => folder.replace(BUCKET, ""));
   }));
   return [...folders].filter((folder) =>
     ![...folders].some((outer) => outer !== folder && isBelow(`${folder}/`, outer))
@@ -84,6 +88,11 @@ export class CleanResult {
     const goals = findGoals(changes);
     this.goals = goals;
     this.varyingFolders = findVaryingFolders(changes, goals);
+    const varying = new Set(this.varyingFolders.map(({ folder }) => folder));
+    for (const [path, { state }] of goals) {
+      if (state?.type === "folder" && BUCKET.test(path) && varying.has(dirname(path))) goals.delete(path);
+    }
+
     const text = runs[0].stdout;
     const leastSize = leastSizeOf(runs.map(({ stdout }) => stdout.length));
     this.stdout = { text, varies: runs.some((run) => run.stdout !== text), leastSize };

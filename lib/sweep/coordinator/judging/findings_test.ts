@@ -76,6 +76,9 @@ const DENIED = at("denied", "create", "f");
 const KILL = at("kill", "write", "f");
 const withLog = (path, argv = ["tool"]) => twice({ changes: [rewrite("new"), made(path, "x")], argv });
 const withMode = (mode) => ({ changes: [["f", { before: file("old"), after: { ...file("new"), mode } }]] });
+const stored = (start, rest) => ({
+  changes: [[`objects/${start}`, { after: { type: "folder", size: 0 } }], made(`objects/${start}/${rest}`, rest)],
+});
 const VARYING = [{ changes: [rewrite("a".repeat(100))] }, { changes: [rewrite("b".repeat(102))] }];
 
 const SEVERITIES = {
@@ -106,6 +109,10 @@ const SEVERITIES = {
   "varying content that keeps its size": [DENIED, { changes: [] }, "", [CLEAN, { changes: [rewrite("now")] }]],
   "a stack trace before exit 0 is the warning": [DISK, { ...TRACED, changes: [] }, "medium silent_failure"],
   "a stack trace with a right result": [DISK, TRACED, "medium crash"],
+  "a hash that begins otherwise than in the clean runs": [DISK, stored("cd", "3"), "", [
+    stored("ab", "1"),
+    stored("ab", "2"),
+  ]],
   "a loss that stays": [DISK, { ...EMPTIED, recovery: [step("rerun", 0, [rewrite("")])] }, "high data_loss"],
   "a loss that heals": [DISK, { ...EMPTIED, recovery: [step("rerun", 0, [rewrite("new")])] }, "low data_loss"],
   "a weak check does not vouch for an empty file": [
