@@ -73,7 +73,9 @@ export class LanePool implements AsyncDisposable {
     const ready = await lane.configure({ ...this.setup, ...own, hooksFolder: this.#hooksFolder });
     if (isLoss(ready)) {
       throw shortageIn(ready.stderr) ?? new Refusal(
-        `a test process could not start (${ready.exit})${ready.stderr && `:\n${ready.stderr}`}`,
+        `a test process could not start (${ready.wasStuck ? "it timed out" : ready.exit})${
+          ready.stderr && `:\n${ready.stderr}`
+        }`,
         "check that Deno 2.9 or later runs here, and that TMPDIR is writable",
       );
     }
