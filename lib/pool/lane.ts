@@ -22,7 +22,6 @@ import { LaneProcesses } from "./strays.ts";
 const SLACK_SECONDS = 3;
 /** How long it has to acknowledge an interruption. */
 const STOP_SECONDS = 1;
-const START_SECONDS = 60;
 const encoder = new TextEncoder();
 
 /** A lane that ended without an answer. */
@@ -159,9 +158,9 @@ export class Lane {
   }
 
   /** Sends the setup. Resolves once the guards are up. */
-  async configure(setup: LaneSetup): Promise<Readiness | LaneLoss> {
+  async configure(setup: LaneSetup, seconds: number): Promise<Readiness | LaneLoss> {
     this.#killGraceSeconds = setup.config.suite.killGraceSeconds;
-    return await this.#ask(setup, START_SECONDS) as Readiness | LaneLoss;
+    return await this.#ask(setup, seconds) as Readiness | LaneLoss;
   }
 
   /** Does one job. Whatever becomes of the lane, this resolves. */

@@ -4,15 +4,25 @@ import { shortageIn } from "../base/shortage.ts";
 import { hooksFolder } from "../isolation/git_folders.ts";
 import { fenceOf, type Job, type RunSetup } from "../model/job.ts";
 import type { LaneRole } from "../model/protocol.ts";
-import { isLoss, Lane } from "./lane.ts";
+import { isLoss, Lane, type LaneLoss } from "./lane.ts";
 import type { RepoWatch } from "./repo_watch.ts";
 import { makeRunDir } from "./run_dir.ts";
+
+/** A lane that hangs as it starts has done nothing yet. So it is replaced soon, and its successors get longer. */
+const START_SECONDS = { first: 10, later: 60 } as const;
 
 const openPools = new Set<LanePool>();
 
 /** Kills every lane and all below it, and removes their folders. For an exit that cannot wait. */
 export function killAllLanes(): void {
   for (const pool of openPools) pool.kill();
+}
+
+function startFailure({ wasStuck, exit, stderr }: LaneLoss): Refusal {
+  return shortageIn(stderr) ?? new Refusal(
+    `a test process could not start (${wasStuck ? "it timed out" : exit})${stderr && `:\n${stderr}`}`,
+    "check that Deno 2.9 or later runs here, and that TMPDIR is writable",
+  );
 }
 
 /** The lanes of one run. It starts them as they are needed, and replaces those that are used up. */
@@ -33,6 +43,7 @@ export class LanePool implements AsyncDisposable {
   #setup?: RunSetup;
   #hooksFolder?: string;
   #serial = 0;
+  #startSeconds: number = START_SECONDS.first;
   /** How many more crowded lanes may be replaced. */
   #spareLanes = navigator.hardwareConcurrency + 1;
 
@@ -70,14 +81,12 @@ export class LanePool implements AsyncDisposable {
     const { noKernelGuard } = this;
     if (isFenced) this.#hooksFolder ??= hooksFolder(this.setup.repoRoot);
     const own = { laneDir: lane.laneDir, coordinatorPid: Deno.pid, isFenced, noKernelGuard };
-    const ready = await lane.configure({ ...this.setup, ...own, hooksFolder: this.#hooksFolder });
+    const seconds = this.#startSeconds;
+    const ready = await lane.configure({ ...this.setup, ...own, hooksFolder: this.#hooksFolder }, seconds);
     if (isLoss(ready)) {
-      throw shortageIn(ready.stderr) ?? new Refusal(
-        `a test process could not start (${ready.wasStuck ? "it timed out" : ready.exit})${
-          ready.stderr && `:\n${ready.stderr}`
-        }`,
-        "check that Deno 2.9 or later runs here, and that TMPDIR is writable",
-      );
+      if (!ready.wasStuck || seconds === START_SECONDS.later) throw startFailure(ready);
+      this.#startSeconds = START_SECONDS.later;
+      return;
     }
     // Its successor finds Deno's cache filled, unless that cannot be written.
     if (ready.isCrowded && this.#spareLanes-- > 0) lane.isUsable = false;
