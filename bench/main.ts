@@ -8,7 +8,8 @@ import { fail, ROOT, workFolder } from "../packaging/deno.ts";
 import { copyAndCommit, withAndWithoutFence } from "./fence.ts";
 import { peakMegabytes, race, runOnce, works } from "./measure.ts";
 import { PEERS, pythonWith } from "./peers.ts";
-import { Workloads } from "./workloads.ts";
+import { skeleton } from "./skeleton.ts";
+import { CRAM_COMMANDS, Workloads } from "./workloads.ts";
 import { wrappedBats, wrappedPytest } from "./wrapped_suite.ts";
 
 const CAREFUL_SCRIPT = `trap 'rm -f t' EXIT; trap 'exit 143' TERM
@@ -16,7 +17,7 @@ sleep 0.02 || exit 1
 for round in 1 2 3; do sort f > t && mv t f || exit 1; done`;
 
 function row(measure: string, figure: string, detail = ""): void {
-  console.log(`${measure.padEnd(58)}${figure.padStart(8)}  ${detail}`.trimEnd());
+  console.log(`${measure.padEnd(70)}${figure.padStart(8)}  ${detail}`.trimEnd());
 }
 
 function ratio(measure: string, [ours, theirs]: number[]): void {
@@ -28,28 +29,43 @@ async function memory(measure: string, ...args: Parameters<typeof peakMegabytes>
   row(measure, `${Math.round(await peakMegabytes(...args))} MB`);
 }
 
+/** A row for badguys and one for the skeleton, from one race. */
+function ratios(measure: string, [ours, theirs, bare]: number[]): void {
+  ratio(measure, [ours, theirs]);
+  ratio("  the skeleton, the same", [bare, theirs]);
+}
+
+const CORES = navigator.hardwareConcurrency;
+const FALSE = ["/bin/false"];
+
 const MEASURES: Readonly<Record<string, (work: Workloads) => Promise<void>>> = {
   async peers(work) {
     for (const { name, tests, needs, prepare } of PEERS) {
       const measure = `${tests} TOML tests, default jobs, against ${name}`;
       const peer = await prepare(work.newFolder(), tests);
-      if (peer) ratio(measure, await race(name === PEERS[0].name ? 7 : 3, work.failing("toml", tests), peer));
-      else row(measure, "SKIP", `needs ${needs}`);
+      const ours = work.failing("toml", tests);
+      if (!peer) row(measure, "SKIP", `needs ${needs}`);
+      else if (name !== PEERS[0].name) ratio(measure, await race(3, ours, peer));
+      else ratios(measure, await race(7, ours, peer, skeleton(work.newFolder(), tests, CORES, FALSE)));
     }
   },
   async cram(work) {
     const measure = "200 cram files, default jobs, against cram";
     const python = await pythonWith("cram");
-    if (python) ratio(measure, await race(7, ...work.cramFiles(200, python)));
-    else row(measure, "SKIP", "needs python3-cram");
+    if (!python) return row(measure, "SKIP", "needs python3-cram");
+
+    const bare = skeleton(work.newFolder(), 200, CORES, ["sh", "-c", CRAM_COMMANDS]);
+    ratios(measure, await race(7, ...work.cramFiles(200, python), bare));
   },
   async floor(work) {
-    const times = await race(7, work.failing("ts", 1000, "--jobs", "1", "--fence", "off"), work.floor());
-    ratio("1000 TypeScript tests, --jobs 1, no fence, against the floor", times);
+    const ours = work.failing("ts", 1000, "--jobs", "1", "--fence", "off");
+    const times = await race(7, ours, work.floor(), skeleton(work.newFolder(), 1000, 1, FALSE));
+    ratios("1000 TypeScript tests, --jobs 1, no fence, against the floor", times);
   },
   async startup(work) {
-    const [toml, ts, empty] = await race(21, work.failing("toml", 1), work.failing("ts", 1), work.empty());
-    ratio("One TOML test against an empty deno run", [toml, empty]);
+    const ours = [work.failing("toml", 1), work.failing("ts", 1)];
+    const [toml, ts, empty, bare] = await race(21, ...ours, work.empty(), skeleton(work.newFolder(), 1, 1, FALSE));
+    ratios("One TOML test against an empty deno run", [toml, empty, bare]);
     ratio("One TypeScript test against an empty deno run", [ts, empty]);
   },
   async pick(work) {
@@ -84,11 +100,11 @@ const MEASURES: Readonly<Record<string, (work: Workloads) => Promise<void>>> = {
     await memory("A step that prints 300 MB: the largest process", step);
   },
   async exec(work) {
-    const bats = "80 bats tests under badguys exec, against bare";
+    const bats = "140 bats tests under badguys exec, against bare";
     if (await works(["bats", "--version"])) ratio(bats, await race(3, ...wrappedBats(work.newFolder(), work.badguys)));
     else row(bats, "SKIP", "needs bats");
 
-    const pytest = "120 pytest tests under badguys exec, against bare";
+    const pytest = "140 pytest tests under badguys exec, against bare";
     const python = await pythonWith("pytest");
     if (python) ratio(pytest, await race(3, ...wrappedPytest(work.newFolder(), work.badguys, python)));
     else row(pytest, "SKIP", "needs python3-pytest");
@@ -116,7 +132,7 @@ try {
     ? ["--no-prompt", ...PERMISSIONS, join(ROOT, "cli.ts")]
     : [...BUNDLE_FLAGS, join(root, "bundle", "cli.js")];
   const work = new Workloads(root, [Deno.execPath(), "run", ...program]);
-  console.log(`Deno ${Deno.version.deno}, ${Deno.build.target}, ${navigator.hardwareConcurrency} cores`);
+  console.log(`Deno ${Deno.version.deno}, ${Deno.build.target}, ${CORES} cores`);
   for (const name of names.length > 0 ? names : Object.keys(MEASURES)) await MEASURES[name](work);
 } catch (error) {
   fail(messageOf(error));

@@ -17,6 +17,9 @@ const CRAM_FILE = `Sorting, and a missing file:
   [1]
 `;
 
+/** The commands of that file, as a shell script. */
+export const CRAM_COMMANDS: string = CRAM_FILE.match(/(?<=^ {2}\$ ).*/gm)!.join("\n");
+
 /** Writes the work for badguys and for bare Deno, each piece in a folder of its own. */
 export class Workloads {
   #serial = 0;

@@ -19,9 +19,9 @@ const TEST = `  cd "$BATS_TEST_TMPDIR"
 /** A bats suite of at least five seconds. */
 export function wrappedBats(folder: string, badguys: readonly string[]): Pair {
   const tests = numbered(20, (id) => [id, `@test "case ${id}" {\n${TEST}}\n`]).map(([, text]) => text);
-  const cwd = writeFiles(folder, numbered(4, (id) => [`test/${id}.bats`, tests.join("")]));
+  const cwd = writeFiles(folder, numbered(7, (id) => [`test/${id}.bats`, tests.join("")]));
 
-  return withAndWithout(badguys, { argv: ["bats", "test"], cwd, proof: /^ok 80 /m });
+  return withAndWithout(badguys, { argv: ["bats", "test"], cwd, proof: /^ok 140 /m });
 }
 
 /** A usual test of a tool that is written in Python: it writes a file, runs the tool on it, and has git look too. */
@@ -38,6 +38,6 @@ def test_formats(tmp_path, number):
 
 /** The same for pytest, as that interpreter runs it. */
 export function wrappedPytest(folder: string, badguys: readonly string[], python: string): Pair {
-  const cwd = writeFiles(folder, numbered(6, (id) => [`tests/test_${id}.py`, PYTEST_FILE]));
-  return withAndWithout(badguys, { argv: [python, "-m", "pytest", "-q", "tests"], cwd, proof: /^120 passed/m });
+  const cwd = writeFiles(folder, numbered(7, (id) => [`tests/test_${id}.py`, PYTEST_FILE]));
+  return withAndWithout(badguys, { argv: [python, "-m", "pytest", "-q", "tests"], cwd, proof: /^140 passed/m });
 }
