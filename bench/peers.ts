@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Contender, numbered, works, writeFiles } from "./measure.ts";
 
 /** Another harness. */
-export interface Peer {
+interface Peer {
   name: string;
   /** How many tests it gets. */
   tests: number;

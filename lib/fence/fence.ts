@@ -32,7 +32,7 @@ const SOCKET_NAMES = new Set(SOCKET_CALLS.map(({ name }) => name));
 const SIGNAL_NAMES = new Set(SIGNAL_CALLS.map(({ name }) => name));
 
 /** Hears what a fence sees, while the caller is still held. */
-export interface FenceListener {
+interface FenceListener {
   onBreach(breach: Breach): void;
   /** Something is created in one of `createsIn`, or more is known of it. Only for a listener that removes these. */
   onTemporary?(creation: Creation): void;

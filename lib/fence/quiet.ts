@@ -6,7 +6,7 @@ import type { Errno } from "./ruling.ts";
 import { isOwnName } from "./sockets/lookups.ts";
 
 /** Something that a test tries outside what it owns. */
-export interface Attempt {
+interface Attempt {
   kind: "file" | "times" | "link" | "socket" | "lookup" | "io_uring";
   pid: number;
   /** A path, a name, or an address such as `udp 10.0.0.1:9`. */

@@ -68,7 +68,7 @@ export function errorWithoutSymlinks(path: BytePath): number {
 }
 
 /** What is at a path. */
-export interface Entry {
+interface Entry {
   isFolder: boolean;
   permissions: number;
   /** When it was last renamed or otherwise changed, in milliseconds. */

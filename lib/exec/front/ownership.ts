@@ -8,7 +8,7 @@ import { askGit } from "../../process/git.ts";
 import { PROJECT_CACHES, sharedCaches, TEMPORARY_CACHES } from "./caches.ts";
 
 /** Where the command runs. */
-export interface Site {
+interface Site {
   cwd: string;
   /** What the config's paths start from. */
   root: string;

@@ -9,7 +9,7 @@ import { numberOf, SignalRelay, suffer } from "./job_control.ts";
 import { startKeeper, type ToKeeper } from "./start_keeper.ts";
 
 /** How a run went, as the front saw it. */
-export interface FrontResult extends ExecResult {
+interface FrontResult extends ExecResult {
   /** The command died of a SIGINT to the whole job, as from Ctrl-C. */
   diedOfCtrlC: boolean;
 }

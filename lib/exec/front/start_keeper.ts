@@ -11,7 +11,7 @@ import { suppressUpdateCheck } from "../update_check.ts";
 export type ToKeeper = Channel<KeeperMessage, Orders | SignalNotice>;
 
 /** A keeper that waits for its orders. */
-export interface StartedKeeper {
+interface StartedKeeper {
   keeper: Deno.ChildProcess;
   channel: ToKeeper;
 }

@@ -13,7 +13,7 @@ const KILL_WAIT_SECONDS = 2;
 const MOST_LISTED = 20;
 
 /** Waits for a condition, and tells whether it came. Held calls are answered meanwhile, so processes can clean up. */
-export type Wait = (seconds: number, isDone: () => boolean) => boolean;
+type Wait = (seconds: number, isDone: () => boolean) => boolean;
 
 /** A process that outlived the command. */
 export interface Leak {

@@ -13,7 +13,7 @@ import { Mocks } from "./mocks.ts";
 import { prohibitedProblem } from "./rules.ts";
 
 /** As the keeper's first argument, this makes it judge one call for a shim. */
-export const CHECK_FLAG = "--check";
+const CHECK_FLAG = "--check";
 
 /** What the check is told. */
 interface CheckOrders extends Orders {
