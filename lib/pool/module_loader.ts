@@ -6,8 +6,11 @@ import type { LanePool } from "./pool.ts";
 /** Deno copies its module graph for each `import()`, so files go quicker in batches, and about this size is best. */
 export const BATCH_SIZE = 50;
 
-/** For the same reason, and because a module can never be unloaded, a lane that holds this many is replaced. */
-const MOST_MODULES = 2500;
+/**
+ * For the same reason, and because a module can never be unloaded, a lane that holds this many is replaced. That keeps
+ * it below 180 MB. Fewer would cost time, since a new lane's code runs slowly at first.
+ */
+const MOST_MODULES = 1400;
 
 /** The problems of a batch, without those that only say that it took too long. Each file is then timed by itself. */
 export function withoutSlowness(problems: LoadOutcome["problems"]): LoadOutcome["problems"] {
