@@ -1,5 +1,5 @@
-// The processes of badguys with nothing in them: no config, parser, check, guard or report. What they cost is what no
-// tuning of badguys's own code can take away.
+// The processes of badguys with nothing in them: no config, parser, check, guard or report. They show about how much
+// of a figure is left however well badguys's own code is tuned.
 import { type Contender, numbered, writeFiles } from "./measure.ts";
 
 const COORDINATOR = `const [jobs, ...argv] = Deno.args;
