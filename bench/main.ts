@@ -43,9 +43,13 @@ const MEASURES: Readonly<Record<string, (work: Workloads) => Promise<void>>> = {
     for (const { name, tests, needs, prepare } of PEERS) {
       const measure = `${tests} TOML tests, default jobs, against ${name}`;
       const peer = await prepare(work.newFolder(), tests);
+      if (!peer) {
+        row(measure, "SKIP", `needs ${needs}`);
+        continue;
+      }
+
       const ours = work.failing("toml", tests);
-      if (!peer) row(measure, "SKIP", `needs ${needs}`);
-      else if (name !== PEERS[0].name) ratio(measure, await race(3, ours, peer));
+      if (name !== PEERS[0].name) ratio(measure, await race(3, ours, peer));
       else ratios(measure, await race(7, ours, peer, skeleton(work.newFolder(), tests, CORES, FALSE)));
     }
   },

@@ -38,7 +38,7 @@ for (let size; (size = Deno.stdin.readSync(buffer));) {
   if (code !== 1) throw new Error("it succeeded");
 
   Deno.writeFileSync("logs/" + name, stdout);
-  for (const folder of folders.reverse()) Deno.removeSync(folder, { recursive: true });
+  Deno.removeSync(name, { recursive: true });
   Deno.stdout.writeSync(new Uint8Array(1));
 }
 Deno.exit(0);
