@@ -18,6 +18,17 @@ const HAS_PERL = hasPrograms("perl");
 /** For a minute at most, it touches a file and moves on to a new pid. */
 const HOPPER = `close STDOUT; close STDERR; $end = time + 60;
   while (time < $end) { open F, ">", $ARGV[0] or exit; close F; exit if fork; select undef, undef, undef, 0.001 }`;
+/** Hoppers and titles are seen only on Linux. */
+const HAS_LINUX_PERL = HAS_PERL && IS_LINUX;
+
+/** A test that passes if the hopper before it is gone: only then is its file left alone. */
+function afterHopper(beat: string): string {
+  return shellTest(`rm ${beat} && sleep 0.3 && test ! -e ${beat}`, "", "exclusive = true");
+}
+
+function daemonTitled(title: string): string {
+  return commandTest(["perl", "-e", `$0 = "${title}"; exit if fork; close STDOUT; close STDERR; sleep 60`]);
+}
 
 testInBothModes("what a test leaves behind is named and ended", async (mode, t) => {
   const cases: Record<string, { kinds: string[]; test(sleep: Sleeper): string; ignore?: boolean }> = {
@@ -50,8 +61,19 @@ testInBothModes("what a test leaves behind is named and ended", async (mode, t) 
     [`test_${name}.toml`, test(sleeper)],
     [`test_${name}_neighbour.toml`, shellTest("sleep 0.05")],
   ]);
-  using project = new TempProject({ "bin/daemonize": DAEMONIZE, ...suite(configFor(mode), Object.fromEntries(files)) });
-  const report = await project.report([], { env: pathOf(project) });
+  using project = new TempProject({ "bin/daemonize": DAEMONIZE });
+  const beat = project.path("beat");
+  project.write(suite(configFor(mode, `expected_daemons = ["decoyd"]`), {
+    ...Object.fromEntries(files),
+    ...HAS_LINUX_PERL && {
+      "test_z_hops.toml": commandTest(["perl", "-e", HOPPER, beat]),
+      "test_z_later.toml": afterHopper(beat),
+      "test_title_address.toml": daemonTitled("decoyd 127.0.0.1:1"),
+      "test_title_colon.toml": daemonTitled("decoyd: master of /srv/x"),
+      "test_title_other.toml": daemonTitled("other decoyd"),
+    },
+  }));
+  const report = await project.report(["-j", "2"], { env: pathOf(project) });
   for (const { name, kinds, sleeper, ignore } of all) {
     await t.step({
       name,
@@ -64,15 +86,38 @@ testInBothModes("what a test leaves behind is named and ended", async (mode, t) 
       },
     });
   }
+  await t.step({
+    name: "a process that keeps forking and exiting is a leak, and is ended",
+    ignore: !HAS_LINUX_PERL,
+    fn() {
+      assertFailed(report.test("test_z_hops"), "leak", "now ended");
+      assertPassed(report.test("test_z_later"));
+    },
+  });
+  await t.step({
+    name: "an expected daemon is known by the title that it gives itself",
+    ignore: !HAS_LINUX_PERL,
+    fn() {
+      assertPassed(report.test("test_title_address"));
+      assertPassed(report.test("test_title_colon"));
+      assertFailed(report.test("test_title_other"), "leak");
+    },
+  });
 });
 
-testInBothModes("test code's own processes are ended too, even if its lane is lost", async (mode) => {
+testInBothModes("test code's own processes are ended too, even if its lane is lost", async (mode, t) => {
   const [bare, exits, loops, twin] = [new Sleeper(), new Sleeper(), new Sleeper(), new Sleeper()];
   const leave = (s: Sleeper) =>
     `new Deno.Command("sh", { args: ["-c", ${
       JSON.stringify(`${s.command} >&- 2>&- & ${s.untilAsleep}`)
     }] }).outputSync();`;
-  using project = new TempProject(suite(configFor(mode), {
+  using project = new TempProject();
+  const beat = project.path("beat");
+  project.write(suite(configFor(mode), {
+    ...HAS_LINUX_PERL && {
+      "test_hops.toml": shellTest(`perl -e '${HOPPER}' ${beat}; kill -KILL $PPID`),
+      "test_later.toml": afterHopper(beat),
+    },
     ...tsTest("test_bare", `run() { ${leave(bare)} return []; }`),
     ...tsTest("test_exits", `run() { ${leave(exits)} Deno.exit(0); }`),
     ...tsTest("test_a_loops", `timeoutSeconds: 2, run() { ${leave(loops)} ${ENDLESS_LOOP} }`),
@@ -86,51 +131,19 @@ testInBothModes("test code's own processes are ended too, even if its lane is lo
     assertFailed(report.test("test_a_loops"), ["timeout", "leak"], loops.command);
     assertFailed(report.test("test_twin"), "leak", "1 process left");
     assert.deepEqual([bare, exits, loops, twin].flatMap(({ pids }) => pids), [bystander.pid]);
+    await t.step({
+      name: "one that keeps forking is also ended if its lane is lost",
+      ignore: !HAS_LINUX_PERL,
+      fn() {
+        assertFailed(report.test("test_hops"), ["error", "leak"]);
+        assertPassed(report.test("test_later"));
+      },
+    });
   } finally {
     Deno.kill(bystander.pid, "SIGKILL");
     await bystander.finished;
   }
 });
-
-testInBothModes("a process that keeps forking and exiting is a leak, and is ended", async (mode) => {
-  using project = new TempProject();
-  const beat = project.path("beat");
-  project.write(suite(configFor(mode), {
-    "test_hops.toml": commandTest(["perl", "-e", HOPPER, beat]),
-    // Only a process that is gone leaves the file alone.
-    "test_later.toml": shellTest(`rm ${beat} && sleep 0.3 && test ! -e ${beat}`, "", "exclusive = true"),
-  }));
-  const report = await project.report([], { env: pathOf(project) });
-  assertFailed(report.test("test_hops"), "leak", "now ended");
-  assertPassed(report.test("test_later"));
-}, !HAS_PERL || !IS_LINUX);
-
-testInBothModes("one that keeps forking is also ended if its lane is lost", async (mode) => {
-  using project = new TempProject();
-  const beat = project.path("beat");
-  const line = `perl -e '${HOPPER}' ${beat}; kill -KILL $PPID`;
-  project.write(suite(configFor(mode), {
-    "test_hops.toml": shellTest(line),
-    "test_later.toml": shellTest(`rm ${beat} && sleep 0.3 && test ! -e ${beat}`, "", "exclusive = true"),
-  }));
-  const report = await project.report([], { env: pathOf(project) });
-  assertFailed(report.test("test_hops"), ["error", "leak"]);
-  assertPassed(report.test("test_later"));
-}, !HAS_PERL || !IS_LINUX);
-
-testInBothModes("an expected daemon is known by the title that it gives itself", async (mode) => {
-  const daemon = (title: string) =>
-    commandTest(["perl", "-e", `$0 = "${title}"; exit if fork; close STDOUT; close STDERR; sleep 60`]);
-  using project = new TempProject(suite(configFor(mode, `expected_daemons = ["decoyd"]`), {
-    "test_address.toml": daemon("decoyd 127.0.0.1:1"),
-    "test_colon.toml": daemon("decoyd: master of /srv/x"),
-    "test_other.toml": daemon("other decoyd"),
-  }));
-  const report = await project.report(["-j", "1"], { env: pathOf(project) });
-  assertPassed(report.test("test_address"));
-  assertPassed(report.test("test_colon"));
-  assertFailed(report.test("test_other"), "leak");
-}, !HAS_PERL || !IS_LINUX);
 
 /** Starts children faster than it collects them, which the collector of orphans must leave to it. */
 const BUSY_CODE = `async run() {
@@ -145,7 +158,7 @@ const BUSY_CODE = `async run() {
 }`;
 
 testInBothModes("what is no leak passes", async (mode, t) => {
-  const [ofSuite, ofTest, below] = [new Sleeper(), new Sleeper(), new Sleeper()];
+  const [ofSuite, ofTest, below, slow] = Array.from({ length: 4 }, () => new Sleeper());
   const tests = {
     ends_in_grace: shellTest("sleep 0.3 >&- 2>&- &"),
     expected_by_suite: shellTest(`${ofSuite.command} >&- 2>&- &`),
@@ -159,31 +172,21 @@ testInBothModes("what is no leak passes", async (mode, t) => {
     ),
   };
   const safety = `leak_grace_seconds = 30\nexpected_daemons = ["${ofSuite.command}"]`;
-  using project = new TempProject({
-    "bin/keeper": `#!/bin/sh\n${below.command}\ntrue\n`,
-    ...suite(
-      configFor(mode, safety, "timeout_seconds = 30"),
-      {
-        ...Object.fromEntries(Object.entries(tests).map(([name, text]) => [`test_${name}.toml`, text])),
-        ...tsTest("test_busy", `timeoutSeconds: 120, ${BUSY_CODE}`),
-      },
-    ),
-  });
+  using project = new TempProject({ "bin/keeper": `#!/bin/sh\n${below.command}\ntrue\n` });
+  const tidies = `trap 'sleep 0.2; : >${project.path("tidied")}; exit' TERM; ${slow.command} & wait`;
+  project.write(suite(configFor(mode, safety, "timeout_seconds = 30\nkill_grace_seconds = 30"), {
+    ...Object.fromEntries(Object.entries(tests).map(([name, text]) => [`test_${name}.toml`, text])),
+    ...tsTest("test_busy", `timeoutSeconds: 120, ${BUSY_CODE}`),
+    "test_slow.toml": shellTest(tidies, "timeout_seconds = 1"),
+  }));
   const report = await project.report([], { env: pathOf(project) });
   for (const name of Object.keys(tests)) await t.step(name, () => assertPassed(report.test(`test_${name}`)));
   await t.step("collecting orphans never takes a child from busy test code", () => {
     assertPassed(report.test("test_busy"));
   });
+  await t.step("a timeout sends SIGTERM first, and waits for the grace period", () => {
+    assertFailed(report.test("test_slow"), "timeout");
+    assert.ok(project.has("tidied"));
+  });
   assert.deepEqual([ofSuite, ofTest, below].flatMap(({ pids }) => pids), []);
-});
-
-testInBothModes("a timeout sends SIGTERM first, and waits for the grace period", async (mode) => {
-  const sleeper = new Sleeper();
-  using project = new TempProject();
-  const line = `trap 'sleep 0.2; : >${project.path("tidied")}; exit' TERM; ${sleeper.command} & wait`;
-  project.write(suite(configFor(mode, "", "kill_grace_seconds = 30"), {
-    "test_slow.toml": shellTest(line, "timeout_seconds = 1"),
-  }));
-  assertFailed((await project.report([], { env: pathOf(project) })).test("test_slow"), "timeout");
-  assert.ok(project.has("tidied"));
 });

@@ -11,7 +11,7 @@ testInBothModes("a tool that signals its parent costs only its own test", async 
     "test_term.toml": shellTest(`${sleeper.command} & kill -TERM $PPID; wait`),
     "test_z.toml": commandTest(["true"]),
   }));
-  const report = await project.report([], { env: pathOf(project) });
+  const report = await project.report(["-j", "2"], { env: pathOf(project) });
   assertFailed(report.test("test_kill"), ["error", "leak"], "killed by SIGKILL");
   assertFailed(report.test("test_term"), "error", "signalled its parent");
   assertPassed(report.test("test_z"));
@@ -24,7 +24,7 @@ Deno.test("the files of a test whose lane was lost do not reach the next test", 
     ...tsTest("test_a", `run: () => ({ steps: [${litter}, { fn: () => Deno.exit(0) }], cleanupPaths: ["x"] })`),
     "test_b.toml": shellTest(`! find .. -name left | grep .`),
   }));
-  const report = await project.report(["-j", "1"]);
+  const report = await project.report();
   assertFailed(report.test("test_a"), "error", "Deno.exit");
   assertPassed(report.test("test_b"));
 });
@@ -33,8 +33,9 @@ testInBothModes("a lost lane is not blamed for the processes of another", async 
   using project = new TempProject();
   const ending = project.path("ending");
   // It is still being ended, in its grace period, when the second lane is lost.
-  // It counts rather than sleeps, since no exec works below a dead lane's kernel guard.
-  const stubborn = `trap ': >${ending}' TERM; kill -KILL $PPID; n=0; while [ $((n += 1)) -lt 30000000 ]; do :; done`;
+  // It reads an idle pipe rather than sleeps, since no exec works below a dead lane's kernel guard.
+  const stubborn = `mkfifo idle; exec 3<>idle; trap ': >${ending}' TERM; kill -KILL $PPID
+    for _ in 1 2 3; do read _ <&3; done`;
   project.write(suite(configFor(mode, "", "kill_grace_seconds = 1"), {
     "test_a.toml": shellTest(stubborn),
     ...tsTest(
@@ -45,7 +46,7 @@ testInBothModes("a lost lane is not blamed for the processes of another", async 
       }`,
     ),
   }));
-  const report = await project.report([], { env: pathOf(project) });
+  const report = await project.report(["-j", "2"], { env: pathOf(project) });
   assertFailed(report.test("test_a"), ["error", "leak"]);
   assertFailed(report.test("test_b"), "error");
 });
@@ -87,7 +88,7 @@ testInBothModes("after a SIGKILL to badguys, a stuck lane leaves another its scr
     ),
   }));
   Deno.mkdirSync(project.path("tmp"));
-  const run = project.start([], { env: { ...pathOf(project), TMPDIR: project.path("tmp") } });
+  const run = project.start(["-j", "2"], { env: { ...pathOf(project), TMPDIR: project.path("tmp") } });
   await eventually("both tests run", () => project.has("lane") && sleeper.pids.length === 2);
   Deno.kill(run.pid, "SIGKILL");
   await run.finished;

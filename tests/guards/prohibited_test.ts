@@ -29,7 +29,7 @@ testInBothModes("a prohibited command never runs, and fails its test", async (mo
   const isPossible = ({ needs }: Route) => !needs || hasPrograms(needs);
   const files = all.filter(([, route]) => isPossible(route)).map(([name, route]) => fileOf(name, route));
   project.write(suite(configFor(mode, RULES), Object.fromEntries(files)));
-  const report = await project.report([], { env: pathOf(project) });
+  const report = await project.report(["-j", "2"], { env: pathOf(project) });
   assertExit(report, 1);
   assert.equal(report.output.includes("portable mode"), mode === "portable", report.stderr);
   for (const [name, route] of all) {

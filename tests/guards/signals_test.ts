@@ -27,7 +27,7 @@ class BusyRun implements Disposable {
       ...tsTest("test_2", body),
       "test_3.toml": commandTest(["touch", project.path("third")]),
     }));
-    this.run = project.start(["-j", "1"], { env: { ...pathOf(project), TMPDIR: project.path("tmp") }, detached: true });
+    this.run = project.start([], { env: { ...pathOf(project), TMPDIR: project.path("tmp") }, detached: true });
   }
 
   untilBusy(): Promise<void> {

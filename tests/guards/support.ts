@@ -2,6 +2,7 @@
 import { dirname, join } from "node:path";
 import { PERMISSIONS } from "../../lib/base/locate.ts";
 import { findProgram } from "../../lib/process/find_program.ts";
+import { commandOf, hasProcfs, listNumbers } from "../../lib/process/linux/procfs.ts";
 import { readPs } from "../../lib/process/ps_family.ts";
 import { ROOT, start, type TempProject } from "../support/project.ts";
 
@@ -45,10 +46,10 @@ export function testInBothModes(
   }
 }
 
-/** A config with short grace periods. `safety` and `suite` are more lines for those tables. */
+/** A config with one lane and short grace periods. `safety` and `suite` are more lines for those tables. */
 export function configFor(mode: Mode | "auto", safety = "", suite = "kill_grace_seconds = 0.3"): string {
   const grace = safety.includes("leak_grace") ? "" : "leak_grace_seconds = 0.2";
-  return `[suite]\nworkdir = "scratch"\njobs = 2\n${suite}\n[safety]\nmode = "${mode}"\n${grace}\n${safety}\n`;
+  return `[suite]\nworkdir = "scratch"\njobs = 1\n${suite}\n[safety]\nmode = "${mode}"\n${grace}\n${safety}\n`;
 }
 
 /** A TOML test of one command. `step` and `top` are more lines for the step and the test. */
@@ -70,8 +71,9 @@ export class Sleeper {
   /** Shell that waits until one has got past its exec, so that a report can name it. */
   readonly untilAsleep = `until ps -A -o args= | grep -qx '${this.command}'; do sleep 0.02; done`;
 
-  /** Those that are asleep now. */
+  /** Those that are asleep now. Tests poll this, so it starts no `ps` where it need not. */
   get pids(): number[] {
+    if (hasProcfs()) return listNumbers("/proc").filter((pid) => commandOf(pid).join(" ") === this.command);
     return readPs()!.filter(({ text, zombie }) => !zombie && text === this.command).map(({ pid }) => pid);
   }
 }

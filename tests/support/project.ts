@@ -139,9 +139,11 @@ export class TempProject implements Disposable {
 
   /** Makes the project a repo, with all its files in one commit. */
   async commitAll(): Promise<void> {
-    if (!this.has(".git")) await this.git("init", "-q", "-b", "main");
-    await this.git("add", "-A");
-    await this.git("commit", "-q", "--allow-empty", "-m", "Set up");
+    // One shell, since it is costly to fork a process as large as this one.
+    const script = `[ -e .git ] || git init -q -b main; git add -A
+      exec git -c maintenance.auto=false commit -q --allow-empty -m "Set up"`;
+    const ran = await start(["sh", "-ec", script], this.root, { env: GIT_IDENTITY }).finished;
+    assert.equal(ran.code, 0, ran.output);
   }
 
   start(args: readonly string[] = [], { cwd = ".", ...options }: StartOptions = {}): Started {
