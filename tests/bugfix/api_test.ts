@@ -1,22 +1,17 @@
 import assert from "node:assert/strict";
-import {
-  BugFinder,
-  BugFixCoordinator,
-  CommitManager,
-  ConfigurationError,
-  ContinuousBugFixer,
-  TestExecutionError,
-} from "../../mod.ts";
 import { PERMISSIONS } from "../../lib/base/locate.ts";
 import { assertExit, assertHas, eventually } from "../support/assertions.ts";
-import { ROOT, start } from "../support/project.ts";
-import { commits, ENV, planted, repo, SHELL_RUNNER } from "./support.ts";
+import { ROOT, start, TempProject } from "../support/project.ts";
+import { bundledApi, commits, ENV, planted, repo, SHELL_RUNNER } from "./support.ts";
+
+const { BugFinder, BugFixCoordinator, CommitManager, ConfigurationError, ContinuousBugFixer, TestExecutionError } =
+  await bundledApi();
 
 Deno.test("mod.ts is imported, and its classes are constructed, with no permission", async () => {
-  using project = await repo({
+  using project = new TempProject({
     "use.ts": `import * as all from ${JSON.stringify(`${ROOT}/mod.ts`)};
       for (const [name, Class] of Object.entries(all)) console.log(name, typeof new Class());`,
-  }, "");
+  });
   const ran = await start([Deno.execPath(), "run", "--no-prompt", "--no-config", "use.ts"], project.root).finished;
   assertExit(ran, 0, "BugFinder object", "ContinuousBugFixer object", "CommitError object", "BugFixError object");
 });

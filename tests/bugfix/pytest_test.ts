@@ -5,8 +5,9 @@ import { assertClean, calls, commits, loop, repo, works } from "./support.ts";
 
 const HAS_PYTEST = "import pytest, sys; print(sys.executable)";
 
+/** The system's own comes first, since it starts quicker than a version manager's. */
 async function findPython(): Promise<string | undefined> {
-  for (const python of ["python3", "/usr/bin/python3"]) {
+  for (const python of ["/usr/bin/python3", "python3"]) {
     if (await works(python, "-c", "")) {
       const { code, stdout } = await start([python, "-c", HAS_PYTEST], "/").finished;
       if (code === 0) return stdout.trim();

@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
-import { BugFinder } from "../../mod.ts";
 import { assertExit, assertHas } from "../support/assertions.ts";
 import { CLI } from "../support/project.ts";
-import { assertClean, calls, commits, loop, planted, repo, SHELL_RUNNER, works } from "./support.ts";
+import { assertClean, bundledApi, calls, commits, loop, planted, repo, SHELL_RUNNER, works } from "./support.ts";
 
 const DENO = Deno.execPath();
 const NO_CHECK = `test_cmd = ${JSON.stringify([DENO, "test", "--no-check", "--allow-read"])}`;
@@ -86,6 +85,7 @@ Deno.test(
       "",
       `test_cmd = ["node", "--test", "--test-reporter=junit", "--test-reporter-destination={{report}}"]`,
     );
+    const { BugFinder } = await bundledApi();
     const bugs = await new BugFinder(project.root).findBugs();
     assert.deepEqual(bugs.map(({ testName }) => testName), ["group > a", "test/b.test.mjs"]);
     assert.deepEqual([bugs[0].filePath, bugs[0].lineNumber, bugs[0].testFile], ["src/a.mjs", 2, "test/a.test.mjs"]);

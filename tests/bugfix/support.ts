@@ -1,6 +1,8 @@
 // Small repos with planted bugs, and the loop run in them.
 import assert from "node:assert/strict";
-import { type Ran, start, type StartOptions, TempProject } from "../support/project.ts";
+import { pathToFileURL } from "node:url";
+import { bundleFolder } from "../support/bundled_cli.ts";
+import { type Ran, ROOT, start, type StartOptions, TempProject } from "../support/project.ts";
 
 export const LOOP = "continuous-bug-fix";
 
@@ -14,6 +16,12 @@ export const ENV = {
   PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1",
   NODE_EXTRA_CA_CERTS: "",
 };
+
+/** `mod.ts` as it is installed. Its lanes start in half the time of those from source. */
+export async function bundledApi(): Promise<typeof import("../../mod.ts")> {
+  if (Deno.env.get("SELFTEST_FROM_SOURCE")) return await import("../../mod.ts");
+  return await import(pathToFileURL(`${await bundleFolder(ROOT)}/mod.js`).href);
+}
 
 /** Spares the closing test run, where a test does not look at it. */
 export const ONCE = ["--max-iterations", "1"];

@@ -4,6 +4,7 @@ import { loadProject } from "../../lib/config/load.ts";
 import { assertExit, assertHas } from "../support/assertions.ts";
 import { marking } from "../support/cases.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
+import { assertRefused } from "../support/refusals.ts";
 
 function load(config: string | Uint8Array, files: Record<string, string> = {}) {
   using project = new TempProject({ "badguys/config.toml": config, ...files });
@@ -94,9 +95,9 @@ Deno.test("a wrong config names the file, the key and the fix", async (t) => {
 Deno.test("a wrong or missing config stops the run before it touches anything", async () => {
   using project = new TempProject(suite("[suite]\ncomit_limit = 2", { "test_a.toml": marking("ran") }));
   assertExit(await project.run(), 1, "FAIL: badguys/config.toml:2", "\nfix: did you mean");
-  assertExit(await project.run(["--config", "nope.toml"]), 1, "FAIL: config not found: nope.toml", "fix:");
-  assertExit(await project.run(["--config", "badguys"]), 1, "badguys: cannot be read: not a regular file");
+  await assertRefused(project, ["--config", "nope.toml"], "FAIL: config not found: nope.toml", "fix:");
+  await assertRefused(project, ["--config", "badguys"], "badguys: cannot be read: not a regular file");
   Deno.removeSync(project.path("badguys/config.toml"));
-  assertExit(await project.run(), 1, "no badguys/config.toml or suites/config.toml", "badguys init");
+  await assertRefused(project, [], "no badguys/config.toml or suites/config.toml", "badguys init");
   assert.ok(!project.has("ran") && !project.has(".badguys"));
 });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { assertExit, assertHas } from "../support/assertions.ts";
 import { marking, PASSING, QUICK } from "../support/cases.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
+import { assertRefused } from "../support/refusals.ts";
 
 Deno.test("tests of all three kinds are found in subfolders, in code-point order", async () => {
   using project = new TempProject(suite("", {
@@ -62,7 +63,7 @@ Deno.test("a top level that exits is blamed, and its neighbours are not", async 
 
 Deno.test("no tests is a failure", async () => {
   using project = new TempProject(suite("", {}));
-  assertExit(await project.run(), 1, "FAIL: no tests found: there is no folder badguys/tests", "suite.tests_dir");
+  await assertRefused(project, [], "FAIL: no tests found: there is no folder badguys/tests", "suite.tests_dir");
   project.write({ "badguys/tests/helper.ts": "" });
-  assertExit(await project.run(), 1, "FAIL: no tests found in badguys/tests", "fix: add a file");
+  await assertRefused(project, [], "FAIL: no tests found in badguys/tests", "fix: add a file");
 });

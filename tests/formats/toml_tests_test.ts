@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { assertExit, assertFailed, assertPassed } from "../support/assertions.ts";
 import { QUICK } from "../support/cases.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
+import { assertRefused } from "../support/refusals.ts";
 import { checkVerdicts, filesOf, namesIn, sh, type Table } from "../support/tables.ts";
 
 const PLACEHOLDERS: Table = {
@@ -70,5 +71,5 @@ Deno.test("a test gives the same result however an editor saved it", async () =>
   }));
   assertExit(await project.run(), 0, "5 passed");
   project.write({ "badguys/tests/test_windows.toml": `${windows}stdot = "x"\r\n` });
-  assertExit(await project.run(), 1, "test_windows.toml:10: step 1: unknown key");
+  await assertRefused(project, [], "test_windows.toml:10: step 1: unknown key");
 });

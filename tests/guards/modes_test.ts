@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { assertExit } from "../support/assertions.ts";
-import { CLI, ROOT, SOURCE_CLI, start, suite, TempProject } from "../support/project.ts";
+import { bundleFolder, denoArgsFor } from "../support/bundled_cli.ts";
+import { CLI, ROOT, start, suite, TempProject } from "../support/project.ts";
 import {
   commandTest,
   configFor,
   DAEMONIZE,
-  denoDir,
   HAS_KERNEL_GUARD,
   hasPrograms,
   IS_LINUX,
@@ -45,19 +45,20 @@ Deno.test("below another seccomp listener", { ignore: !HAS_KERNEL_GUARD }, async
   });
 });
 
-/** Runs the CLI as an ordinary user. Root first copies Deno, its packages and badguys to where `nobody` can read them. */
+/** Runs the CLI as an ordinary user. Root first copies Deno and the bundle to where `nobody` can read them. */
 async function runUnprivileged(project: TempProject) {
   if (Deno.uid() !== 0) return await project.run([], { env: pathOf(project) });
   const copy = `set -e
-    mkdir -p tool/cache home
-    ln "$1" tool/deno 2>/dev/null || cp "$1" tool/deno
-    cp -R "$2/npm" tool/cache
-    cp -R "$3/cli.ts" "$3/deno.json" "$3/deno.lock" "$3/lib" tool
-    find .. ! -path '*/tool/deno' -exec chown ${NOBODY}:${NOBODY} {} +`;
-  const deno = Deno.execPath();
-  assertExit(await start(["sh", "-c", copy, "sh", deno, await denoDir(), ROOT], project.root).finished, 0);
+    mkdir tool home
+    cp "$2"/*.js "$2"/*.json tool
+    chown -R ${NOBODY}:${NOBODY} ..
+    ln "$1" tool/deno 2>/dev/null || cp "$1" tool/deno`;
+  assertExit(
+    await start(["sh", "-c", copy, "sh", Deno.execPath(), await bundleFolder(ROOT)], project.root).finished,
+    0,
+  );
   const { code, signal, ...streams } = await new Deno.Command(project.path("tool/deno"), {
-    args: [...SOURCE_CLI.slice(1, -1), "--cached-only", "tool/cli.ts"],
+    args: denoArgsFor(project.path("tool")),
     cwd: project.root,
     uid: NOBODY,
     gid: NOBODY,

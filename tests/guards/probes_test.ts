@@ -7,13 +7,19 @@ const IMPORT = `import { assertNoAgent, gastownRig } from "badguys/testutil";`;
 
 testInBothModes("agent probes run at teardown, however the test ends", async (mode, t) => {
   const watch = (rig: string) => `ctx.watchAgents(gastownRig("${rig}"));`;
+  // It asks a third as often. In portable mode each question starts a checker.
+  const polecatsOf = (rig: string) => `{ ...gastownRig("${rig}"), singleAgents: undefined }`;
+  const watchPolecats = (rig: string) => `ctx.watchAgents(${polecatsOf(rig)});`;
   const live: Record<string, [kinds: string[], fields: string]> = {
     watched: [["leak"], `run(ctx) { ${watch("watched")} return []; }`],
-    listed: [["leak"], `run: () => ({ steps: [], agentProbes: [gastownRig("listed")] })`],
-    asserted: [["leak"], `async run(ctx) { await assertNoAgent(ctx.runner, gastownRig("asserted")); return []; }`],
-    throws: [["error", "leak"], `run(ctx) { ${watch("throws")} throw new Error("early"); }`],
-    skips: [["leak"], `run(ctx) { ${watch("skips")} ctx.skip("not today"); }`],
-    hangs: [["timeout", "leak"], `timeoutSeconds: 3, run(ctx) { ${watch("hangs")} return new Promise(() => {}); }`],
+    listed: [["leak"], `run: () => ({ steps: [], agentProbes: [${polecatsOf("listed")}] })`],
+    asserted: [["leak"], `async run(ctx) { await assertNoAgent(ctx.runner, ${polecatsOf("asserted")}); return []; }`],
+    throws: [["error", "leak"], `run(ctx) { ${watchPolecats("throws")} throw new Error("early"); }`],
+    skips: [["leak"], `run(ctx) { ${watchPolecats("skips")} ctx.skip("not today"); }`],
+    hangs: [
+      ["timeout", "leak"],
+      `timeoutSeconds: 3, run(ctx) { ${watchPolecats("hangs")} return new Promise(() => {}); }`,
+    ],
     exits: [["error", "leak"], `run(ctx) { ${watch("exits")} Deno.exit(0); }`],
   };
   const tests = Object.entries(live).map(([rig, [, fields]]) => tsTest(`test_${rig}`, fields, IMPORT));
@@ -28,7 +34,7 @@ testInBothModes("agent probes run at teardown, however the test ends", async (mo
       ...tsTest("test_witness", `run(ctx) { ${watch("watching")} return []; }`, IMPORT),
       ...tsTest(
         "test_busy",
-        `run: () => ({ steps: [], agentProbes: [{ ...gastownRig("busy"), waitSeconds: 0.1 }] })`,
+        `run: () => ({ steps: [], agentProbes: [{ ...${polecatsOf("busy")}, waitSeconds: 0.1 }] })`,
         IMPORT,
       ),
       ...tsTest(

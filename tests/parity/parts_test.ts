@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { assertExit, assertFailed, assertHas, assertPassed } from "../support/assertions.ts";
+import { assertFailed, assertHas, assertPassed } from "../support/assertions.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
+import { assertRefused } from "../support/refusals.ts";
 import { configWith, ECHO } from "./support.ts";
 
 /** Each target runs one of its arguments as a script, under its own path. */
@@ -160,7 +161,7 @@ Deno.test("a comparison that contradicts itself is refused", async () => {
   ];
   const tests = mistakes.map(([head], index) => [`test_${index}.toml`, two(head, ":")]);
   using project = new TempProject(suite(CONFIG, Object.fromEntries(tests)));
-  assertExit(await project.run(), 1, "nothing was run", ...mistakes.map(([, says]) => says));
+  await assertRefused(project, [], "nothing was run", ...mistakes.map(([, says]) => says));
 
   const reading = `[[steps]]\nargv = ["cat", "{{input}}"]`;
   project.write(suite(CONFIG, {
@@ -171,9 +172,9 @@ Deno.test("a comparison that contradicts itself is refused", async () => {
     "test_4.toml": two(known(`target = "new", field = "stdout"`), ":"),
     "test_5.toml": two(`compare = ["sterr"]`, ":"),
   }));
-  assertExit(
-    await project.run(),
-    1,
+  await assertRefused(
+    project,
+    [],
     `"any" exit code is allowed only`,
     `"absent/*" matches no file`,
     "no step uses {{input}}",

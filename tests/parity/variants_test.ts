@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { assertExit, assertFailed, assertPassed } from "../support/assertions.ts";
 import { suite, TempProject } from "../support/project.ts";
+import { assertRefused } from "../support/refusals.ts";
 import { configWith, ECHO } from "./support.ts";
 
 const TWO_TARGETS = `${configWith({ old: ECHO, new: ECHO })}capabilities = ["undo"]\n`;
@@ -60,9 +61,9 @@ Deno.test("keys that would do nothing are refused before any test runs", async (
     "parity/test_runner.toml":
       `compare = true\nrequires_commands = ["{{target}}"]\nsteps = [{ argv = ["{{runner}}"] }]`,
   }));
-  assertExit(
-    await project.run(),
-    1,
+  await assertRefused(
+    project,
+    [],
     "6 errors",
     "test_runner.toml:1: compare: no step uses the target",
     "has compare, but runs on no targets",
@@ -77,8 +78,7 @@ Deno.test("targets and cases multiply against the commit limit", async () => {
   using project = new TempProject(suite(TWO_TARGETS, {
     "parity/test_commit.toml": `makes_commit = true\ncompare = true\ncases = { a = {}, b = {} }\n${RUN}`,
   }));
-  const refused = await project.run(["--commit-limit", "3"]);
-  assertExit(refused, 1, "4 commit test executions", "test_commit[new][b]", "--commit-limit 4");
-  assert.doesNotMatch(refused.output, /--- PASS/);
+  const says = ["4 commit test executions", "test_commit[new][b]", "--commit-limit 4"];
+  await assertRefused(project, ["--commit-limit", "3"], ...says);
   assertExit(await project.run(["--commit-limit", "2", "--target", "old"]), 0, "2 passed");
 });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { assertFailed, assertPassed } from "../support/assertions.ts";
 import { suite, TempProject } from "../support/project.ts";
+import { assertRefused } from "../support/refusals.ts";
 import { checkVerdicts, filesOf, type Table } from "../support/tables.ts";
 import { FENCED, steps } from "./support.ts";
 
@@ -143,8 +144,7 @@ Deno.test("a scene that cannot work is refused, with a fix", async () => {
   };
   const files = Object.values(wrong).map((toml, index) => [`test_${index}.toml`, toml]);
   using project = new TempProject(suite(FENCED, Object.fromEntries(files)));
-  const { output } = await project.run(["--list-tests"]);
-  for (const message of Object.keys(wrong)) assert.ok(output.includes(message), `no "${message}" in:\n${output}`);
+  await assertRefused(project, [], ...Object.keys(wrong));
 });
 
 Deno.test("--update does not store what a known bug prints", async () => {

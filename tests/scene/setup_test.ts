@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { assertExit, assertFailed, assertPassed } from "../support/assertions.ts";
 import { QUICK } from "../support/cases.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
+import { assertRefused } from "../support/refusals.ts";
 import { steps } from "./support.ts";
 
 const tally = (word: string) => `shell = "echo ${word} >>{{repo_root}}/tally"`;
@@ -136,5 +137,5 @@ Deno.test("a wrong set-up file stops the run, with its line", async () => {
     "_setup.toml": `xfail = "all"\n\n[[before]]\nshell = "true"\nexpect = 1\n`,
     "test_a.toml": PASSING,
   }));
-  assertExit(await project.run(), 1, "_setup.toml:1", "set xfail in each test", "_setup.toml:5: before step 1");
+  await assertRefused(project, [], "_setup.toml:1", "set xfail in each test", "_setup.toml:5: before step 1");
 });

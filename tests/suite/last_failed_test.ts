@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { assertExit } from "../support/assertions.ts";
 import { QUICK } from "../support/cases.ts";
 import { suite, TempProject } from "../support/project.ts";
+import { assertRefused } from "../support/refusals.ts";
 import { namesIn, sh } from "../support/tables.ts";
 
 const STATE = ".badguys/last_failed.json";
@@ -17,7 +18,7 @@ Deno.test("--last-failed follows each test's latest result", async () => {
   Deno.removeSync(project.path("broken_a"));
   assert.deepEqual(namesIn(await project.report(["--last-failed", "-k", "test_a"])), ["test_0", "test_a"]);
   assert.deepEqual(namesIn(await project.report(["--last-failed"])), ["test_0", "test_c"]);
-  assertExit(await project.run(["--last-failed", "-k", "test_b"]), 1, "none of those that match failed last time");
+  await assertRefused(project, ["--last-failed", "-k", "test_b"], "none of those that match failed last time");
 });
 
 Deno.test("a state file of version 1 is read, and other suites keep their part of it", async () => {
@@ -29,7 +30,7 @@ Deno.test("a state file of version 1 is read, and other suites keep their part o
 
 Deno.test("a damaged state file is refused, and a plain run replaces it", async () => {
   using project = new TempProject({ ...FILES, [STATE]: `{"version": 1, "sui`, broken_b: "" });
-  assertExit(await project.run(["--last-failed"]), 1, "is damaged", "run once without --last-failed");
+  await assertRefused(project, ["--last-failed"], "is damaged", "run once without --last-failed");
   assertExit(await project.run(), 1, "3 passed, 1 failed");
   assert.deepEqual(namesIn(await project.report(["--last-failed"])), ["test_0", "test_b"]);
   Deno.removeSync(project.path(STATE));

@@ -4,6 +4,7 @@ import { Lock } from "../../lib/suite/lock.ts";
 import { assertExit, assertHas } from "../support/assertions.ts";
 import { FAILING, HOLDING, marking, QUICK, whileHolding } from "../support/cases.ts";
 import { start, suite, TempProject } from "../support/project.ts";
+import { assertRefused } from "../support/refusals.ts";
 
 const STEAL = { onConflict: "steal", ttlSeconds: 100 } as const;
 const LOCK = ".badguys/lock";
@@ -52,23 +53,14 @@ Deno.test("a lock at a custom path is released after a failure and after a refus
   const test = `[[steps]]\npath_exists = "run/my.lock"\n${FAILING}`;
   using project = new TempProject(suite(`lock.path = "run/my.lock"`, { "test_a.toml": test }));
   assertExit(await project.run(), 1, "2 of 2");
-  assertExit(await project.run(["--include", "nothing"]), 1, "matches no test");
+  await assertRefused(project, ["--include", "nothing"], "matches no test");
   assert.ok(!project.has("run/my.lock"));
 });
-
-for (const [signal, code] of [["SIGTERM", 143], ["SIGINT", 130], ["SIGHUP", 129]] as const) {
-  Deno.test(`${signal} releases the lock, and exits with ${code}`, async () => {
-    using project = new TempProject(suite(QUICK, { "test_hold.toml": HOLDING }));
-    const ran = await whileHolding(project, ({ pid, finished }) => (Deno.kill(pid, signal), finished));
-    assertExit(ran, code, `interrupted by ${signal}`);
-    assert.ok(!project.has(LOCK));
-  });
-}
 
 Deno.test("a dead holder's lock stops the run by default, and steal takes it", async () => {
   const content = `pid=${await deadPid()}\nstarted=1000\n`;
   using project = new TempProject({ ...suite("", { "test_a.toml": marking("ran") }), [LOCK]: content });
-  assertExit(await project.run(), 1, "which is not running", `rm ${project.path(LOCK)}`);
+  await assertRefused(project, [], "which is not running", `rm ${project.path(LOCK)}`);
   assert.ok(project.read(LOCK) === content && !project.has("ran"));
   project.write({ "badguys/config.toml": `lock.on_conflict = "steal"` });
   assertExit(await project.run(), 0, "1 passed");

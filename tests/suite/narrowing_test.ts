@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { assertExit, assertHas } from "../support/assertions.ts";
 import { QUICK } from "../support/cases.ts";
 import { suite, TempProject } from "../support/project.ts";
+import { assertRefused } from "../support/refusals.ts";
 
 const FILES = suite(QUICK, {
   "net/test_fetch.toml": `tags = ["slow"]\nsteps = []`,
@@ -29,8 +30,14 @@ Deno.test("paths, -m and -k narrow together, from any folder", async () => {
 
 Deno.test("a slip in narrowing is never a quiet pass", async () => {
   using project = new TempProject(FILES);
-  const ran = await project.run(["-k", "nope", "-m", "not slwo"]);
-  assertExit(ran, 1, "FAIL: no tests selected", "fix:", `no test has the tag "slwo"; did you mean "slow"?`);
+  const args = ["-k", "nope", "-m", "not slwo"];
+  await assertRefused(
+    project,
+    args,
+    "FAIL: no tests selected",
+    "fix:",
+    `no test has the tag "slwo"; did you mean "slow"?`,
+  );
 });
 
 Deno.test("shards run every test exactly once, however each is shuffled", async () => {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { assertExit } from "../support/assertions.ts";
 import { FAILING, marking, PASSING, QUICK, script } from "../support/cases.ts";
 import { suite, TempProject } from "../support/project.ts";
+import { assertRefused } from "../support/refusals.ts";
 
 Deno.test("include applies first, then exclude, and flags add to the config", async () => {
   const tests = Object.fromEntries(["a1", "a2", "a22", "b", "c"].map((name) => [`test_${name}.toml`, PASSING]));
@@ -18,7 +19,7 @@ Deno.test("the guard runs first and alone, and must survive the filters", async 
     "test_z.toml": `is_guard = true\n${script(`sleep 0.2; : > "{{repo_root}}/guarded"`)}`,
   }));
   assertExit(await project.run(["-j", "2"]), 0, /PASS: test_z.*\n.*PASS: test_a/);
-  assertExit(await project.run(["--include", "test_a"]), 1, /^FAIL: guard test not found: test_z\nfix: .*--include/m);
+  await assertRefused(project, ["--include", "test_a"], /^FAIL: guard test not found: test_z\nfix: .*--include/m);
 });
 
 Deno.test("a run of one file reads no other, but for the guard, however that is declared", async () => {
@@ -35,7 +36,7 @@ Deno.test("a run of one file reads no other, but for the guard, however that is 
 
 Deno.test("a run of one file refuses its namesake, as a full run does", async () => {
   using project = new TempProject(suite(QUICK, { "test_a.toml": PASSING, "sub/test_a.toml": FAILING }));
-  assertExit(await project.run(["test_a.toml"]), 1, "are both named test_a");
+  await assertRefused(project, ["test_a.toml"], "are both named test_a");
 });
 
 Deno.test("a run of one file does not take Markdown in a fixture for the guard", async () => {
@@ -66,8 +67,8 @@ Deno.test("the commit limit counts executions, before any test runs", async () =
     "test_cases.toml": `makes_commit = true\ncases = { x = {}, y = {} }\n${PASSING}`,
     "test_one.toml": `makes_commit = true\n${PASSING}`,
   }));
-  assertExit(await project.run(), 1, "  test_cases[x]\n  test_cases[y]\n  test_one\nfix: ", "--commit-limit 3");
-  assertExit(await project.run(["--exclude", "test_cases", "--repeat", "2"]), 1, "test_one (2 times)");
+  await assertRefused(project, [], "  test_cases[x]\n  test_cases[y]\n  test_one\nfix: ", "--commit-limit 3");
+  await assertRefused(project, ["--exclude", "test_cases", "--repeat", "2"], "test_one (2 times)");
   assert.ok(!project.has("ran"));
   assertExit(await project.run(["--commit-limit", "3"]), 0, "4 passed");
 });

@@ -50,7 +50,8 @@ function removeUnused(cache: string): void {
   }
 }
 
-async function currentBundle(root: string): Promise<string> {
+/** The folder that holds the bundle of the checkout at `root`. It is built if need be. */
+export async function bundleFolder(root: string): Promise<string> {
   const cache = join(root, "build/selftest");
   Deno.mkdirSync(cache, { recursive: true });
   // Test files load in parallel. One builds, and the others wait for it.
@@ -73,18 +74,14 @@ async function currentBundle(root: string): Promise<string> {
   }
 }
 
-/** The command that starts the bundle of the checkout at `root`, with the flags that the launchers give it. */
+/** The arguments with which Deno starts the bundle in a folder: those that the launchers give it. */
+export function denoArgsFor(folder: string): string[] {
+  const importMap = `--import-map=${join(folder, "import_map.json")}`;
+  return ["run", "--quiet", ...BUNDLE_FLAGS, "--node-modules-dir=manual", importMap, join(folder, "cli.js")];
+}
+
+/** The command that starts the bundle of the checkout at `root`. */
 export async function bundledCli(root: string): Promise<string[]> {
-  const folder = await currentBundle(root);
-  return [
-    "/usr/bin/env",
-    `DENO_DIR=${join(folder, DENO_CACHE)}`,
-    Deno.execPath(),
-    "run",
-    "--quiet",
-    ...BUNDLE_FLAGS,
-    "--node-modules-dir=manual",
-    `--import-map=${join(folder, "import_map.json")}`,
-    join(folder, "cli.js"),
-  ];
+  const folder = await bundleFolder(root);
+  return ["/usr/bin/env", `DENO_DIR=${join(folder, DENO_CACHE)}`, Deno.execPath(), ...denoArgsFor(folder)];
 }

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { findProgram } from "../../lib/process/find_program.ts";
-import { assertExit } from "../support/assertions.ts";
 import { start, TempProject } from "../support/project.ts";
+import { assertRefused } from "../support/refusals.ts";
 import { cramFile } from "./support.ts";
 
 const CRAM = ["cram", "cram3"].find((name) => findProgram(name, Deno.env.get("PATH")!, "/"));
@@ -34,7 +34,7 @@ const READS_THE_SCRIPT = cramFile(`$ cat >/dev/null\n${`$ : ${"x".repeat(1000)}\
 
 Deno.test("cram files run unchanged", async (t) => {
   using project = new TempProject({
-    "badguys/config.toml": `[suite]\ntranscripts = ["t/*.t", "other/prose.t"]\n`,
+    "badguys/config.toml": `[suite]\njobs = 1\ntranscripts = ["t/*.t", "other/prose.t"]\n`,
     ...Object.fromEntries(Object.entries(ALIKE).map(([name, [, text]]) => [`t/${name}.t`, text])),
     "t/reads_the_script.t": READS_THE_SCRIPT,
     "t/.hidden.t": cramFile("$ false"),
@@ -67,5 +67,5 @@ Deno.test("cram files run unchanged", async (t) => {
   });
 
   project.write({ "badguys/config.toml": `[suite]\ntranscripts = ["tests/*.t"]\n` });
-  assertExit(await project.run(), 1, `suite.transcripts: "tests/*.t" matches no file`);
+  await assertRefused(project, [], `suite.transcripts: "tests/*.t" matches no file`);
 });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { assertExit, assertFailed, assertPassed } from "../support/assertions.ts";
 import { suite, TempProject } from "../support/project.ts";
+import { assertRefused } from "../support/refusals.ts";
 import { namesIn, sh } from "../support/tables.ts";
 import { block, page } from "./support.ts";
 
@@ -136,9 +137,9 @@ Deno.test("faulty transcripts are refused, each with its line", async () => {
     "test_paragraph.md": `${page({ A: "$ true" })}Then:\n${block("$ false").replace(/^/gm, "\t")}`,
     "test_latin.md": Uint8Array.from(page({ A: "$ echo é" }), (char) => char.charCodeAt(0)),
   }));
-  assertExit(
-    await project.run(),
-    1,
+  await assertRefused(
+    project,
+    [],
     "9 errors",
     "test_comment.md:10: this console block is read as part of a comment that is never closed",
     "test_indented.md:7: this console block is read as part of indented code",

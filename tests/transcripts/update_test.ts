@@ -51,7 +51,7 @@ Deno.test("--update rewrites expected output, and no other byte", async () => {
   }
   assert.equal(project.read("docs/real.md"), page({ A: "$ echo a\na" }));
   assert.equal(Deno.statSync(project.path("docs/real.md")).mode! & 0o777, 0o640);
-  assertExit(await project.run(), 0);
+  assertExit(await project.run(["-j", "1"]), 0);
 });
 
 Deno.test("--update leaves alone what it cannot be sure of", async () => {
