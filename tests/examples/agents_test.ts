@@ -23,7 +23,7 @@ Deno.test("the agents suite catches a fleet that starts agents", async () => {
   using project = copyOfSuites();
   sabotage(project, FLEET, `fail 2 "the task is empty`, `: "`);
   sabotage(project, FLEET, "review) fleet-model", `review) "$0" spawn docs || true; fleet-model`);
-  const report = await project.report([...CONFIG, "-k", "empty_task or model_fails"]);
+  const report = await project.report([...CONFIG, "-j1", "-k", "empty_task or model_fails"]);
   assertFailed(report.test("test_empty_task"), ["assertion", "leak"], "left 1 agent running", "they are gone now");
   // PATH shims cannot see a program that is started by its path.
   if (!/portable/.test(report.stderr)) assertFailed(report.test("test_model_fails"), "prohibited", "fleet spawn");

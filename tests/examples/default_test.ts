@@ -9,7 +9,7 @@ Deno.test("the default suite is green, and leaves the repo as it was", async () 
   await project.commitAll();
   const head = await project.git("rev-parse", "HEAD");
   // A sample, since the whole sweep starts the runner hundreds of times. `.ci/run` runs it whole.
-  const report = await project.report(["--max-points", "8"]);
+  const report = await project.report(["-j1", "--max-points", "8"]);
   assertExit(report, 0);
   assert.equal(report.tests[0].name, "test_000_smoke");
   assert.ok(new Set(report.tests.map(({ file }) => file)).size >= 12);
@@ -80,7 +80,7 @@ Deno.test(
   async () => {
     using project = copyOfSuites();
     sabotage(project, "suites/patch_runner/repo.ts", `"-m", "-u"`, `"-m", "-u", "--dry-run"`);
-    const report = await project.report(["-k", "sweep", "--only", "disk:write:.git/index.lock:1"]);
+    const report = await project.report(["-j1", "-k", "sweep", "--only", "disk:write:.git/index.lock:1"]);
     assertFailed(report.test("test_sweep"), "fault", "neither unchanged nor fully patched");
   },
 );

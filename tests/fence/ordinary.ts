@@ -41,7 +41,7 @@ const server = http.createServer((_, reply) => reply.end('hi')).listen(0, '127.0
   java: [
     ["javac"],
     `echo 'class A { public static void main(String[] a) throws Exception {
-    java.io.File.createTempFile("abc", ""); } }' > A.java; java A.java`,
+    java.io.File.createTempFile("abc", ""); } }' > A.java; java -XX:TieredStopAtLevel=1 A.java`,
   ],
   tar: [
     ["tar", "gzip"],

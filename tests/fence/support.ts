@@ -59,7 +59,8 @@ export interface User {
 async function giveToNobody(project: TempProject): Promise<User> {
   const home = join(project.root, "../home");
   // Root's own Deno may lie where nobody else can run it.
-  await shell(project, `mkdir ../home; cp '${Deno.execPath()}' ../home/deno; chown -hR 65534:65534 ..`);
+  const copy = `ln '${Deno.execPath()}' ../home/deno 2>/dev/null || cp '${Deno.execPath()}' ../home/deno`;
+  await shell(project, `mkdir ../home; chown -hR 65534:65534 ..; ${copy}`);
   const prefix = [...AS_NOBODY, `HOME=${home}`, `DENO_DIR=${home}/cache`];
   return { prefix, cli: [...prefix, ...CLI.map((word) => word === Deno.execPath() ? `${home}/deno` : word)] };
 }

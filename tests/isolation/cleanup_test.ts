@@ -71,13 +71,6 @@ const UNTRACKED: Record<string, Case> = {
   "a pattern": refused(`"vendor/*/k??p"`, "vendor/lib/keep is still there"),
 };
 
-Deno.test("cleanupPaths spares an older repository, and expands no pattern", async (t) => {
-  using project = new TempProject({ ...suiteOf(IN_REPO, UNTRACKED), "vendor/lib/keep": "" });
-  await project.git("init", "-q", "vendor/lib");
-  await checkCases(t, await project.report(), UNTRACKED);
-  assert.ok(project.has("vendor/lib/keep") && project.has("vendor/lib/.git/HEAD") && !project.has("new"));
-});
-
 const note = (word: string): string => `() => Deno.writeTextFileSync("order", "${word} ", { append: true })`;
 
 const FUNCTIONS: Record<string, Case> = {
@@ -99,9 +92,15 @@ const FUNCTIONS: Record<string, Case> = {
   },
 };
 
-Deno.test("cleanup functions", async (t) => {
-  using project = new TempProject(suiteOf(`${IN_REPO}cleanup_timeout_seconds = 2`, FUNCTIONS));
-  await checkCases(t, await project.report(), FUNCTIONS);
+Deno.test("cleanup functions run, and cleanupPaths spares an older repository and expands no pattern", async (t) => {
+  const cases = { ...UNTRACKED, ...FUNCTIONS };
+  using project = new TempProject({
+    ...suiteOf(`${IN_REPO}cleanup_timeout_seconds = 2`, cases),
+    "vendor/lib/keep": "",
+  });
+  await project.git("init", "-q", "vendor/lib");
+  await checkCases(t, await project.report(), cases);
+  assert.ok(project.has("vendor/lib/keep") && project.has("vendor/lib/.git/HEAD") && !project.has("new"));
   assert.equal(project.read("order"), "a b c d e ");
 });
 

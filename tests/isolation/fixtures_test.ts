@@ -5,6 +5,7 @@ import { checkVerdicts, filesOf, sh, type Table } from "../support/tables.ts";
 
 const TESTS: Table = {
   copy_keeps_modes: [`fixture = "plain"\n${sh("./run && test -f .hidden && echo changed > sub/file && rm run")}`],
+  files_keep_their_modification_times: [`fixture = "old"\n${sh("test source -nt target")}`],
   inner_links_stay_links: [
     `fixture = "links"\n${
       sh(`for link in near absolute roundabout sub/up; do
@@ -33,12 +34,16 @@ Deno.test("a fixture is a copy, and no link in it leads back to real files", asy
       "plain/run": "#!/bin/sh\n",
       "plain/.hidden": "",
       "plain/sub/file": "original",
+      "old/source": "",
+      "old/target": "",
       "links/file": "original",
       "links/sub/.keep": "",
       "creates/.keep": "",
       "above/.keep": "",
     }),
   });
+  Deno.utimeSync(project.path("badguys/tests/old/source"), 2000, 2000);
+  Deno.utimeSync(project.path("badguys/tests/old/target"), 1000, 1000);
   const links = {
     "links/near": "file",
     "links/absolute": project.path("badguys/tests/links/file"),
@@ -65,16 +70,4 @@ Deno.test("a fixture is a copy, and no link in it leads back to real files", asy
   assert.deepEqual(["created", "shared/new", "badguys/tests/plain/run"].filter((path) => project.has(path)), [
     "badguys/tests/plain/run",
   ]);
-});
-
-Deno.test("a fixture's files keep their modification times", async () => {
-  const tests = {
-    "old/source": "",
-    "old/target": "",
-    "test_x.toml": `fixture = "old"\n${sh("test source -nt target")}`,
-  };
-  using project = new TempProject(suite(QUICK, tests));
-  Deno.utimeSync(project.path("badguys/tests/old/source"), 2000, 2000);
-  Deno.utimeSync(project.path("badguys/tests/old/target"), 1000, 1000);
-  assert.equal((await project.report()).test("test_x").status, "passed");
 });

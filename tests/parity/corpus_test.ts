@@ -7,7 +7,7 @@ const lacks = (program: string) => findProgram(program, Deno.env.get("PATH") ?? 
 
 function configOf(targets: Record<string, string[]>): string {
   const tables = Object.entries(targets).map(([name, cmd]) => `[targets.${name}]\ncmd = ${JSON.stringify(cmd)}\n`);
-  return `[suite]\nworkdir = "scratch"\n${tables.join("")}`;
+  return `[suite]\nworkdir = "scratch"\njobs = 1\n${tables.join("")}`;
 }
 
 /** Both reject an input without a `K`, each with its own code. The new one also drops the byte 0xff. */
@@ -72,7 +72,7 @@ Deno.test("differing inputs are shrunk, and reported by cause", async (t) => {
       run: (ctx) => [{ argv: [...ctx.target.cmd, ctx.vars.input], expectRc: "any" }]`,
     ),
   }));
-  const ran = await project.run();
+  const ran = await project.run(["-j", "2"]);
 
   await t.step("each once, and an accepted input stays one", () => {
     assertExit(

@@ -18,7 +18,7 @@ Deno.test("bash and dash fail alike", { ignore: lacks("bash") || lacks("dash") }
 
   await t.step("but for the codes that the suite ignores", async () => {
     sabotage(project, "suites/shells/tests/parity/test_codes_differ.toml", `ignore = ["exit_code"]`, "");
-    const strict = await project.report([...CONFIG, "-k", "codes_differ"]);
+    const strict = await project.report([...CONFIG, "-j1", "-k", "codes_differ"]);
     for (const name of ["unset_variable", "bad_redirect", "bad_cd"]) {
       const test = strict.test(`test_codes_differ[dash][${name}]`);
       assertFailed(test, "parity", "at step 2 of 2", "exit_code = 1 (bash)", "exit_code = 2 (dash)");
@@ -31,6 +31,7 @@ Deno.test("a missing shell is skipped visibly, and the other still runs", { igno
   sabotage(project, "suites/shells/config.toml", `cmd = ["dash"]`, `cmd = ["absent-dash"]`);
   const report = await project.report([
     ...CONFIG,
+    "-j1",
     "parity/test_exit_trap.toml",
     "parity/test_failed_stage_of_pipe.toml",
   ]);

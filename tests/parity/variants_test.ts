@@ -7,16 +7,18 @@ import { configWith, ECHO } from "./support.ts";
 const TWO_TARGETS = `${configWith({ old: ECHO, new: ECHO })}capabilities = ["undo"]\n`;
 const RUN = `[[steps]]\nargv = ["{{target}}"]\n`;
 
-Deno.test("a test runs once for each of its targets that is capable", async () => {
+Deno.test("a test runs once for each of its targets that is capable, and a misspelt capability is named", async () => {
   using project = new TempProject(suite(TWO_TARGETS, {
     "deep/implementation/test_nested.toml": RUN,
     "parity/test_cases.toml": `cases = { a = {}, b = {} }\n${RUN}`,
+    "parity/test_misspelt.toml": `requires = ["unod"]\n${RUN}`,
     "parity/test_named.toml": `targets = ["new"]\n${RUN}`,
     "parity/test_requires.toml": `requires = ["undo"]\n${RUN}`,
     "test_all.toml": `targets = "all"\n${RUN}`,
     "test_plain.toml": "steps = []\n",
   }));
   const report = await project.report();
+  assertExit(report, 0);
   assert.deepEqual(report.tests.map(({ name, status, skip_reason }) => `${name} ${skip_reason ?? status}`), [
     "test_nested[old] passed",
     "test_nested[new] passed",
@@ -24,6 +26,8 @@ Deno.test("a test runs once for each of its targets that is capable", async () =
     "test_cases[old][b] passed",
     "test_cases[new][a] passed",
     "test_cases[new][b] passed",
+    `test_misspelt[old] old lacks the capability unod, as do all targets; did you mean "undo"?`,
+    `test_misspelt[new] new lacks the capability unod, as do all targets; did you mean "undo"?`,
     "test_named[new] passed",
     "test_requires[old] old lacks the capability undo",
     "test_requires[new] passed",
@@ -32,11 +36,6 @@ Deno.test("a test runs once for each of its targets that is capable", async () =
     "test_plain passed",
   ]);
   assertExit(await project.run(["-k", "requires or plain"]), 0, /\nold +0 +0 +1\nnew +1 +0 +0\n\n2 passed, 0 failed/);
-});
-
-Deno.test("the skip for a misspelt capability names the one that was meant", async () => {
-  using project = new TempProject(suite(TWO_TARGETS, { "parity/test_x.toml": `requires = ["unod"]\n${RUN}` }));
-  assertExit(await project.run(), 0, `new lacks the capability unod, as do all targets; did you mean "undo"?`);
 });
 
 Deno.test("in a suite with no targets such a test fails, and the rest run", async () => {

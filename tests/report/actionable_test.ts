@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import { basename } from "node:path";
 import { Capture } from "../../lib/process/capture.ts";
-import { findProgram } from "../../lib/process/find_program.ts";
 import { stackTraceIn } from "../../lib/steps/checks/explanation.ts";
+import { has, PYTHON } from "../fence/support.ts";
 import { QUICK } from "../support/cases.ts";
 import { suite, TempProject } from "../support/project.ts";
 import { checkVerdicts, filesOf, sh, type Table } from "../support/tables.ts";
@@ -26,9 +27,9 @@ const GENERAL: Table = {
 const REAL: Record<string, Table> = {
   sh: GENERAL,
   python3: {
-    exception: [failing("python3", "-c", "open('nope')"), "unhelpful", "Python stack trace"],
-    syntax_error: [failing("python3", "-c", "def"), "unhelpful", "Python stack trace"],
-    clean_exit: [failing("python3", "-c", "raise SystemExit('nope: no such file')")],
+    exception: [failing(PYTHON, "-c", "open('nope')"), "unhelpful", "Python stack trace"],
+    syntax_error: [failing(PYTHON, "-c", "def"), "unhelpful", "Python stack trace"],
+    clean_exit: [failing(PYTHON, "-c", "raise SystemExit('nope: no such file')")],
   },
   node: {
     exception: [failing("node", "-e", "require('fs').readFileSync('nope')"), "unhelpful", "Node"],
@@ -42,13 +43,16 @@ const REAL: Record<string, Table> = {
   },
 };
 
-for (const [program, tests] of Object.entries(REAL)) {
-  const ignore = findProgram(program, Deno.env.get("PATH") ?? "", "/") === undefined;
-  Deno.test(`suite.actionable judges what ${program.split("/").at(-1)} prints`, { ignore }, async (t) => {
-    using project = new TempProject(suite(ACTIONABLE, filesOf(tests)));
-    await checkVerdicts(t, await project.report(), tests);
-  });
-}
+Deno.test("suite.actionable judges what real programs print", async (t) => {
+  const table: Table = {};
+  for (const [program, tests] of Object.entries(REAL)) {
+    const name = basename(program);
+    if (!has(program)) await t.step({ name, ignore: true, fn() {} });
+    else for (const [title, test] of Object.entries(tests)) table[`${name}_${title}`] = test;
+  }
+  using project = new TempProject(suite(ACTIONABLE, filesOf(table)));
+  await checkVerdicts(t, await project.report(), table);
+});
 
 const SAMPLES: [language: string | undefined, text: string][] = [
   ["Go", "panic: runtime error: index out of range [3] with length 0\n\ngoroutine 1 [running]:\nmain.main()\n"],

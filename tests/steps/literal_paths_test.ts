@@ -1,9 +1,10 @@
 import { assertFailed, assertPassed } from "../support/assertions.ts";
+import { QUICK } from "../support/cases.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
 
 Deno.test("pathAbsent does not pass just because nothing expanded its path", async () => {
   const after = (path: string) => `run: () => [{ write: "sub/a.tmp", content: "" }, { pathAbsent: "${path}" }]`;
-  using project = new TempProject(suite('suite.workdir = "scratch"', {
+  using project = new TempProject(suite(QUICK, {
     ...tsTest("test_match", after("sub/*.tmp")),
     ...tsTest("test_no_match", after("sub/*.lock")),
     ...tsTest("test_placeholder", after("{{scratch}}/sub/a.tmp")),

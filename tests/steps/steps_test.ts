@@ -105,9 +105,12 @@ const UNSET: Record<string, Case> = {
 
 const TOPICS = { "command steps": COMMANDS, "file steps": FILES, "matchers": MATCHERS, "an unset issue id": UNSET };
 
-for (const [topic, cases] of Object.entries(TOPICS)) {
-  Deno.test(topic, async (t) => {
-    using project = new TempProject(suiteOf(QUICK, cases));
-    await checkCases(t, await project.report(), cases);
-  });
-}
+Deno.test("steps", async (t) => {
+  const cases = Object.fromEntries(
+    Object.entries(TOPICS).flatMap(([topic, own]) =>
+      Object.entries(own).map(([title, one]) => [`${topic}: ${title}`, one])
+    ),
+  );
+  using project = new TempProject(suiteOf(QUICK, cases));
+  await checkCases(t, await project.report(), cases);
+});
