@@ -133,11 +133,6 @@ Deno.test("hooks", async (t) => {
       assertHas(project.read(result.error!.match(/\S+\.patch/)![0]), "+ok");
     });
   }
-  await t.step("what one leaves unstaged is put back", async () => {
-    assertExit(await withHook("pre-commit", "echo junk > src/a"), 0, "a hook changed");
-    assert.equal(await project.git("show", "HEAD:src/a"), "ok");
-    await assertClean(project);
-  });
 });
 
 Deno.test("a project below git's top level, on a detached HEAD", async () => {

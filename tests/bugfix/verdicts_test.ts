@@ -126,8 +126,9 @@ Deno.test("a cause reaches a failing fixer once, and again after a fix to one of
   assert.deepEqual(previous_attempts, [{ error: "the fixer changed nothing", files: [], kept: false }]);
 });
 
-Deno.test("what a hook makes of a fix is verified, and then committed", async () => {
-  using project = await repo(planted({ index: "bad", refuses: "bad", stages: "bad" }), MEND, SHELL_RUNNER);
+Deno.test("what a hook makes of a fix is verified and then committed, and what it leaves unstaged is put back", async () => {
+  const sources = { index: "bad", refuses: "bad", stages: "bad", unstaged: "bad" };
+  using project = await repo(planted(sources), MEND, SHELL_RUNNER);
   project.write({
     ".git/hooks/pre-commit": `#!/bin/sh
 file=$(git diff --cached --name-only)
@@ -135,11 +136,14 @@ case $file in
   *index) git update-index --cacheinfo 100644,$(printf 'ok\\ntidy\\n' | git hash-object -w --stdin),$file ;;
   *refuses) grep -q tidy $file || { echo tidy >> $file; exit 1; } ;;
   *stages) echo tidy >> $file; git add $file ;;
+  *unstaged) echo junk > $file ;;
 esac`,
   });
 
-  assertExit(await loop(project, ONCE), 0, "a hook rewrote src/stages");
-  assert.deepEqual(await commits(project), [["src/index"], ["src/refuses"], ["src/stages"]]);
-  for (const name of calls(project)) assert.equal(await project.git("show", `HEAD:src/${name}`), "ok\ntidy");
+  assertExit(await loop(project, ONCE), 0, "a hook rewrote src/stages", "files that a hook changed were put back");
+  assert.deepEqual(await commits(project), [["src/index"], ["src/refuses"], ["src/stages"], ["src/unstaged"]]);
+  for (const name of calls(project)) {
+    assert.equal(await project.git("show", `HEAD:src/${name}`), name === "unstaged" ? "ok" : "ok\ntidy");
+  }
   await assertClean(project);
 });

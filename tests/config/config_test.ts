@@ -4,7 +4,7 @@ import { loadProject } from "../../lib/config/load.ts";
 import { assertExit, assertHas } from "../support/assertions.ts";
 import { marking } from "../support/cases.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
-import { assertRefused } from "../support/refusals.ts";
+import { assertRefused } from "../support/without_lanes.ts";
 
 function load(config: string | Uint8Array, files: Record<string, string> = {}) {
   using project = new TempProject({ "badguys/config.toml": config, ...files });

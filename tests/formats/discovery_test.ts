@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { assertExit, assertHas } from "../support/assertions.ts";
 import { marking, PASSING, QUICK } from "../support/cases.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
-import { assertRefused } from "../support/refusals.ts";
+import { assertRefused } from "../support/without_lanes.ts";
 
 Deno.test("tests of all three kinds are found in subfolders, in code-point order", async () => {
   using project = new TempProject(suite("", {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { assertExit, assertFailed, assertPassed } from "../support/assertions.ts";
 import { QUICK } from "../support/cases.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
-import { assertRefused } from "../support/refusals.ts";
+import { assertRefused } from "../support/without_lanes.ts";
 import { checkVerdicts, filesOf, namesIn, sh, type Table } from "../support/tables.ts";
 
 const PLACEHOLDERS: Table = {

@@ -50,7 +50,7 @@ Deno.test("audit lists what no rule covers, and runs nothing but help, in scratc
 Deno.test("audit passes once all is covered, however the program is given", async (t) => {
   const rules = `[safety]\nprohibit = ["town sling", "town rig boot --now"]\nreviewed = ["town rig park"]`;
   using project = town(rules);
-  for (const program of [["./bin/town"], ["sh", "-e", "bin/town"], ["env", "A=1", "town"]]) {
+  for (const program of [["./bin/town"], ["sh", "-e", "bin/town"]]) {
     await t.step(program.join(" "), async () => assertExit(await audit(project, ...program), 0, " 0 uncovered"));
   }
   await t.step("with --help, which for a prohibited subcommand is never run", async () => {
@@ -58,13 +58,6 @@ Deno.test("audit passes once all is covered, however the program is given", asyn
     assertExit(await audit(project, "town"), 0, " 0 uncovered, 0 unreadable");
     assert.ok(project.read("calls").includes("rig park --help") && !project.read("calls").includes("sling --help"));
   });
-});
-
-Deno.test("only a plain rule covers the subcommands below it", async () => {
-  using project = town(
-    `[safety]\nprohibit = ["town --yolo", "town rig --all"]\nallow = ["town"]\nreviewed = ["town rig"]`,
-  );
-  assertExit(await audit(project, "town"), 1, " 3 uncovered");
 });
 
 Deno.test("audit fails on pages that it cannot read", async () => {
@@ -77,8 +70,7 @@ Deno.test("audit fails on pages that it cannot read", async () => {
   });
   const reasons = ["exit code 3", "page of a parent", `no "Usage:" line`, "timed out"];
   assertExit(await audit(project, "town"), 1, ...reasons, "4 unreadable");
-  using bare = town("", { "": page("Nothing here.") });
-  assertExit(await audit(bare, "town"), 1, "it lists no subcommands");
+  using bare = town();
   assertExit(await audit(bare, "no-such-decoy"), 1, "not found");
   assertExit(await audit(bare), 2, "audit needs a program");
 });

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { assertFailed, assertPassed } from "../support/assertions.ts";
+import { ENDLESS_LOOP } from "../support/cases.ts";
 import { start, suite, TempProject, tsTest } from "../support/project.ts";
 import {
   commandTest,
   configFor,
   DAEMONIZE,
-  ENDLESS_LOOP,
   hasPrograms,
   IS_LINUX,
   pathOf,

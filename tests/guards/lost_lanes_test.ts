@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { isRunning } from "../../lib/process/ancestry.ts";
 import { assertExit, assertFailed, assertPassed, eventually } from "../support/assertions.ts";
+import { ENDLESS_LOOP } from "../support/cases.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
-import { commandTest, configFor, ENDLESS_LOOP, pathOf, shellTest, Sleeper, testInBothModes } from "./support.ts";
+import { commandTest, configFor, pathOf, shellTest, Sleeper, testInBothModes } from "./support.ts";
 
 testInBothModes("a tool that signals its parent costs only its own test", async (mode) => {
   const sleeper = new Sleeper();

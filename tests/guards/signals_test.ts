@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { attempt } from "../../lib/base/files.ts";
 import { isRunning } from "../../lib/process/ancestry.ts";
 import { assertExit, eventually } from "../support/assertions.ts";
+import { ENDLESS_LOOP } from "../support/cases.ts";
 import { type Started, suite, TempProject, tsTest } from "../support/project.ts";
-import { commandTest, configFor, ENDLESS_LOOP, type Mode, pathOf, Sleeper, testInBothModes } from "./support.ts";
+import { commandTest, configFor, type Mode, pathOf, Sleeper, testInBothModes } from "./support.ts";
 
 /** A run of three tests, caught in the second, which has a child that ignores SIGTERM and a grandchild. */
 class BusyRun implements Disposable {

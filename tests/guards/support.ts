@@ -62,9 +62,6 @@ export function shellTest(line: string, step = "", top = ""): string {
   return commandTest(["sh", "-c", line], step, top);
 }
 
-/** Test code that never gives its lane's main thread back, and leaves the CPU to others meanwhile. */
-export const ENDLESS_LOOP = "for (;;) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);";
-
 /** A bounded sleep whose command line no other process has. */
 export class Sleeper {
   readonly command = `sleep 100.${crypto.getRandomValues(new Uint32Array(1))[0]}`;

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
-import { ENDLESS_LOOP } from "../guards/support.ts";
 import { assertExit, assertHas } from "../support/assertions.ts";
-import { type Case, checkCases, nameOf, QUICK, suiteOf } from "../support/cases.ts";
+import { type Case, checkCases, ENDLESS_LOOP, nameOf, QUICK, suiteOf } from "../support/cases.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
 
 const SHORT = "timeoutSeconds: 1";

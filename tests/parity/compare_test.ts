@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { assertExit, assertFailed, assertPassed } from "../support/assertions.ts";
 import { CLI, start, suite, TempProject, tsTest } from "../support/project.ts";
+import { listTests } from "../support/without_lanes.ts";
 import { configWith } from "./support.ts";
 
 /** Two targets that each print a file, which a test writes first. */
@@ -79,7 +80,7 @@ Deno.test("a comparison stays whole under narrowing", async (t) => {
   });
   await t.step("--last-failed", async () => assert.deepEqual(await namesIn("--last-failed"), pair("b")));
   await t.step("--shard", async () => {
-    assert.deepEqual(await namesIn("--shard", "1/2"), [...pair("same"), ...pair("bb")]);
+    assert.deepEqual((await listTests(project, ["--shard", "1/2"])).names, [...pair("same"), ...pair("bb")]);
     assert.deepEqual(await namesIn("--shard", "2/2"), pair("b"));
   });
   await t.step("the printed rerun command", async () => {

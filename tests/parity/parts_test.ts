@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { assertFailed, assertHas, assertPassed } from "../support/assertions.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
-import { assertRefused } from "../support/refusals.ts";
+import { assertRefused } from "../support/without_lanes.ts";
 import { configWith, ECHO } from "./support.ts";
 
 /** Each target runs one of its arguments as a script, under its own path. */

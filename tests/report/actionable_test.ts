@@ -1,13 +1,15 @@
 import assert from "node:assert/strict";
 import { basename } from "node:path";
 import { Capture } from "../../lib/process/capture.ts";
+import { findProgram } from "../../lib/process/find_program.ts";
 import { stackTraceIn } from "../../lib/steps/checks/explanation.ts";
-import { has, PYTHON } from "../fence/support.ts";
 import { QUICK } from "../support/cases.ts";
 import { suite, TempProject } from "../support/project.ts";
 import { checkVerdicts, filesOf, sh, type Table } from "../support/tables.ts";
 
 const failing = (...argv: string[]) => `[[steps]]\nargv = ${JSON.stringify(argv)}\nexpect_rc = 1\n`;
+/** The system's own starts several times quicker than one behind a version manager. */
+const PYTHON = findProgram("python3", "/usr/bin", "/") ?? "python3";
 const ACTIONABLE = `${QUICK}actionable = true\n`;
 
 const GENERAL: Table = {
@@ -47,7 +49,7 @@ Deno.test("suite.actionable judges what real programs print", async (t) => {
   const table: Table = {};
   for (const [program, tests] of Object.entries(REAL)) {
     const name = basename(program);
-    if (!has(program)) await t.step({ name, ignore: true, fn() {} });
+    if (!findProgram(program, Deno.env.get("PATH") ?? "", "/")) await t.step({ name, ignore: true, fn() {} });
     else for (const [title, test] of Object.entries(tests)) table[`${name}_${title}`] = test;
   }
   using project = new TempProject(suite(ACTIONABLE, filesOf(table)));

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { assertFailed, assertPassed } from "../support/assertions.ts";
 import { suite, TempProject } from "../support/project.ts";
-import { assertRefused } from "../support/refusals.ts";
+import { assertRefused } from "../support/without_lanes.ts";
 import { checkVerdicts, filesOf, type Table } from "../support/tables.ts";
 import { FENCED, steps } from "./support.ts";
 

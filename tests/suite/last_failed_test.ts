@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { assertExit } from "../support/assertions.ts";
 import { QUICK } from "../support/cases.ts";
 import { suite, TempProject } from "../support/project.ts";
-import { assertRefused } from "../support/refusals.ts";
+import { assertRefused } from "../support/without_lanes.ts";
 import { namesIn, sh } from "../support/tables.ts";
 
 const STATE = ".badguys/last_failed.json";

@@ -4,7 +4,7 @@ import { Lock } from "../../lib/suite/lock.ts";
 import { assertExit, assertHas } from "../support/assertions.ts";
 import { FAILING, HOLDING, marking, QUICK, whileHolding } from "../support/cases.ts";
 import { start, suite, TempProject } from "../support/project.ts";
-import { assertRefused } from "../support/refusals.ts";
+import { assertRefused } from "../support/without_lanes.ts";
 
 const STEAL = { onConflict: "steal", ttlSeconds: 100 } as const;
 const LOCK = ".badguys/lock";

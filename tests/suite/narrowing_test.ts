@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { assertExit, assertHas } from "../support/assertions.ts";
 import { QUICK } from "../support/cases.ts";
 import { suite, TempProject } from "../support/project.ts";
-import { assertRefused } from "../support/refusals.ts";
+import { assertRefused, listTests } from "../support/without_lanes.ts";
 
 const FILES = suite(QUICK, {
   "net/test_fetch.toml": `tags = ["slow"]\nsteps = []`,
@@ -14,18 +14,22 @@ const FILES = suite(QUICK, {
 const ALL = ["fetch", "push[force]", "push[plain]", "dns", "local"];
 
 /** What is selected besides the guard, which must come first. */
-async function listed(project: TempProject, args: string[], cwd?: string): Promise<string[]> {
-  const ran = await project.run(["--list-tests", ...args], { cwd });
-  assertExit(ran, 0);
-  const [guard, ...rest] = ran.stdout.trim().split("\n").map((name) => name.replace("test_", ""));
+function besidesGuard(names: string[]): string[] {
+  const [guard, ...rest] = names.map((name) => name.replace("test_", ""));
   assert.equal(guard, "guard");
   return rest;
+}
+
+async function listed(project: TempProject, args: string[]): Promise<string[]> {
+  return besidesGuard((await listTests(project, args)).names);
 }
 
 Deno.test("paths, -m and -k narrow together, from any folder", async () => {
   using project = new TempProject(FILES);
   const args = ["../test_local.toml", ".", "net", "-m", "slow or network", "-k", "not LOCAL"];
-  assert.deepEqual(await listed(project, args, "badguys/tests/network"), ["fetch", "dns"]);
+  const ran = await project.run(["--list-tests", ...args], { cwd: "badguys/tests/network" });
+  assertExit(ran, 0);
+  assert.deepEqual(besidesGuard(ran.stdout.trim().split("\n")), ["fetch", "dns"]);
 });
 
 Deno.test("a slip in narrowing is never a quiet pass", async () => {
@@ -42,8 +46,8 @@ Deno.test("a slip in narrowing is never a quiet pass", async () => {
 
 Deno.test("shards run every test exactly once, however each is shuffled", async () => {
   using project = new TempProject(FILES);
-  const shards = [1, 2].map((index) => listed(project, ["--shard", `${index}/2`, "--shuffle", `--seed=${index}`]));
-  assert.deepEqual((await Promise.all(shards)).flat().sort(), ALL.toSorted());
+  const shard = (index: number) => listed(project, ["--shard", `${index}/2`, "--shuffle", `--seed=${index}`]);
+  assert.deepEqual([...await shard(1), ...await shard(2)].sort(), ALL.toSorted());
   assertExit(
     await project.run(["--shard", "9/9", "-m", "not slwo"]),
     0,

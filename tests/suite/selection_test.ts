@@ -1,16 +1,16 @@
 import assert from "node:assert/strict";
-import { assertExit } from "../support/assertions.ts";
+import { assertExit, assertHas } from "../support/assertions.ts";
 import { FAILING, marking, PASSING, QUICK, script } from "../support/cases.ts";
 import { suite, TempProject } from "../support/project.ts";
-import { assertRefused } from "../support/refusals.ts";
+import { assertRefused, listTests } from "../support/without_lanes.ts";
 
 Deno.test("include applies first, then exclude, and flags add to the config", async () => {
   const tests = Object.fromEntries(["a1", "a2", "a22", "b", "c"].map((name) => [`test_${name}.toml`, PASSING]));
   using project = new TempProject(suite(`[filters]\ninclude = ["test_a?"]\nexclude = ["test_a1"]`, tests));
   const flags = ["--include", "test_c", "--include", "test_b", "--exclude", "test_b", "--exclude", "test_a2.toml"];
-  const ran = await project.run(["--list-tests", ...flags]);
-  assertExit(ran, 0, `exclude "test_a2.toml" matches no test`, `"test_a2"?`);
-  assert.equal(ran.stdout, "test_a2\ntest_c\n");
+  const { names, notices } = await listTests(project, flags);
+  assertHas(notices, `exclude "test_a2.toml" matches no test`, `"test_a2"?`);
+  assert.deepEqual(names, ["test_a2", "test_c"]);
 });
 
 Deno.test("the guard runs first and alone, and must survive the filters", async () => {

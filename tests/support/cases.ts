@@ -48,6 +48,9 @@ export async function whileHolding(
   return run.finished;
 }
 
+/** Test code that never gives its lane's main thread back, and leaves the CPU to others meanwhile. */
+export const ENDLESS_LOOP = "for (;;) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);";
+
 /** A TypeScript test, and how it must end: it passes unless it has `fails`. */
 export interface Case {
   /** The body of its async `run(ctx)`, which has `assert` and `sh(script, moreKeys)`. */

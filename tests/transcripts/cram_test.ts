@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { findProgram } from "../../lib/process/find_program.ts";
 import { start, TempProject } from "../support/project.ts";
-import { assertRefused } from "../support/refusals.ts";
+import { assertRefused } from "../support/without_lanes.ts";
 import { cramFile } from "./support.ts";
 
 const CRAM = ["cram", "cram3"].find((name) => findProgram(name, Deno.env.get("PATH")!, "/"));

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { assertExit, assertFailed, assertPassed } from "../support/assertions.ts";
 import { suite, TempProject } from "../support/project.ts";
-import { assertRefused } from "../support/refusals.ts";
+import { assertRefused } from "../support/without_lanes.ts";
 import { namesIn, sh } from "../support/tables.ts";
 import { block, page } from "./support.ts";
 
