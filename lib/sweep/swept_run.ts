@@ -68,10 +68,15 @@ export interface RecoveryStep extends Ending {
   changes: [path: string, change: PathChange][];
 }
 
+/** Whether the command caught an error whose stack trace it printed. */
+export type TracedError = "caught" | "uncaught";
+
 /** What one run did. */
 export interface SweptRun extends Ending {
   argv: readonly string[];
   stackTrace?: string;
+  /** Present if that trace is of the injected error. */
+  tracedError?: TracedError;
   changes: [path: string, change: PathChange][];
   /** The paths that a clean run left as they were. Empty for any other run. */
   untouched: string[];

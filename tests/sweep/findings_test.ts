@@ -45,6 +45,11 @@ const CASES: JudgingCases = {
     ["spawn:crash"],
     "Python",
   ],
+  "the trace of an error that was caught": [
+    "read",
+    `cat f || { printf 'Traceback (most recent call last):\\n  File "t", line 9, in main\\n' >&2; exit 1; }`,
+    [],
+  ],
   "waiting for ever": ["spawn", "cat f || exec sleep 60", ["spawn:hang"], "still running"],
   "a child left behind": ["spawn", "cat f || { sleep 60 >/dev/null 2>&1 & exit 1; }", ["spawn:leak"], "sleep 60"],
   "wrong output": ["spawn", 'echo "lines: $(wc -l < f)"', ["spawn:silent_failure"], 'in place of "lines: 2"'],
@@ -74,7 +79,7 @@ const CASES: JudgingCases = {
   "a copy that the next run destroys": [
     "kill",
     "mv f old && sort old > f && rm old",
-    ["kill:data_loss", "kill:stuck"],
+    ["kill:data_loss"],
     "now in old); then recovery destroyed that copy",
   ],
   "an edit that goes on without its backup": [

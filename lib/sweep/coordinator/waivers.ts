@@ -32,17 +32,22 @@ function isId(entry: string): boolean {
   return pointIdIn(entry).includes(":") && pointIdIn(entry) !== entry;
 }
 
+function groupOf(id: string, findings: readonly Finding[]): Finding | undefined {
+  return groupFindings(findings).find((group) => group.id === id || group.alike.includes(id));
+}
+
 /** The findings that one entry of `accept` covers. An id covers all that have its cause. */
 function acceptedBy(entry: string, findings: readonly Finding[]): Finding[] {
-  if (isId(entry)) {
-    const ids = new Set(
-      groupFindings(findings).map(({ id, alike }) => [id, ...alike]).find((own) => own.includes(entry)),
-    );
-    return findings.filter(({ id }) => ids.has(id));
-  }
-
   const [kind, ...rest] = entry.split(":");
   const ofKind = findings.filter((finding) => finding.kind === kind);
+
+  if (isId(entry)) {
+    // To accept a stack trace is not to accept the loss that it is reported under.
+    const whole = groupOf(entry, findings);
+    const group = whole?.kind === kind ? whole : groupOf(entry, ofKind);
+    const ids = new Set(group && [group.id, ...group.alike]);
+    return findings.filter(({ id }) => ids.has(id));
+  }
   if (rest.length === 0) return ofKind;
 
   const matches = pathMatcher([rest.join(":")]);
@@ -109,6 +114,11 @@ export function siftFindings(all: readonly Finding[], plan: SweepPlan, { isBasic
     notes.push(
       ...groupFindings(beyond).map(({ kind, message }) => `not counted, with these faults: ${kind}: ${message}`),
     );
+  } else if (!plan.only?.startsWith("crash:")) {
+    // A basic sweep was written to fail on any stack trace, and still does.
+    const caught = left.filter(({ tracedError }) => tracedError === "caught");
+    remove(new Set(caught));
+    notes.push(...groupFindings(caught).map(({ message }) => `no crash, since it caught the error: ${message}`));
   }
 
   const toKnow = knownFindingsOf(left.filter(canBeWaived));

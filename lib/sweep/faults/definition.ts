@@ -58,6 +58,8 @@ export interface FaultDefinition<Own extends Point = Point> {
   wrapCommand?(point: Own, argv: readonly string[], folder: string): string[];
   /** Changes the files once every process has ended, going by what its injection noted. */
   afterRun?(notes: readonly Note[], folder: string): void;
+  /** The name of the error that the command meets, where the hit does not give it. */
+  errorOf?(point: Own): string;
 
   // In the sentinel thread.
 

@@ -54,4 +54,5 @@ export const shortFault: FaultDefinition<CallPoint> = {
   points: (places) => places.filter(({ canBeCut }) => canBeCut).map((place) => ({ fault: "short", place })),
   prepare: () => fillingTheDisk(writeHalf),
   describe: ({ place }, hit) => `when ${describeCall(place, hit)} took ${hit?.injected ?? "half"} and filled the disk`,
+  errorOf: () => "ENOSPC",
 };

@@ -27,6 +27,7 @@ export const stdoutFault: FaultDefinition<WholeRunPoint<"full" | "closed">> = {
   wrapCommand: ({ variant }, argv, folder) => ["/bin/sh", "-c", STDOUT_SCRIPTS[variant], `${folder}/pipe`, ...argv],
 
   describe: ({ variant }) => `when stdout was ${variant === "full" ? "a full device" : "a closed pipe"}`,
+  errorOf: ({ variant }) => variant === "full" ? "ENOSPC" : "EPIPE",
   excusesSilence: ({ variant }) => variant === "closed",
   judgeLostOutput: ({ variant }, usuallyPrints) =>
     variant === "full" && usuallyPrints ? "its output was lost" : undefined,

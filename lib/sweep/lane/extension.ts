@@ -15,6 +15,7 @@ import { SWEEP_CALLS } from "../sentinel/held_calls.ts";
 import { AFTER_FAULT, type SweptRun, type SweptRunInput } from "../swept_run.ts";
 import { recover, recoveryPlan } from "./recovery.ts";
 import { type Ended, runToItsEnd } from "./run_to_end.ts";
+import { tracedError } from "./stack_traces.ts";
 import { changesSince, readStateBefore } from "./watched_state.ts";
 
 /** Following reads slows a run, so that is done only in a clean run and for a fault in a read. */
@@ -51,16 +52,20 @@ async function runSweptStep(channel: FaultChannel, running: RunningJob, step: Pa
   fault?.afterRun?.(notes, folder);
   const changes = changesSince(before, folder);
   const commands = input.commands ?? step;
+  const hit = notes.find(({ hit }) => hit)?.hit;
+  const injected = fault?.errorOf?.(point!) ?? hit?.injected;
+  const stackTrace = stackTraceIn(command);
 
   const run: SweptRun = {
     ...ending,
     argv: step.argv,
-    stackTrace: stackTraceIn(command),
+    stackTrace,
+    tracedError: stackTrace && injected ? tracedError(injected, [command.stderr, command.stdout]) : undefined,
     changes,
     untouched: point ? [] : [...new Set(before.keys()).difference(new Map(changes))],
     trace,
     saves: notes.flatMap(({ save }) => save ? [save] : []),
-    hit: notes.find(({ hit }) => hit)?.hit,
+    hit,
     obstacle: notes.find(({ obstacle }) => obstacle)?.obstacle,
     overflowed,
     hasOwnRecovery: commands.recover !== undefined || commands.check !== undefined,

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { AFTER_FAULT } from "../../swept_run.ts";
 import { headlineOf } from "../reports/wording.ts";
+import { siftFindings } from "../waivers.ts";
 import { CleanResult } from "./clean_result.ts";
 import { judge } from "./findings.ts";
 import { groupFindings } from "./grouping.ts";
@@ -72,6 +73,7 @@ const WARNED = { stderr: "cannot write\n" };
 const EMPTIED = { ...FAILED, changes: [rewrite("")] };
 const LOCKED = { ...FAILED, changes: [made("lock", "1")] };
 const TRACED = { stderr: "Traceback\n", stackTrace: "Python" };
+const UNCAUGHT = { ...TRACED, tracedError: "uncaught" };
 const DENIED = at("denied", "create", "f");
 const KILL = at("kill", "write", "f");
 const withLog = (path, argv = ["tool"]) => twice({ changes: [rewrite("new"), made(path, "x")], argv });
@@ -109,6 +111,14 @@ const SEVERITIES = {
   "varying content that keeps its size": [DENIED, { changes: [] }, "", [CLEAN, { changes: [rewrite("now")] }]],
   "a stack trace before exit 0 is the warning": [DISK, { ...TRACED, changes: [] }, "medium silent_failure"],
   "a stack trace with a right result": [DISK, TRACED, "medium crash"],
+  "a trace of the injected error is part of a loss": [DISK, { ...EMPTIED, ...UNCAUGHT }, "high data_loss"],
+  "but not of litter": [DISK, { ...LOCKED, ...UNCAUGHT }, "medium crash,low litter"],
+  "a trace of another error is not": [DISK, { ...EMPTIED, ...TRACED }, "high data_loss,medium crash"],
+  "nor is death by a signal": [
+    DISK,
+    { ...EMPTIED, ...UNCAUGHT, exit: killed("SIGSEGV") },
+    "high data_loss,medium crash",
+  ],
   "a hash that begins otherwise than in the clean runs": [DISK, stored("cd", "3"), "", [
     stored("ab", "1"),
     stored("ab", "2"),
@@ -173,4 +183,38 @@ Deno.test("all that is missing from one cache is one finding", () => {
     findingsOf(at("disk", "create", change[0]), { changes: [change] }, [], clean)
   );
   assert.deepEqual(groupFindings(findings).map(({ paths }) => paths), [[".cache/lock", ".cache/a.json"]]);
+});
+
+function sift(findings, plan = {}, isBasicSweep = false) {
+  const { findings: left, notes } = siftFindings(findings, { accept: [], ...plan }, { isBasicSweep, isPartial: false });
+  return { kinds: left.map(({ kind }) => kind), notes: notes.join() };
+}
+
+Deno.test("a caught error's trace is a note, but fails a basic sweep and its own replay", () => {
+  const caught = findingsOf(DISK, { ...FAILED, ...TRACED, tracedError: "caught" });
+  assert.deepEqual(sift(caught).kinds, []);
+  assert.match(sift(caught).notes, /^no crash, since it caught the error: .* Python stack trace$/);
+  assert.deepEqual(sift(caught, {}, true).kinds, ["crash"]);
+  assert.deepEqual(sift(caught, { only: caught[0].id }).kinds, ["crash"]);
+  assert.deepEqual(sift(findingsOf(DISK, { ...FAILED, ...UNCAUGHT })).kinds, ["crash"]);
+});
+
+Deno.test("accepting a loss or its stack trace by kind, or the trace by id, leaves the other", () => {
+  const both = findingsOf(DISK, { ...EMPTIED, ...UNCAUGHT });
+  const kindsAfter = (entry) => sift(both, { accept: [entry] }).kinds;
+  assert.deepEqual(kindsAfter("data_loss"), ["crash"]);
+  assert.deepEqual(kindsAfter("crash"), ["data_loss"]);
+  assert.deepEqual(kindsAfter("crash:disk:write:f:1"), ["data_loss"]);
+  assert.deepEqual(kindsAfter("data_loss:disk:write:f:1"), []);
+});
+
+Deno.test("being stuck on a file that was set aside is one finding with its loss, unless a lock is left too", () => {
+  const aside = [["f", { before: file("old"), keptIn: "f.old" }], made("f.old", "old")];
+  const kindsWith = (changes) =>
+    groupFindings([
+      ...findingsOf(DISK, EMPTIED),
+      ...findingsOf(KILL, { ...FAILED, changes, recovery: [step("rerun", 1, changes)] }),
+    ]).map(({ kind }) => kind);
+  assert.deepEqual(kindsWith(aside), ["data_loss"]);
+  assert.deepEqual(kindsWith([...aside, made("lock", "1")]), ["data_loss", "stuck"]);
 });

@@ -33,13 +33,12 @@ function linkedSets(findings: readonly Finding[]): Finding[][] {
     while (links.has(key)) key = links.get(key)!;
     return key;
   };
-  const keysOf = ({ kind, causes }: Finding): string[] => [...new Set(causes)].map((cause) => `${kind}:${cause}`);
 
   for (const finding of findings) {
-    const [first, ...others] = new Set(keysOf(finding).map(rootOf));
+    const [first, ...others] = new Set(finding.causes.map(rootOf));
     for (const other of others) links.set(other, first);
   }
-  return [...Map.groupBy(findings, (finding) => rootOf(keysOf(finding)[0])).values()];
+  return [...Map.groupBy(findings, ({ causes }) => rootOf(causes[0])).values()];
 }
 
 /**

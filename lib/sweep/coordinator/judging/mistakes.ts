@@ -4,7 +4,7 @@ import { quote } from "../../../base/text.ts";
 import type { FindingKind, Severity } from "../../../model/faults.ts";
 import { FAULT_TABLE } from "../../faults/table.ts";
 import type { Point } from "../../points.ts";
-import type { RecoveryStep, SweptRun } from "../../swept_run.ts";
+import type { RecoveryStep, SweptRun, TracedError } from "../../swept_run.ts";
 import type { CleanResult, Standard } from "./clean_result.ts";
 import { type Flaw, matters } from "./damage.ts";
 import { claimsSuccess, describeEnd, flawsAfter } from "./point_result.ts";
@@ -26,6 +26,10 @@ export interface Mistake {
   blocked?: RecoveryStep;
   /** What is in the way of that step is an unfinished result, and no leftover such as a lock. */
   isOnResult?: boolean;
+  /** All that is in its way is that these files were moved or copied aside, and not written again. */
+  setAside?: string[];
+  /** For a `crash` that is only a stack trace of the injected error. */
+  tracedError?: TracedError;
 }
 
 /** The exit codes by which a shell reports a child that died of SIGILL, SIGABRT, SIGBUS, SIGFPE or SIGSEGV. */
@@ -102,6 +106,16 @@ function obstacles(damage: readonly Flaw[], { stdout, stderr }: RecoveryStep): r
   return named.length > 0 ? named : damage;
 }
 
+/** The files whose old content is in a copy, if there is no damage beside them and those copies. */
+function filesSetAside(damage: readonly Flaw[], run: SweptRun): string[] | undefined {
+  const changes = new Map(run.changes);
+  const files = damage.filter(({ kind, path }) => kind === "data_loss" && (changes.get(path)?.keptIn ?? path) !== path);
+  const explained = new Set(files.flatMap(({ path, keptIn }) => [path, keptIn]));
+  return files.length > 0 && damage.every(({ path }) => explained.has(path))
+    ? files.map(({ path }) => path)
+    : undefined;
+}
+
 function* mistakesOfFailure(point: Point, run: SweptRun, flaws: Flaw[], standard: Standard): Generator<Mistake> {
   const { isAbrupt } = FAULT_TABLE[point.fault];
   const lead = isAbrupt ? (run.exit?.code === 0 ? "had exited 0 and" : "died and") : `${describeEnd(run)} and`;
@@ -124,7 +138,8 @@ function* mistakesOfFailure(point: Point, run: SweptRun, flaws: Flaw[], standard
     const changed = run.changes.map(([path]): Flaw => ({ kind: "unfinished", path, words: `${path} changed` }));
     const facts = about(damage.length > 0 ? damage : changed, lead, `; then ${stuck.words}`);
     const isOnResult = damage.length > 0 && damage.every(({ isStray }) => !isStray);
-    yield { kind: "stuck", severity: "medium", blocked: stuck.step, isOnResult, ...facts };
+    const setAside = filesSetAside([...losses, ...litter], run);
+    yield { kind: "stuck", severity: "medium", blocked: stuck.step, isOnResult, setAside, ...facts };
   }
 
   // No program can tidy up after SIGKILL or a power cut, so a stray file that blocks nothing is not held against it.
@@ -146,9 +161,11 @@ function* mistakesOfConduct(point: Point, run: SweptRun, clean: CleanResult): Ge
   const severity = "medium";
 
   const isOrderly = signal === "SIGPIPE" || signal === fault.expectedSignal;
+  const hasDied = signal ? !isOrderly : CHILD_CRASHED.includes(code!);
   if (stackTrace && !clean.printsStackTrace) {
-    yield { kind: "crash", severity, words: `${ended} with a ${stackTrace} stack trace` };
-  } else if (signal ? !isOrderly : CHILD_CRASHED.includes(code!)) {
+    const tracedError = hasDied ? undefined : run.tracedError;
+    yield { kind: "crash", severity, tracedError, words: `${ended} with a ${stackTrace} stack trace` };
+  } else if (hasDied) {
     yield { kind: "crash", severity, words: `crashed: it ${ended}` };
   } else if (code && !fault.excusesSilence?.(point) && !clean.usualOutput.hasMessage(run)) {
     yield { kind: "no_message", severity, words: `${ended} without saying why` };
@@ -172,7 +189,10 @@ export function mistakesOf(point: Point, run: SweptRun, standard: Standard): Mis
   const conduct = FAULT_TABLE[point.fault].isAbrupt ? [] : [...mistakesOfConduct(point, run, clean)];
 
   // A stack trace before exit 0 is the warning that goes with the wrong result: one handler is to blame for both.
-  const isUnheeded = damage.some(({ kind, severity }) => kind === "silent_failure" && severity !== "low");
-  for (const mistake of conduct) if (isUnheeded && mistake.kind === "crash") mistake.partOf = "silent_failure";
+  // A trace of the injected error is likewise only how a run that did harm came to its end.
+  const harm = damage.find(({ severity }) => severity !== "low")?.kind;
+  for (const mistake of conduct.filter(({ kind }) => kind === "crash")) {
+    if (harm === "silent_failure" || mistake.tracedError) mistake.partOf = harm;
+  }
   return [...damage, ...conduct];
 }
