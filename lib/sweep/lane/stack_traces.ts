@@ -9,7 +9,7 @@ const UNCAUGHT: readonly RegExp[] = [
   // Python's trace of a caught error begins at the handler, so it seldom has a module's own code in it.
   /^[ |]*File ".*", line \d+(?:, in <module>)?$/m,
   /^Exception (?:in thread|ignored) |^Process \S+:$|exception was never retrieved$/m,
-  /^(?:Node\.js|Bun) v\d|^\(Use `node --trace-uncaught |^ *\^+\n+\S*Error|Unhandled(?:Promise| 'error')/m,
+  /^(?:Node\.js|Bun) v\d|^\(Use `node --trace-uncaught |^ *\^+\n\n\S*Error|Unhandled(?:Promise| 'error')/m,
   /^error: Uncaught /m,
   // Go's and Rust's traces are panics.
   /^goroutine \d+ |^thread '|^stack backtrace:/m,

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { tracedError } from "./stack_traces.ts";
 
 const python = (frame, error = "OSError: [Errno 28] No space left on device") =>
-  `Traceback (most recent call last):\n  File "/t.py", line 9, in ${frame}\n    save()\n${error}\n`;
+  `Traceback (most recent call last):\n  File "/t.py", line 9, in ${frame}\n    save()\n    ^^^^^^\n${error}\n`;
 const NODE = "Error: ENOSPC: no space left on device, write\n    at save (/t.js:1:2)\n";
 const JVM = "java.io.IOException: No space left on device\n\tat T.save(T.java:9)\n";
 
