@@ -50,6 +50,7 @@ const CASES: JudgingCases = {
     `cat f || { printf 'Traceback (most recent call last):\\n  File "t", line 9, in main\\n' >&2; exit 1; }`,
     [],
   ],
+  "an abort that names the error": ["read", "cat f || kill -ABRT $$", ["read:crash"], "killed by SIGABRT"],
   "waiting for ever": ["spawn", "cat f || exec sleep 60", ["spawn:hang"], "still running"],
   "a child left behind": ["spawn", "cat f || { sleep 60 >/dev/null 2>&1 & exit 1; }", ["spawn:leak"], "sleep 60"],
   "wrong output": ["spawn", 'echo "lines: $(wc -l < f)"', ["spawn:silent_failure"], 'in place of "lines: 2"'],

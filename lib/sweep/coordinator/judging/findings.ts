@@ -23,8 +23,10 @@ export interface Finding extends Omit<Mistake, "kind" | "words" | "paths"> {
   subjects: string[];
   /** For a kind that cannot be accepted, the problem in full. */
   problem?: Problem;
-  /** Findings that share one of these have one cause. */
+  /** Findings of one kind that share one of these have one cause. */
   causes: string[];
+  /** The causes that a loss of the files in `setAside` would have. */
+  causesOfLoss?: string[];
   /** The ids of those others. */
   alike: string[];
   /** For a `silent_failure`: the programs whose failure the command let pass. */
@@ -53,7 +55,7 @@ function causesOfStuck({ paths = [], blocked, isOnResult }: Mistake, clean: Clea
   return isOnResult && words !== "" ? [...damage, words] : damage;
 }
 
-function causesWithinKind(mistake: Mistake, point: Point, run: SweptRun, clean: CleanResult): string[] {
+function causesOf(mistake: Mistake, point: Point, run: SweptRun, clean: CleanResult): string[] {
   const { kind, severity, paths = [] } = mistake;
   const treatments = paths.map((path) => clean.paths.treatmentOf(path));
 
@@ -70,13 +72,6 @@ function causesWithinKind(mistake: Mistake, point: Point, run: SweptRun, clean: 
   // A script that goes on after any of the programs that make one file has one bug, and the report names them all.
   const files = isApart ? [] : paths.map((path) => clean.paths.stableName(path));
   return [...causes, ...files].map((cause) => `${severity === "low"}:${cause}`);
-}
-
-function causesOf(mistake: Mistake, point: Point, run: SweptRun, clean: CleanResult): string[] {
-  // Whether a file that was set aside ends up lost, or only blocks the next run, is a matter of when the fault came.
-  const { kind, setAside } = mistake;
-  if (setAside) return setAside.map((path) => `data_loss:${clean.paths.treatmentOf(path)}`);
-  return causesWithinKind(mistake, point, run, clean).map((cause) => `${kind}:${cause}`);
 }
 
 function problemKind({ kind, stepList }: Problem): Finding["kind"] {
@@ -110,14 +105,14 @@ export function judge({ point, run, problems }: PointResult, standard: Standard,
     ...mistake,
     ...basics(mistake.kind, mistake.words, mistake.paths),
     causes: causesOf(mistake, point, run!, clean),
+    causesOfLoss: mistake.setAside?.map((path) => clean.paths.treatmentOf(path)),
   }));
 
   for (const problem of problems) {
     const where = problem.step ? `at step ${problem.step}: ` : "";
     const words = `${run ? describeEnd(run) : "did not finish"}, and ${where}${problem.summary}`;
     const cause = problem.stepList === AFTER_FAULT ? problem.step! : `${problem.step}:${problem.summary}`;
-    const kind = problemKind(problem);
-    findings.push({ ...basics(kind, words), severity: "high", problem, causes: [`${kind}:${cause}`] });
+    findings.push({ ...basics(problemKind(problem), words), severity: "high", problem, causes: [cause] });
   }
   return findings;
 }

@@ -74,6 +74,7 @@ const EMPTIED = { ...FAILED, changes: [rewrite("")] };
 const LOCKED = { ...FAILED, changes: [made("lock", "1")] };
 const TRACED = { stderr: "Traceback\n", stackTrace: "Python" };
 const UNCAUGHT = { ...TRACED, tracedError: "uncaught" };
+const ABORTED = { exit: killed("SIGABRT"), tracedError: "caught" };
 const DENIED = at("denied", "create", "f");
 const KILL = at("kill", "write", "f");
 const withLog = (path, argv = ["tool"]) => twice({ changes: [rewrite("new"), made(path, "x")], argv });
@@ -112,7 +113,9 @@ const SEVERITIES = {
   "a stack trace before exit 0 is the warning": [DISK, { ...TRACED, changes: [] }, "medium silent_failure"],
   "a stack trace with a right result": [DISK, TRACED, "medium crash"],
   "a trace of the injected error is part of a loss": [DISK, { ...EMPTIED, ...UNCAUGHT }, "high data_loss"],
-  "but not of litter": [DISK, { ...LOCKED, ...UNCAUGHT }, "medium crash,low litter"],
+  "so is an abort that names it": [DISK, { ...EMPTIED, ...ABORTED }, "high data_loss"],
+  "which alone is a crash": [DISK, { ...FAILED, ...ABORTED }, "medium crash"],
+  "neither is part of litter": [DISK, { ...LOCKED, ...UNCAUGHT }, "medium crash,low litter"],
   "a trace of another error is not": [DISK, { ...EMPTIED, ...TRACED }, "high data_loss,medium crash"],
   "nor is death by a signal": [
     DISK,
@@ -217,4 +220,12 @@ Deno.test("being stuck on a file that was set aside is one finding with its loss
     ]).map(({ kind }) => kind);
   assert.deepEqual(kindsWith(aside), ["data_loss"]);
   assert.deepEqual(kindsWith([...aside, made("lock", "1")]), ["data_loss", "stuck"]);
+});
+
+Deno.test("a stray file beside one that was set aside makes no second finding", () => {
+  const aside = [["f", { before: file("old"), keptIn: "f.old" }], made("f.old", "old")];
+  const findings = [[DISK, aside], [KILL, [...aside, made("tmp", "1")]]].flatMap(([point, changes]) =>
+    findingsOf(point, { ...FAILED, changes, recovery: [step("rerun", 1, changes)] })
+  );
+  assert.deepEqual(groupFindings(findings).map(({ kind }) => kind), ["stuck"]);
 });

@@ -33,12 +33,24 @@ function linkedSets(findings: readonly Finding[]): Finding[][] {
     while (links.has(key)) key = links.get(key)!;
     return key;
   };
+  const keysOf = ({ kind, causes }: Finding): string[] => [...new Set(causes)].map((cause) => `${kind}:${cause}`);
 
   for (const finding of findings) {
-    const [first, ...others] = new Set(finding.causes.map(rootOf));
+    const [first, ...others] = new Set(keysOf(finding).map(rootOf));
     for (const other of others) links.set(other, first);
   }
-  return [...Map.groupBy(findings, ({ causes }) => rootOf(causes[0])).values()];
+  return [...Map.groupBy(findings, (finding) => rootOf(keysOf(finding)[0])).values()];
+}
+
+/** Whether a file that was set aside ends up lost, or only blocks the next run, depends on when the fault came. */
+function joinSetAside(sets: readonly Finding[][]): Finding[][] {
+  const losses = sets.filter((set) => set.some(({ kind, severity }) => kind === "data_loss" && severity === "high"));
+  const ownerOf = (set: Finding[]): Finding[] =>
+    losses.find((loss) => {
+      const known = new Set(loss.flatMap(({ causes }) => causes));
+      return set.every(({ causesOfLoss }) => causesOfLoss?.every((cause) => known.has(cause)));
+    }) ?? set;
+  return [...Map.groupBy(sets, ownerOf).values()].map((joined) => joined.flat());
 }
 
 /**
@@ -46,7 +58,7 @@ function linkedSets(findings: readonly Finding[]): Finding[][] {
  * that is the same in every sample that finds it. A finding with `wantedId` is never hidden in another at its point.
  */
 export function groupFindings(findings: readonly Finding[], wantedId?: string): Finding[] {
-  const groups = linkedSets(foldParts(findings, wantedId)).map((members): Finding => {
+  const groups = joinSetAside(linkedSets(foldParts(findings, wantedId))).map((members): Finding => {
     const [first, ...others] = members.toSorted(worstFirst);
 
     // Of the many names of a temporary file, one is enough.

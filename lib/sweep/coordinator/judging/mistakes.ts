@@ -28,7 +28,7 @@ export interface Mistake {
   isOnResult?: boolean;
   /** All that is in its way is that these files were moved or copied aside, and not written again. */
   setAside?: string[];
-  /** For a `crash` that is only a stack trace of the injected error. */
+  /** For a `crash` that is only a stack trace of the injected error, or an abort that names it. */
   tracedError?: TracedError;
 }
 
@@ -138,7 +138,7 @@ function* mistakesOfFailure(point: Point, run: SweptRun, flaws: Flaw[], standard
     const changed = run.changes.map(([path]): Flaw => ({ kind: "unfinished", path, words: `${path} changed` }));
     const facts = about(damage.length > 0 ? damage : changed, lead, `; then ${stuck.words}`);
     const isOnResult = damage.length > 0 && damage.every(({ isStray }) => !isStray);
-    const setAside = filesSetAside([...losses, ...litter], run);
+    const setAside = filesSetAside(damage, run);
     yield { kind: "stuck", severity: "medium", blocked: stuck.step, isOnResult, setAside, ...facts };
   }
 
@@ -162,11 +162,14 @@ function* mistakesOfConduct(point: Point, run: SweptRun, clean: CleanResult): Ge
 
   const isOrderly = signal === "SIGPIPE" || signal === fault.expectedSignal;
   const hasDied = signal ? !isOrderly : CHILD_CRASHED.includes(code!);
+  // An abort is how C and C++ end on an error that nothing handles.
+  const ofAbort = signal === "SIGABRT" && run.tracedError ? "uncaught" : undefined;
+  const tracedError = hasDied ? ofAbort : run.tracedError;
+
   if (stackTrace && !clean.printsStackTrace) {
-    const tracedError = hasDied ? undefined : run.tracedError;
     yield { kind: "crash", severity, tracedError, words: `${ended} with a ${stackTrace} stack trace` };
   } else if (hasDied) {
-    yield { kind: "crash", severity, words: `crashed: it ${ended}` };
+    yield { kind: "crash", severity, tracedError, words: `crashed: it ${ended}` };
   } else if (code && !fault.excusesSilence?.(point) && !clean.usualOutput.hasMessage(run)) {
     yield { kind: "no_message", severity, words: `${ended} without saying why` };
   }
