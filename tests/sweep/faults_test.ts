@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { assertHas } from "../support/assertions.ts";
 import { TempProject } from "../support/project.ts";
 import { sweepScripts, withScript } from "./judging.ts";
-import { has, ON_LINUX, sweepIn } from "./support.ts";
+import { has, ON_LINUX, PYTHON, sweepIn } from "./support.ts";
 
 const WITH_PERL = { ignore: ON_LINUX.ignore || !has("perl") };
 
@@ -39,7 +39,7 @@ Deno.test("a reset that is taken for the end, and a short count that is ignored"
 
 Deno.test("a copy between two files is cut short too", { ignore: ON_LINUX.ignore || !has("python3") }, async () => {
   const copying = (call: string) =>
-    `exec python3 -I -S -c 'import os
+    `exec ${PYTHON} -I -S -c 'import os
 i, o = os.open("f", os.O_RDONLY), os.open("t", os.O_WRONLY | os.O_CREAT)
 print(os.${call}, os.lseek(i, 0, os.SEEK_CUR), os.lseek(o, 0, os.SEEK_CUR), open("t").read(1))
 os.rename("t", "f")'`;

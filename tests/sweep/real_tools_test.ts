@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { assertExit, assertHas } from "../support/assertions.ts";
 import { suite, TempProject } from "../support/project.ts";
-import { has, ON_LINUX, sweepIn } from "./support.ts";
+import { has, ON_LINUX, PYTHON, sweepIn } from "./support.ts";
 
 const FIXTURE = { "fx/f": "b\na\n" };
 
@@ -91,9 +91,7 @@ Deno.test("disk reaches each way of writing", { ignore: ON_LINUX.ignore || !has(
   const written = ["write", "pwrite", "writev", "pwritev", "copy_file_range", "sendfile"];
   using project = new TempProject({ ...FIXTURE, "fx/calls.py": CALLS, "fx/old": "" });
   project.write(Object.fromEntries(written.map((name) => [`fx/${name}`, ""])));
-  // A version manager's shim would cost more than the program.
-  const python = has("/usr/bin/python3") ? "/usr/bin/python3" : "python3";
-  const swept = await sweepIn(project, ["--faults", "disk"], python, "-S", "calls.py");
+  const swept = await sweepIn(project, ["--faults", "disk"], PYTHON, "-S", "calls.py");
   const expected = [
     ...written.map((name) => `write:${name}:1`),
     ...["sync:f:1", "sync:f:2", "rename:renamed:1", "create:made:1", "create:folder:1", "create:link:1"],

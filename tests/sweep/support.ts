@@ -46,5 +46,8 @@ export function has(program: string): boolean {
   return new Deno.Command("sh", { args: ["-c", 'command -v "$0"', program] }).outputSync().success;
 }
 
+/** A version manager's shim would cost more than the program. */
+export const PYTHON = has("/usr/bin/python3") ? "/usr/bin/python3" : "python3";
+
 /** Most faults need Linux. */
 export const ON_LINUX = { ignore: Deno.build.os !== "linux" };
