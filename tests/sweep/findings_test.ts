@@ -48,7 +48,8 @@ const CASES: JudgingCases = {
   "the trace of an error that was caught": [
     "read",
     `cat f || { printf 'Traceback (most recent call last):\\n  File "t", line 9, in main\\n' >&2; exit 1; }`,
-    [],
+    ["read:crash"],
+    "caught the error",
   ],
   "an abort that names the error": ["read", "cat f || kill -ABRT $$", ["read:crash"], "killed by SIGABRT"],
   "waiting for ever": ["spawn", "cat f || exec sleep 60", ["spawn:hang"], "still running"],

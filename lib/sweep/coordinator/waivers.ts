@@ -114,11 +114,6 @@ export function siftFindings(all: readonly Finding[], plan: SweepPlan, { isBasic
     notes.push(
       ...groupFindings(beyond).map(({ kind, message }) => `not counted, with these faults: ${kind}: ${message}`),
     );
-  } else if (!plan.only?.startsWith("crash:")) {
-    // A basic sweep was written to fail on any stack trace, and still does.
-    const caught = left.filter(({ tracedError }) => tracedError === "caught");
-    remove(new Set(caught));
-    notes.push(...groupFindings(caught).map(({ message }) => `no crash, since it caught the error: ${message}`));
   }
 
   const toKnow = knownFindingsOf(left.filter(canBeWaived));

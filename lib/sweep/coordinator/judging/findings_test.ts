@@ -78,6 +78,9 @@ const ABORTED = { exit: killed("SIGABRT"), tracedError: "caught" };
 const DENIED = at("denied", "create", "f");
 const KILL = at("kill", "write", "f");
 const withLog = (path, argv = ["tool"]) => twice({ changes: [rewrite("new"), made(path, "x")], argv });
+const withRewrite = (path) => twice({ changes: [rewrite("new"), [path, rewrite("new")[1]]] });
+const withFolder = (path, others = [rewrite("new")]) =>
+  twice({ changes: [...others, [path, { after: { type: "folder", content: "folder", size: 0 } }]] });
 const withMode = (mode) => ({ changes: [["f", { before: file("old"), after: { ...file("new"), mode } }]] });
 const stored = (start, rest) => ({
   changes: [[`objects/${start}`, { after: { type: "folder", size: 0 } }], made(`objects/${start}/${rest}`, rest)],
@@ -97,6 +100,12 @@ const SEVERITIES = {
     "high data_loss",
     twice({ changes: [["src/cache.js", rewrite("new")[1]]] }),
   ],
+  "a stale cache in a hidden folder": [DISK, {}, "low silent_failure", withRewrite(".hg/wcache/manifest")],
+  "a source file further down in one": [DISK, {}, "high silent_failure", withRewrite(".github/actions/cache/a.yml")],
+  "a missing empty folder for settings": [DISK, {}, "low silent_failure", withFolder("~/.tool")],
+  "or for temporary files": [DISK, {}, "low silent_failure", withFolder(".git/lfs/tmp")],
+  "any other empty folder": [DISK, {}, "high silent_failure", withFolder(".git/refs")],
+  "or one that is the whole result": [DISK, { changes: [] }, "high silent_failure", withFolder("~/.tool", [])],
   "a missing reflog": [DISK, {}, "low silent_failure", withLog(".git/logs/HEAD")],
   "a missing log that was asked for": [DISK, {}, "high silent_failure", withLog("a.log", ["tool", "--out=a.log"])],
   "a right result with a stray file": [DISK, { changes: [rewrite("new"), made("tmp", "x")] }, "low litter"],
@@ -111,6 +120,8 @@ const SEVERITIES = {
   "the same under a basic fault": [DISK, { changes: [] }, "", VARYING],
   "varying content that keeps its size": [DENIED, { changes: [] }, "", [CLEAN, { changes: [rewrite("now")] }]],
   "a stack trace before exit 0 is the warning": [DISK, { ...TRACED, changes: [] }, "medium silent_failure"],
+  "the trace of an error that was caught": [DISK, { ...FAILED, ...TRACED, tracedError: "caught" }, "low crash"],
+  "or that was not": [DISK, { ...FAILED, ...UNCAUGHT }, "medium crash"],
   "a stack trace with a right result": [DISK, TRACED, "medium crash"],
   "a trace of the injected error is part of a loss": [DISK, { ...EMPTIED, ...UNCAUGHT }, "high data_loss"],
   "so is an abort that names it": [DISK, { ...EMPTIED, ...ABORTED }, "high data_loss"],
@@ -188,23 +199,9 @@ Deno.test("all that is missing from one cache is one finding", () => {
   assert.deepEqual(groupFindings(findings).map(({ paths }) => paths), [[".cache/lock", ".cache/a.json"]]);
 });
 
-function sift(findings, plan = {}, isBasicSweep = false) {
-  const { findings: left, notes } = siftFindings(findings, { accept: [], ...plan }, { isBasicSweep, isPartial: false });
-  return { kinds: left.map(({ kind }) => kind), notes: notes.join() };
-}
-
-Deno.test("a caught error's trace is a note, but fails a basic sweep and its own replay", () => {
-  const caught = findingsOf(DISK, { ...FAILED, ...TRACED, tracedError: "caught" });
-  assert.deepEqual(sift(caught).kinds, []);
-  assert.match(sift(caught).notes, /^no crash, since it caught the error: .* Python stack trace$/);
-  assert.deepEqual(sift(caught, {}, true).kinds, ["crash"]);
-  assert.deepEqual(sift(caught, { only: caught[0].id }).kinds, ["crash"]);
-  assert.deepEqual(sift(findingsOf(DISK, { ...FAILED, ...UNCAUGHT })).kinds, ["crash"]);
-});
-
 Deno.test("accepting a loss or its stack trace by kind, or the trace by id, leaves the other", () => {
   const both = findingsOf(DISK, { ...EMPTIED, ...UNCAUGHT });
-  const kindsAfter = (entry) => sift(both, { accept: [entry] }).kinds;
+  const kindsAfter = (entry) => siftFindings(both, { accept: [entry] }, {}).findings.map(({ kind }) => kind);
   assert.deepEqual(kindsAfter("data_loss"), ["crash"]);
   assert.deepEqual(kindsAfter("crash"), ["data_loss"]);
   assert.deepEqual(kindsAfter("crash:disk:write:f:1"), ["data_loss"]);

@@ -4,8 +4,9 @@ import { quote } from "../../../base/text.ts";
 import type { FindingKind, Severity } from "../../../model/faults.ts";
 import { FAULT_TABLE } from "../../faults/table.ts";
 import type { Point } from "../../points.ts";
-import type { RecoveryStep, SweptRun, TracedError } from "../../swept_run.ts";
+import type { Changes, RecoveryStep, SweptRun, TracedError } from "../../swept_run.ts";
 import type { CleanResult, Standard } from "./clean_result.ts";
+import { mistakesOfConduct } from "./conduct.ts";
 import { type Flaw, matters } from "./damage.ts";
 import { claimsSuccess, describeEnd, flawsAfter } from "./point_result.ts";
 import { judgeRecovery } from "./recovery.ts";
@@ -32,8 +33,8 @@ export interface Mistake {
   tracedError?: TracedError;
 }
 
-/** The exit codes by which a shell reports a child that died of SIGILL, SIGABRT, SIGBUS, SIGFPE or SIGSEGV. */
-const CHILD_CRASHED = [132, 134, 135, 136, 139];
+/** A hidden folder in HOME, one in TMPDIR, or one for temporary files below a hidden folder. */
+const SPARE_FOLDER = /^~\/\.|^\$TMPDIR\/|(?:^|\/)\.[^/]+\/(?:.*\/)?te?mp$/;
 
 function about(flaws: readonly Flaw[], lead: string, tail = ""): Pick<Mistake, "words" | "paths"> {
   const more = flaws.length > 3 ? `, and ${flaws.length - 3} more` : "";
@@ -66,17 +67,25 @@ function makesFiles(clean: CleanResult): boolean {
   return paths.some((path) => matters({ kind: "unfinished", path, words: "" }, clean));
 }
 
+/** Beside the files that are its result, a tool often makes an empty folder for later, such as one for its settings. */
+function isSpareFolder({ kind, path }: Flaw, changes: Changes, clean: CleanResult): boolean {
+  const isMissing = kind === "unfinished" && !changes.has(path) && clean.goals.get(path)?.state?.type === "folder";
+  return isMissing && SPARE_FOLDER.test(path) && makesFiles(clean);
+}
+
 function* mistakesOfSuccess(point: Point, run: SweptRun, flaws: Flaw[], clean: CleanResult): Generator<Mistake> {
   const wrong = flaws.filter(({ isStray }) => !isStray);
   const losses = flaws.filter(({ kind }) => kind === "data_loss");
   const isGone = (flaw: Flaw): boolean =>
     flaw.kind === "data_loss" && flaw.keptIn === undefined && matters(flaw, clean);
 
+  const changes = new Map(run.changes);
+  const serious = wrong.filter((flaw) => matters(flaw, clean) && !isSpareFolder(flaw, changes, clean));
+
   // Under a basic fault a lost source is no finding by itself, but it does make a wrong result worse.
-  const serious = wrong.filter((flaw) => matters(flaw, clean));
   const told = new Set(losses.map(({ path }) => path));
   if (serious.length > 0) {
-    serious.unshift(...lostSources(new Map(run.changes), clean).filter(({ path }) => !told.has(path)));
+    serious.unshift(...lostSources(changes, clean).filter(({ path }) => !told.has(path)));
   }
 
   const whenWrong: Severity = serious.some(isGone) || !clean.usualOutput.hasWarning(run) ? "high" : "medium";
@@ -151,30 +160,6 @@ function* mistakesOfFailure(point: Point, run: SweptRun, flaws: Flaw[], standard
     const facts = about(avoidable, lead, isTidied ? "; recovery cleared that away" : "");
     yield { kind: "litter", severity: "low", partOf, isHealed: isTidied, ...facts };
   }
-}
-
-function* mistakesOfConduct(point: Point, run: SweptRun, clean: CleanResult): Generator<Mistake> {
-  const { leak, stackTrace } = run;
-  const { code, signal } = run.exit!;
-  const fault = FAULT_TABLE[point.fault];
-  const ended = describeEnd(run);
-  const severity = "medium";
-
-  const isOrderly = signal === "SIGPIPE" || signal === fault.expectedSignal;
-  const hasDied = signal ? !isOrderly : CHILD_CRASHED.includes(code!);
-  // An abort is how C and C++ end on an error that nothing handles.
-  const ofAbort = signal === "SIGABRT" && run.tracedError ? "uncaught" : undefined;
-  const tracedError = hasDied ? ofAbort : run.tracedError;
-
-  if (stackTrace && !clean.printsStackTrace) {
-    yield { kind: "crash", severity, tracedError, words: `${ended} with a ${stackTrace} stack trace` };
-  } else if (hasDied) {
-    yield { kind: "crash", severity, tracedError, words: `crashed: it ${ended}` };
-  } else if (code && !fault.excusesSilence?.(point) && !clean.usualOutput.hasMessage(run)) {
-    yield { kind: "no_message", severity, words: `${ended} without saying why` };
-  }
-
-  if (leak) yield { kind: "leak", severity, words: `${ended} with ${leak.summary}` };
 }
 
 /** Each thing that a run did wrong. */

@@ -4,10 +4,10 @@ import { isOnPath } from "../../points.ts";
 import type { SweptRun } from "../../swept_run.ts";
 
 /** Names, of a file or of a folder above it, under which tools keep what they can do without. */
-const CACHE = /(?:^|[/._-])_?(?:ca|py|ts)?caches?(?:$|[/._-])|\/telemetry(?:\/|$)|\.pyc$|^~\/\.npm(?:\/|$)/i;
+const CACHE = /(?:^|[/._-])_?(?:ca|py|ts|w)?caches?(?:$|[/._-])|\/telemetry(?:\/|$)|\.pyc$|^~\/\.npm(?:\/|$)/i;
 
-/** Those of them that no source file has: `.cache` and `__pycache__`, but not `src/cache.js`. */
-const HIDDEN_CACHE = /(?:^|\/)(?:\.|__)[^/]*cache|\.pyc$|^~\/|^\$TMPDIR\//i;
+/** Those of them that no source file has: `.cache`, `.hg/cache/` and `__pycache__`, but not `src/cache.js`. */
+const HIDDEN_CACHE = /(?:^|\/)(?:(?:\.|__)[^/]*cache|\.[^/]+\/w?cache\/)|\.pyc$|^~\/|^\$TMPDIR\//i;
 
 /** git's reflogs and its notes on the last command. It does without them, as without a cache. */
 const GIT_NOTES = /\.git\/(?:logs(?:\/|$)|ORIG_HEAD$|FETCH_HEAD$|COMMIT_EDITMSG$)/;
