@@ -1,4 +1,4 @@
-import { FolderWatch } from "../../lib/cli/watch/tree.ts";
+import { FolderWatch } from "../../lib/cli/watch/folder_watch.ts";
 import { eventually } from "../support/assertions.ts";
 import { TempProject } from "../support/project.ts";
 

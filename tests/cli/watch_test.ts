@@ -115,6 +115,36 @@ Deno.test("--watch runs again after a save, and after nothing else", async (t) =
   ]);
 });
 
+Deno.test("--watch goes on seeing a folder that was made anew, or moved away and back", async () => {
+  using project = new TempProject({
+    ...suite("", { "test_a.toml": sh("grep -q good src/deep/tool.txt") }),
+    "src/deep/tool.txt": "good",
+  });
+  using outside = new TempProject();
+  await using watch = new Watch(project, outside);
+  await watch.nextRun();
+
+  /** A change may set off several runs, so this waits for the verdict of the last. */
+  async function expect(verdict: string, change: () => void): Promise<void> {
+    const seen = watch.output.length;
+    change();
+    await eventually(verdict, () => {
+      const output = watch.output.slice(seen);
+      return output.endsWith(PAUSE) && output.match(/(?:PASS|FAIL)(?=: test_a)/g)?.at(-1) === verdict;
+    });
+  }
+  const edit = (text: string) => () => watch.save("src/deep/tool.txt", text);
+
+  await expect("FAIL", () => Deno.removeSync(project.path("src"), { recursive: true }));
+  await expect("PASS", () => watch.save("src/deep/tool.txt", "good", "src"));
+  await expect("FAIL", edit("bad"));
+  await expect("PASS", edit("good"));
+
+  await expect("FAIL", () => Deno.renameSync(project.path("src"), project.path("aside")));
+  await expect("PASS", () => Deno.renameSync(project.path("aside"), project.path("src")));
+  await expect("FAIL", edit("bad"));
+});
+
 Deno.test("--watch loses no save in a slow suite", async () => {
   using outside = new TempProject();
   const waits = `echo $$ > ${outside.path("pid")}; until [ -e ${outside.path("go")} ]; do sleep 0.05; done`;

@@ -1,7 +1,6 @@
-// Which files of a repo are watched, and being told when they change.
+// Which files of a repo are watched.
 import { dirname, join, relative, resolve } from "node:path";
-import { reasonOf, Refusal } from "../../base/errors.ts";
-import { attempt, entriesOf, entryAt, isFolder, isWithin } from "../../base/files.ts";
+import { attempt, entriesOf, isFolder, isWithin } from "../../base/files.ts";
 import { escapeRegExp } from "../../base/text.ts";
 import { centralLogPath } from "../../config/state_dir.ts";
 import type { Project } from "../../config/types.ts";
@@ -91,69 +90,5 @@ export class WatchedTree {
       }
     }
     return [...new Set([...folders, ...[...this.#named].map(dirname).filter(isFolder)])];
-  }
-}
-
-/** When a path last changed. For one that is gone, its folder tells. */
-export function changedAt(path: string): number {
-  const info = attempt(() => entryAt(path));
-  if (!info?.ctime) return path === "/" ? Date.now() : changedAt(dirname(path));
-
-  // Deno gives ctime in whole seconds. mtime is exact, but a program can set it, and a move leaves it as it was.
-  const [changed, modified] = [info.ctime.getTime(), info.mtime?.getTime() ?? 0];
-  return modified >= changed && modified < changed + 1000 ? modified : changed;
-}
-
-/** Tells of changes in a set of folders that can grow. */
-export class FolderWatch implements Disposable {
-  /** By path and inode, since a folder that was made anew needs a new watch. */
-  readonly #known = new Set<string>();
-  readonly #watchers: Deno.FsWatcher[] = [];
-
-  /** The system drops its news when too much comes at once. Then all that changed after `since()` is told of. */
-  constructor(private readonly onChange: (path: string) => void, private readonly since: () => number) {}
-
-  /** Watches those of the folders that are not watched yet. */
-  add(folders: readonly string[]): void {
-    const keyOf = (folder: string): string => {
-      const info = attempt(() => Deno.statSync(folder));
-      return `${folder}\0${info?.ino}\0${info?.birthtime?.getTime()}`;
-    };
-    const fresh = folders.filter((folder) => !this.#known.has(keyOf(folder)) && attempt(() => entriesOf(folder)));
-    if (fresh.length === 0) return;
-
-    try {
-      const watcher = Deno.watchFs(fresh, { recursive: false });
-      this.#watchers.push(watcher);
-      void this.#listen(watcher);
-    } catch (error) {
-      // One vanished meanwhile. The next call tries the others again.
-      if (error instanceof Deno.errors.NotFound) return;
-      throw new Refusal(
-        `cannot watch the repo's folders: ${reasonOf(error)}`,
-        "have git ignore the large ones, or raise the sysctl fs.inotify.max_user_watches",
-      );
-    }
-    for (const folder of fresh) this.#known.add(keyOf(folder));
-  }
-
-  async #listen(watcher: Deno.FsWatcher): Promise<void> {
-    for await (const { kind, flag, paths } of watcher) {
-      if (flag === "rescan") paths.forEach((folder) => this.#rescan(folder));
-      else if (kind !== "access") paths.forEach((path) => this.onChange(path));
-    }
-  }
-
-  #rescan(folder: string): void {
-    const since = this.since();
-    const files = (attempt(() => entriesOf(folder)) ?? []).filter(({ isDirectory }) => !isDirectory);
-    // The folder stands for what was deleted from it.
-    for (const path of [...files.map(({ name }) => join(folder, name)), folder]) {
-      if (changedAt(path) >= since) this.onChange(path);
-    }
-  }
-
-  [Symbol.dispose](): void {
-    for (const watcher of this.#watchers.splice(0)) attempt(() => watcher.close());
   }
 }

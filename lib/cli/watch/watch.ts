@@ -16,8 +16,9 @@ import type { RunArguments } from "../run_flags.ts";
 import { runTests } from "../run_tests.ts";
 import { Activity, CLOCK_TICK_MS, type WatchPeriod } from "./activity.ts";
 import { Blame } from "./blame.ts";
+import { changedAt, FolderWatch } from "./folder_watch.ts";
 import { RunOrder } from "./order.ts";
-import { changedAt, FolderWatch, type WatchedProject, WatchedTree } from "./tree.ts";
+import { type WatchedProject, WatchedTree } from "./tree.ts";
 
 /** A save is several events, and a checkout many. */
 const SETTLE_SECONDS = 0.03;
