@@ -87,6 +87,21 @@ Deno.test("the flag that a breach names allows it, and report mode only notes it
   assertHas(noted.stderr, "--- NOTE:", "--write for each of these paths");
 });
 
+Deno.test("neither a project nor a tracked file is taken for a cache", { ignore }, async () => {
+  using tmp = new TempProject({ "jest_demo/tracked": "kept\n", "jest_demo/cache/t": "kept\n", "jest_0/entry": "" });
+  const project = tmp.path("jest_demo");
+  await start(["sh", "-ec", "git init -q; git add ."], project).finished;
+
+  const victims = ["tracked", "cache/t", ".git/HEAD", ".git/info/exclude"];
+  const env = { TMPDIR: tmp.root, GOCACHE: `${project}/cache`, UV_CACHE_DIR: `${project}/.git/info` };
+  assertExit(await start([...CLI, "exec", "--", "rm", "-f", ...victims], project, { env }).finished, 1, "breach");
+  for (const path of victims) assert.ok(tmp.has(`jest_demo/${path}`), path);
+
+  // Beside any other project, that name is a cache's.
+  tmp.write({ "app/file": "" });
+  assertExit(await start([...CLI, "exec", "--", "rm", "../jest_0/entry"], tmp.path("app"), { env }).finished, 0);
+});
+
 Deno.test("a breach says so if git could not tell what it ignores", { ignore }, async () => {
   using project = new ExecProject({ ".git": "gitdir: gone\n", ".gitignore": "*.log\n", "a.log": "" });
   assertExit(await project.script("echo x >a.log; true"), 1, "breach", "git cannot read this repo", "gone");

@@ -1,6 +1,7 @@
 // What a wrapped command owns.
-import { join, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { attempt, entriesOf, isFile, isWithin } from "../../base/files.ts";
+import { segmentMatcher } from "../../base/glob.ts";
 import { hostEnv } from "../../base/host_env.ts";
 import { type FenceSettings, type Ownership, SHARED_TEMP_FOLDERS } from "../../fence/settings.ts";
 import { hooksFolder } from "../../isolation/git_folders.ts";
@@ -48,10 +49,28 @@ function projectCaches({ cwd, repo }: Site): string[] {
   const folders = [...new Set([cwd, repo ?? cwd])];
   // `target` is a common name. Cargo marks its own.
   const ofCargo = folders.map((folder) => join(folder, "target")).filter((path) => isFile(`${path}/.rustc_info.json`));
-  const caches = [...folders.flatMap((folder) => PROJECT_CACHES.map((name) => join(folder, name))), ...ofCargo];
+  return [...folders.flatMap((folder) => PROJECT_CACHES.map((name) => join(folder, name))), ...ofCargo];
+}
 
-  const tracked = repo === undefined ? [] : listedByGit(repo, "--", ...caches).map((path) => join(repo, path));
-  return caches.filter((cache) => !tracked.some((path) => isWithin(path, cache)));
+/** Those of some caches that hold nothing of git's: no tracked file, and none of its own. */
+function apartFromGit(caches: readonly string[], repo: string | undefined): string[] {
+  if (repo === undefined) return [...caches];
+
+  const inside = caches.filter((cache) => isWithin(cache, repo));
+  const tracked = listedByGit(repo, "--", ...inside).map((path) => join(repo, path));
+  return caches.filter((cache) =>
+    !isWithin(cache, join(repo, ".git")) && !tracked.some((path) => isWithin(path, cache))
+  );
+}
+
+/** The globs for the caches in a temporary folder. A project that lies there may be named like one, and is none. */
+function temporaryCaches(folder: string, { cwd, repo }: Site): string[] {
+  if (repo !== undefined && isWithin(folder, repo)) return [];
+
+  const [top] = relative(folder, cwd).split("/");
+  // The library for globs takes long to load, so it is asked last.
+  const holdsProject = (glob: string): boolean => top.startsWith(glob.split(/[*[]/)[0]) && segmentMatcher(glob)(top);
+  return TEMPORARY_CACHES.filter((glob) => !holdsProject(glob)).map((glob) => join(folder, glob));
 }
 
 /** The folders in which the command may create things directly. */
@@ -69,21 +88,20 @@ export function ownershipAt(site: Site, settings: FenceSettings): Ownership {
   const ownership = { ...settings, root, home, paths: [], createsBelow: [cwd], createsIn };
   if (settings.mode === "off") return ownership;
 
-  // Husky keeps the hooks in a folder that git ignores. A hook planted there would run at the user's next commit.
-  const hooks = repo && hooksFolder(repo);
-  const ignored = (repo === undefined ? [] : [cwd, ...submodulesBelow(cwd, repo)].flatMap(ignoredBelow))
-    .flatMap((path) => hooks ? allBut(hooks, path) : path);
-  const temporaryCaches = createsIn.flatMap((folder) => TEMPORARY_CACHES.map((name) => join(folder, name)));
+  const ignored = repo === undefined ? [] : [cwd, ...submodulesBelow(cwd, repo)].flatMap(ignoredBelow);
 
   // A variable may name a folder that is far more than a cache.
-  const caches = sharedCaches(home, hostEnv())
+  const shared = sharedCaches(home, hostEnv())
     .map((path) => attempt(() => Deno.realPathSync(path)) ?? path)
     .filter((path) => ![cwd, home, ...createsIn].some((folder) => isWithin(folder, path)));
+  const paths = [...ignored, ...apartFromGit([...projectCaches(site), ...shared], repo)];
 
+  // Husky keeps the hooks in a folder that git ignores. A hook planted there would run at the user's next commit.
+  const hooks = repo && hooksFolder(repo);
   return {
     ...ownership,
-    write: [...settings.write, ...temporaryCaches],
+    write: [...settings.write, ...createsIn.flatMap((folder) => temporaryCaches(folder, site))],
     hooks,
-    paths: [...ignored, ...projectCaches(site), ...caches],
+    paths: hooks ? paths.flatMap((path) => allBut(hooks, path)) : paths,
   };
 }
