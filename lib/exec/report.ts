@@ -26,7 +26,8 @@ export function describeFindings({ exitCode, problems, notes }: ExecResult, pain
   if (lines.length === 0) return undefined;
 
   const noted = notes.length > 0 ? `, and ${count(notes.length, "breach", "breaches")} let through` : "";
-  const passed = exitCode === 0 && problems.length > 0 ? ", though the command exited 0" : "";
+  const endedByItself = problems.every(({ kind }) => kind !== "timeout");
+  const passed = exitCode === 0 && problems.length > 0 && endedByItself ? ", though the command exited 0" : "";
   return ["", ...lines, `badguys: ${count(problems.length, "problem")}${noted}${passed}`].join("\n");
 }
 

@@ -9,7 +9,8 @@ export function decodeBatsName(name: string): string {
 
   const escaped = name.slice("test_".length).replaceAll("_", " ").replace(/-([0-9a-f]{2})/g, "%$1");
   try {
-    return decodeURIComponent(escaped);
+    // bats reads a description as a shell reads text in double quotes.
+    return decodeURIComponent(escaped).replace(/\\(["$`\\])/g, "$1");
   } catch {
     return name;
   }
