@@ -10,6 +10,7 @@ import { stemOf } from "../formats/variants.ts";
 import { parseTomlText } from "../input/toml_file.ts";
 import { runnerCommand } from "../model/job.ts";
 import { withPlaceholders } from "../model/recording.ts";
+import { libc } from "../process/libc.ts";
 import { stderr, stdout } from "../report/output.ts";
 import { describeWithKind } from "../report/wording.ts";
 import { parseCommandLine } from "./arguments.ts";
@@ -34,6 +35,7 @@ output and changes. It overwrites nothing.`,
 
 const STREAMS = ["stdout", "stderr"] as const;
 const LONGEST_NAME = 40;
+const BYTES_WAITING = Deno.build.os === "darwin" ? 0x4004667fn : 0x541bn; // FIONREAD
 
 function snapshotPath(file: string, stream: string): string {
   return join(dirname(file), `${stemOf(file)}.step1.${stream}.snap`);
@@ -92,6 +94,12 @@ function warnOfUnseenFiles(args: readonly string[], cwd: string, fixture: string
   if (unseen === undefined) return;
   const advice = "put it in a folder for --fixture, or give its absolute path";
   stderr.line(printable(`warning: the command ran in a folder of its own, where there is no ${unseen}; ${advice}`));
+}
+
+function warnOfUnreadInput(): void {
+  const waiting = new Int32Array(1);
+  if (Deno.stdin.isTerminal() || libc.ioctl(0, BYTES_WAITING, waiting) !== 0 || waiting[0] === 0) return;
+  stderr.line("warning: the command got no input, and not what was piped in; add it to the test as stdin");
 }
 
 /** A test that does not load would stop the whole suite. */
@@ -159,6 +167,7 @@ export async function main({ args, cwd, command, signal }: CommandContext): Prom
   createFiles(files);
 
   warnOfUnseenFiles(operands.slice(1), cwd, folder);
+  warnOfUnreadInput();
   for (const path of files.keys()) stdout.line(printable(`created ${displayPath(path, cwd)}`));
   stdout.line(indent(printable(text.trimEnd()), "    "));
   const rerun = [...command, ...flags.config === undefined ? [] : ["--config", flags.config], displayPath(file, cwd)];

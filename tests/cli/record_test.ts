@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { testText } from "../../lib/cli/record/test_text.ts";
 import { parseToml } from "../../lib/deps/toml.ts";
 import { assertExit, assertFailed, assertHas } from "../support/assertions.ts";
-import { suite, TempProject } from "../support/project.ts";
+import { CLI, start, suite, TempProject } from "../support/project.ts";
 
 const TOOL =
   `#!/bin/sh\necho "in $PWD {{x}}"; cat seeded; rm old; mkdir -p a/b; echo >> 'k[1]'; touch a/b/c; echo no >&2; exit 3\n`;
@@ -69,4 +69,11 @@ Deno.test("any text survives being written into a test", () => {
     assert.deepEqual([step.argv, step.stdout.equals], [[equals], equals], text);
     assert.doesNotMatch(text, /[ \t\r]$/m);
   }
+});
+
+Deno.test("record says that it leaves piped input unread", async () => {
+  using project = new TempProject(suite("", {}));
+  const ran = await start(["sh", "-c", 'echo piped | "$@"', "sh", ...CLI, "record", "--", "cat"], project.root)
+    .finished;
+  assertExit(ran, 0, "warning: the command got no input");
 });
