@@ -29,6 +29,10 @@ const CASES: Record<string, [session: string, kind?: string, ...says: (string | 
   unclosed_here_document: ["$ cat <<END\n...", "assertion", "incomplete"],
   block_over_several_prompts: ["$ if false; then\n$ echo a\n$ fi", "assertion", "did not run"],
   dangling_pipe: ["$ echo lost |\n$ true", "assertion", "incomplete"],
+  backslash_without_a_continuation: ["$ sort \\\n    missing\n...\n[2]", "assertion", "incomplete, so nothing was run"],
+  backslash_that_is_text: ["$ echo a # b \\\na\n$ printf '%s\\n' \\\\\n\\"],
+  comment_after_a_failure: ["$ false\n[1]\n$ # a note\n$\n$ echo $?\n1"],
+  no_break_space_after_the_prompt: ["$ true\n$\u00a0echo a \\\n>\u00a0b\na b"],
   bar_in_a_comment: ["$ echo a # b |\na"],
   bad_pattern: ["$ echo 'a(b'\na(b (re)", "assertion", "not a valid regular expression"],
   prohibited: ["$ forbidden >/dev/null 2>&1 || true", "prohibited"],
@@ -46,6 +50,8 @@ Deno.test("the verdicts on a Markdown transcript", async (t) => {
         "test_both.md": `+++\ntargets = "all"\ncompare = true\n+++\n${
           page({ Same: "$ {{target}} >f", Other: "$ {{target}}\n..." })
         }`,
+        "test_options.md": ["console{1}", "console:title=x", "{.console}"]
+          .map((info, index) => `## Kind ${index}\n\n~~~${info}\n$ false\n~~~\n`).join("\n+++\n\n"),
         "test_layout.md":
           `## Über [a link](x)\n\n1. Step:\n\n   ~~~ console\n   $ echo a\n   a\n   ~~~\n\n### More\n\n` +
           `> \`\`\`console\n> $ echo b\n> b\n> \`\`\`\n\n<!--\n${block("$ false")}-->\n\n\`\`\`\`text\n## No\n${
@@ -64,6 +70,7 @@ Deno.test("the verdicts on a Markdown transcript", async (t) => {
       else assertFailed(test, kind, ...says);
     });
   }
+  for (const index of [0, 1, 2]) assertFailed(report.test(`test_options[kind_${index}]`), "assertion", "+[1]");
   assertPassed(report.test("test_both[b][same]"));
   assertFailed(report.test("test_both[b][other]"), "parity");
   assert.deepEqual(namesIn(report).filter((name) => name.startsWith("test_layout")), ["test_layout[über_a_link]"]);
@@ -132,6 +139,8 @@ Deno.test("faulty transcripts are refused, each with its line", async () => {
     "test_prompt.md": page({ A: "echo a\n$ true" }),
     "test_key.md": `+++\n\ntimeout = 1\n+++\n${page({ A: "$ true" })}`,
     "test_html.md": `## A\n<details>\n~~~console\n$ false\n~~~\n\n${page({ B: "$ true" })}`,
+    "test_list.md": `## A\n<details>\n- ~~~console\n  $ false\n  ~~~\n\n${page({ B: "$ true" })}`,
+    "test_late.md": `# Title\n\n+++\n# Harmless:\nstubs.deploy = {}\n+++\n\n${page({ A: "$ true" })}`,
     "test_comment.md": `${page({ A: "$ true" })}<!-- to do\n\n${page({ B: "$ false" })}`,
     "test_indented.md": `${page({ A: "$ true" })}\n${block("$ false").replace(/^/gm, "    ")}`,
     "test_paragraph.md": `${page({ A: "$ true" })}Then:\n${block("$ false").replace(/^/gm, "\t")}`,
@@ -140,7 +149,9 @@ Deno.test("faulty transcripts are refused, each with its line", async () => {
   await assertRefused(
     project,
     [],
-    "9 errors",
+    "11 errors",
+    "test_list.md:3: this console block is read as part of the HTML",
+    "test_late.md:3: this front matter would be ignored",
     "test_comment.md:10: this console block is read as part of a comment that is never closed",
     "test_indented.md:7: this console block is read as part of indented code",
     "test_paragraph.md:7: this console block is read as part of the paragraph",

@@ -23,6 +23,8 @@ interface Part {
   blocks: Block[];
   /** A `console` fence that Markdown does not take for one. Its line is counted from 1. */
   swallowed?: Misreading & { line: number };
+  /** The first line `+++` in its text that TOML follows, counted from 1. */
+  strayFieldsAt?: number;
 }
 
 /** What Markdown takes some lines for, and how to make a block among them stand by itself. */
@@ -38,14 +40,22 @@ export interface Section {
   exchanges: WrittenExchange[];
 }
 
-const PROMPT = /^\$(?:[ \t]|$)/;
-const CONSOLE_FENCE = /^\s*(?:`{3,}|~{3,})\s*console(?:\s[^`]*)?$/i;
-const CONTINUATION = /^>(?:[ \t]|$)/;
+/** A session that is copied from a web page may have a no-break space after these. */
+const PROMPT = /^\$(?:[ \t]|\xc2\xa0|$)/;
+const CONTINUATION = /^>(?:[ \t]|\xc2\xa0|$)/;
+/** What follows a fence. Site generators add options, as in `console{1}`, `console:title` and `{.console}`. */
+const CONSOLE = /^\s*(?:\{\s*\.)?console(?:[\s{}:[]|$)/i;
+/** A line that opens a block, perhaps in a list or a quote. */
+const FENCE = /^(?:[\s>]|[-+*]\s|\d+[.)]\s)*(?:`{3,}|~{3,})([^`]*)$/;
 /** A name is part of its log's file name, which has a limit in bytes. */
 const LONGEST_NAME = 60;
 
 // With HTML on, a block inside a comment is no block. The text within paragraphs is not needed.
 const parser = new MarkdownIt({ html: true }).disable(["inline", "linkify", "replacements", "smartquotes"]);
+
+function opensConsole(line: string): boolean {
+  return CONSOLE.test(line.match(FENCE)?.[1] ?? "");
+}
 
 /** For a token in which a `console` fence would be a slip. A comment that is closed hides a block on purpose. */
 function misreadingOf(type: string, content: string): Misreading | undefined {
@@ -59,6 +69,18 @@ function misreadingOf(type: string, content: string): Misreading | undefined {
     return { readAs: "the HTML above it", fix };
   }
   return content.includes("-->") ? undefined : { readAs: "a comment that is never closed", fix: "end that with -->" };
+}
+
+/** The line, counted from 1, at which front matter begins among some lines. */
+function fieldsAmong(lines: readonly string[], [start, end]: readonly number[]): number | undefined {
+  for (let at = start; at < end; at++) {
+    if (lines[at].trim() !== "+++") continue;
+
+    let next = at + 1;
+    while (next < lines.length && /^\s*(?:#|$)/.test(lines[next])) next++;
+    if (/^\s*(?:[\w."-]+\s*=|\[[\w."[\]-]+\]\s*$)/.test(lines[next] ?? "")) return at + 1;
+  }
+  return undefined;
 }
 
 /** The parts of a file, whose first `skipped` lines are front matter. The first part has no heading. */
@@ -75,14 +97,15 @@ export function partsOf({ lines }: TranscriptFile, skipped: number): Part[] {
       parts.at(-1)!.blocks.push({
         opensAt: map![0],
         fence: markup,
-        isConsole: /^\s*console(?:\s|$)/i.test(info),
+        isConsole: CONSOLE.test(info),
         isClosed: map![1] - map![0] === body.length + 2,
         lines: body,
       });
     } else if (map) {
-      const offset = content.split("\n").findIndex((line) => CONSOLE_FENCE.test(line));
+      const offset = content.split("\n").findIndex(opensConsole);
       const misreading = offset < 0 ? undefined : misreadingOf(type, content);
       if (misreading) parts.at(-1)!.swallowed ??= { ...misreading, line: map[0] + offset + 1 };
+      if (type === "inline") parts.at(-1)!.strayFieldsAt ??= fieldsAmong(lines, map);
     }
   }
   return parts;
@@ -95,14 +118,14 @@ export function hasCommands({ blocks }: Part): boolean {
 
 /** A block that is left open swallows the tests below it, and `--update` would then delete them. */
 function checkClosed({ opensAt, fence, isClosed, lines }: Block, label: string): void {
-  const opensAnother = (line: string): boolean => line.startsWith(fence) && /^[`~]+ *console\b/i.test(line);
+  const opensAnother = (line: string): boolean => line.startsWith(fence) && /^[`~]+ *(?:\{ *\.)?console\b/i.test(line);
   if (isClosed && !lines.some(opensAnother)) return;
   throw new Refusal(`${label}:${opensAt + 1}: this block is never closed`, `end it with a line ${fence}`);
 }
 
 /** The text after `$ ` or `> `. Blanks at its end would undo a `\` or the last line of a here-document. */
 function commandText(line: string): string {
-  return line.slice(2).replace(/(?<![ \t])[ \t]+$/, "");
+  return line.replace(/^.(?:\xc2\xa0|.)?/, "").replace(/(?<![ \t])[ \t]+$/, "");
 }
 
 function exchangesIn({ opensAt, fence, lines }: Block, file: TranscriptFile): WrittenExchange[] {
@@ -147,6 +170,12 @@ export function sectionsOf(parts: readonly Part[], file: TranscriptFile): Sectio
   if (swallowed) {
     const { line, readAs, fix } = swallowed;
     throw new Refusal(`${label}:${line}: this console block is read as part of ${readAs}, and would not run`, fix);
+  }
+
+  // Its stubs and rules would not apply, and the real programs would run.
+  const stray = parts.find((part) => part.strayFieldsAt)?.strayFieldsAt;
+  if (stray) {
+    throw new Refusal(`${label}:${stray}: this front matter would be ignored`, "move it to the very top of the file");
   }
 
   const commandsOf = ({ blocks }: Part): WrittenExchange[] =>

@@ -183,7 +183,7 @@ function readMarkdownLine(written: string): LinePattern {
 }
 
 /** A prompt, a continuation, `...`, or a fence that would end the block. */
-const MARKDOWN_SYNTAX = /^(?:[$>](?:[ \t]|$)|\.\.\.$|[ \t]*(?:```|~~~))/;
+const MARKDOWN_SYNTAX = /^(?:[$>](?:[ \t]|\xc2\xa0|$)|\.\.\.$|[ \t]*(?:```|~~~))/;
 /** Control characters other than a tab, those of Latin-1 as UTF-8, and a byte order mark. */
 const MARKDOWN_UNPRINTABLE = /[\x00-\x08\x0a-\x1f\x7f]|\xc2[\x80-\x9f]|\xef\xbb\xbf/;
 

@@ -21,7 +21,7 @@ const CRAM_SKIP_CODE = 80;
 /** Later differences mostly follow from the first few. */
 const MOST_REPORTED = 5;
 /** Only the shell can tell for sure, and asking it costs a process. */
-const MAY_DANGLE = /(?:\||&&)\s*(?:#.*)?$/;
+const MAY_DANGLE = /(?:\||&&)\s*(?:#.*)?$|\\$/;
 
 /** A shell that has ended, and the script that it was given. */
 interface ShellRun {
@@ -31,6 +31,11 @@ interface ShellRun {
 
 function commandOf({ command }: Exchange): string {
   return clip(fromByteText(command), 2000);
+}
+
+/** Such a command leaves the exit code of the one before, which is not its own. */
+function runsNothing({ command }: Exchange): boolean {
+  return command.split("\n").every((line) => /^[ \t]*(?:#|$)/.test(line));
 }
 
 /** Ports, and what a set-up step has captured, get their values only now. */
@@ -120,7 +125,7 @@ async function runShell(test: StepContext, { exchanges, dialect }: ParsedStep<"t
 }
 
 async function isWellFormed(test: StepContext, { command }: Exchange): Promise<boolean> {
-  const check = await test.launcher.run([SHELL, "-n"], { stdin: bytesOf(`{ :\n${command}\n\n}\n`) });
+  const check = await test.launcher.run([SHELL, "-n"], { stdin: bytesOf(`{ :\n${command}\n}\n`) });
   return check.exit!.code === 0;
 }
 
@@ -151,7 +156,7 @@ async function findEarlyEnd(
   return { kind: "assertion", summary: cause + rest, details: listed.join("\n"), stdout, fix };
 }
 
-/** A command that ends in `|`, `&&` or `||` runs on into the mark after it, and may lose its output unnoticed. */
+/** A command that ends in `|`, `&&`, `||` or `\` runs on into the mark after it, and may lose its output unnoticed. */
 async function findDangling(test: StepContext, exchanges: readonly Exchange[]): Promise<Exchange | undefined> {
   for (const exchange of exchanges) {
     if (MAY_DANGLE.test(exchange.command) && !await isWellFormed(test, exchange)) return exchange;
@@ -218,6 +223,7 @@ export async function runTranscript(test: StepContext, step: ParsedStep<"transcr
   let reported = 0;
   for (const [index, reply] of replies.entries()) {
     const exchange = exchanges[index];
+    if (reply.code !== undefined && runsNothing(exchange)) reply.code = 0;
     reply.code ??= await shellCode(shell.exit!);
     keepRecord(test, exchange, reply);
 
