@@ -75,7 +75,7 @@ export type TracedError = "caught" | "uncaught";
 export interface SweptRun extends Ending {
   argv: readonly string[];
   stackTrace?: string;
-  /** Present if that trace, or the message before an abort, is of the injected error. */
+  /** Present if that trace is of the injected error. */
   tracedError?: TracedError;
   changes: [path: string, change: PathChange][];
   /** The paths that a clean run left as they were. Empty for any other run. */

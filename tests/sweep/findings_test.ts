@@ -47,7 +47,7 @@ const CASES: JudgingCases = {
   ],
   "the trace of an error that was caught": [
     "read",
-    `cat f || { printf 'Traceback (most recent call last):\\n  File "t", line 9, in main\\n' >&2; exit 1; }`,
+    `cat f || { printf 'Traceback (most recent call last):\\n  File "t", line 9, in main\\nOSError: EIO\\n' >&2; exit 1; }`,
     ["read:crash"],
     "caught the error",
   ],

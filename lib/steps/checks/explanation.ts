@@ -19,12 +19,13 @@ const STACK_TRACES: readonly [language: string, mark: RegExp][] = [
 ];
 
 /** What a command printed. */
-interface Printed {
+export interface Printed {
   stdout: Content;
   stderr: Content;
 }
 
-function* textsOf({ stdout, stderr }: Printed): Generator<string> {
+/** Both streams as plain text, in pieces of whole lines. */
+export function* textsOf({ stdout, stderr }: Printed): Generator<string> {
   for (const content of [stderr, stdout]) {
     for (const window of lineWindows(content)) yield stripEscapes(decoder.decode(window)).replaceAll("\r\n", "\n");
   }

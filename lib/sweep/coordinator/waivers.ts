@@ -32,22 +32,24 @@ function isId(entry: string): boolean {
   return pointIdIn(entry).includes(":") && pointIdIn(entry) !== entry;
 }
 
-function groupOf(id: string, findings: readonly Finding[]): Finding | undefined {
-  return groupFindings(findings).find((group) => group.id === id || group.alike.includes(id));
+/** An id covers what is reported with it, but nothing worse. That of a stack trace does not cover the loss above it. */
+function coveredById(entry: string, findings: readonly Finding[]): Finding[] {
+  const own = findings.find(({ id }) => id === entry);
+  const whole = groupFindings(findings).find(({ id, alike }) => id === entry || alike.includes(entry));
+  if (!own || !whole) return [];
+
+  const ids = new Set([whole.id, ...whole.alike]);
+  return findings.filter(({ id, kind, severity }) =>
+    ids.has(id) && isAtLeast(own.severity, severity) && (own.kind === whole.kind || kind === own.kind)
+  );
 }
 
-/** The findings that one entry of `accept` covers. An id covers all that have its cause. */
+/** The findings that one entry of `accept` covers. */
 function acceptedBy(entry: string, findings: readonly Finding[]): Finding[] {
+  if (isId(entry)) return coveredById(entry, findings);
+
   const [kind, ...rest] = entry.split(":");
   const ofKind = findings.filter((finding) => finding.kind === kind);
-
-  if (isId(entry)) {
-    // To accept a stack trace is not to accept the loss that it is reported under.
-    const whole = groupOf(entry, findings);
-    const group = whole?.kind === kind ? whole : groupOf(entry, ofKind);
-    const ids = new Set(group && [group.id, ...group.alike]);
-    return findings.filter(({ id }) => ids.has(id));
-  }
   if (rest.length === 0) return ofKind;
 
   const matches = pathMatcher([rest.join(":")]);

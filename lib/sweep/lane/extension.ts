@@ -55,13 +55,12 @@ async function runSweptStep(channel: FaultChannel, running: RunningJob, step: Pa
   const hit = notes.find(({ hit }) => hit)?.hit;
   const injected = fault?.errorOf?.(point!) ?? hit?.injected;
   const stackTrace = stackTraceIn(command);
-  const hasTrace = stackTrace !== undefined || ending.exit?.signal === "SIGABRT";
 
   const run: SweptRun = {
     ...ending,
     argv: step.argv,
     stackTrace,
-    tracedError: hasTrace && injected ? tracedError(injected, [command.stderr, command.stdout]) : undefined,
+    tracedError: stackTrace && injected ? tracedError(injected, command) : undefined,
     changes,
     untouched: point ? [] : [...new Set(before.keys()).difference(new Map(changes))],
     trace,

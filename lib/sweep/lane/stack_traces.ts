@@ -1,7 +1,5 @@
 // Tells an error that a command caught, and printed with its stack, from one that ended it.
-import { stripEscapes } from "../../base/text.ts";
-import type { Content } from "../../process/capture.ts";
-import { lineWindows } from "../../process/line_windows.ts";
+import { type Printed, textsOf } from "../../steps/checks/explanation.ts";
 import type { TracedError } from "../swept_run.ts";
 
 /** What a runtime prints when nothing caught the error. */
@@ -15,8 +13,13 @@ const UNCAUGHT: readonly RegExp[] = [
   /^goroutine \d+ |^thread '|^stack backtrace:/m,
 ];
 
-/** Errors of the program's own making, as when its handler uses a file that was never opened. */
-const SLIP = /\b(?:Type|Reference|Name|Attribute|UnboundLocal|Key|Index|Assertion)Error\b|NullPointerException/;
+/** The line of a trace that says what the error is. */
+const ERROR_LINES: readonly RegExp[] = [
+  /^(?:Exception in thread ".*" |Caused by: |[ |[]*)[\w.$]*(?:Error|Exception)(?: \[\w+\])?(?::.*)?$/gm,
+  /^(?:error: Uncaught |panic: ).*/gm,
+  // Rust gives the place first.
+  /^thread '.*\n.*/gm,
+];
 
 /** How runtimes word each error that a fault injects. */
 const WORDS: Readonly<Partial<Record<string, RegExp>>> = {
@@ -29,20 +32,19 @@ const WORDS: Readonly<Partial<Record<string, RegExp>>> = {
   ECONNRESET: /\bECONNRESET\b|connection reset/i,
 };
 
-function holds(streams: readonly Content[], marks: readonly RegExp[]): boolean {
-  const decoder = new TextDecoder();
-  for (const content of streams) {
-    for (const window of lineWindows(content)) {
-      const text = stripEscapes(decoder.decode(window)).replaceAll("\r\n", "\n");
-      if (marks.some((mark) => mark.test(text))) return true;
-    }
-  }
-  return false;
-}
+/** What became of the injected error, going by output that holds a stack trace. Undefined if any is of another error. */
+export function tracedError(injected: string, printed: Printed): TracedError | undefined {
+  let isNamed = false;
+  let isUncaught = false;
 
-/** What became of the injected error, going by output that holds a stack trace. Undefined if that is of another error. */
-export function tracedError(injected: string, streams: readonly Content[]): TracedError | undefined {
-  const words = WORDS[injected];
-  if (!words || !holds(streams, [words]) || holds(streams, [SLIP])) return undefined;
-  return holds(streams, UNCAUGHT) ? "uncaught" : "caught";
+  for (const text of textsOf(printed)) {
+    for (const line of ERROR_LINES.flatMap((pattern) => text.match(pattern) ?? [])) {
+      if (!WORDS[injected]?.test(line)) return undefined;
+      isNamed = true;
+    }
+    isUncaught ||= UNCAUGHT.some((mark) => mark.test(text));
+  }
+
+  if (!isNamed) return undefined;
+  return isUncaught ? "uncaught" : "caught";
 }

@@ -12,6 +12,11 @@ const CASES = {
   "Python, in a thread": [`Exception in thread Thread-1:\n${python("run")}`, "uncaught"],
   "a handler that fails": [python("main") + python("main", "UnboundLocalError: f"), undefined],
   "another error": [python("main", "OSError: [Errno 9] Bad file descriptor"), undefined],
+  "another error, after a warning of this one": [
+    "warning: ENOSPC\nSyntaxError: bad\n    at f (/t.js:1:2)\n",
+    undefined,
+  ],
+  "or after its trace": [`${NODE}SyntaxError: bad\n    at f (/t.js:1:2)\n`, undefined],
   "Node, from a handler": [NODE, "caught"],
   "Node, from the top": [`${NODE}\nNode.js v20.20.2\n`, "uncaught"],
   "an older Node": [`/t.js:1\n  throw err;\n  ^\n\n${NODE}`, "uncaught"],
@@ -26,6 +31,6 @@ for (const [name, [text, expected]] of Object.entries(CASES)) {
   Deno.test(`traced error: ${name}`, () => {
     const bytes = new TextEncoder().encode(text);
     const content = { size: bytes.length, slice: (start, length) => bytes.subarray(start, start + length) };
-    assert.equal(tracedError("ENOSPC", [content]), expected);
+    assert.equal(tracedError("ENOSPC", { stdout: { size: 0 }, stderr: content }), expected);
   });
 }

@@ -19,16 +19,14 @@ export function* mistakesOfConduct(point: Point, run: SweptRun, clean: CleanResu
 
   const isOrderly = signal === "SIGPIPE" || signal === fault.expectedSignal;
   const hasDied = signal ? !isOrderly : CHILD_CRASHED.includes(code!);
-  // An abort is how C and C++ end on an error that nothing handles.
-  const ofAbort = signal === "SIGABRT" && run.tracedError ? "uncaught" : undefined;
-  const tracedError = hasDied ? ofAbort : run.tracedError;
+  const tracedError = hasDied ? undefined : run.tracedError;
 
   if (stackTrace && !clean.printsStackTrace && tracedError === "caught") {
     yield { kind: "crash", severity: "low", tracedError, words: `caught the error, and ${ended} with its stack trace` };
   } else if (stackTrace && !clean.printsStackTrace) {
     yield { kind: "crash", severity, tracedError, words: `${ended} with a ${stackTrace} stack trace` };
   } else if (hasDied) {
-    yield { kind: "crash", severity, tracedError, words: `crashed: it ${ended}` };
+    yield { kind: "crash", severity, words: `crashed: it ${ended}` };
   } else if (code && !fault.excusesSilence?.(point) && !clean.usualOutput.hasMessage(run)) {
     yield { kind: "no_message", severity, words: `${ended} without saying why` };
   }

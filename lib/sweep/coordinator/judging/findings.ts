@@ -62,7 +62,7 @@ function causesOf(mistake: Mistake, point: Point, run: SweptRun, clean: CleanRes
   // Damage comes from how a file is written, whatever cut that short.
   if (kind === "data_loss" || kind === "litter") return treatments;
   if (kind === "stuck") return causesOfStuck(mistake, clean);
-  if (kind === "crash") return [run.stackTrace ?? describeEnd(run)];
+  if (kind === "crash") return [`${mistake.tracedError}:${run.stackTrace ?? describeEnd(run)}`];
 
   // The others come from a failure that went unheeded. One handler deals with SIGTERM, wherever it comes.
   const isApart = point.fault === "signal" || point.fault === "stdout";

@@ -74,7 +74,6 @@ const EMPTIED = { ...FAILED, changes: [rewrite("")] };
 const LOCKED = { ...FAILED, changes: [made("lock", "1")] };
 const TRACED = { stderr: "Traceback\n", stackTrace: "Python" };
 const UNCAUGHT = { ...TRACED, tracedError: "uncaught" };
-const ABORTED = { exit: killed("SIGABRT"), tracedError: "caught" };
 const DENIED = at("denied", "create", "f");
 const KILL = at("kill", "write", "f");
 const withLog = (path, argv = ["tool"]) => twice({ changes: [rewrite("new"), made(path, "x")], argv });
@@ -100,12 +99,12 @@ const SEVERITIES = {
     "high data_loss",
     twice({ changes: [["src/cache.js", rewrite("new")[1]]] }),
   ],
-  "a stale cache in a hidden folder": [DISK, {}, "low silent_failure", withRewrite(".hg/wcache/manifest")],
-  "a source file further down in one": [DISK, {}, "high silent_failure", withRewrite(".github/actions/cache/a.yml")],
-  "a missing empty folder for settings": [DISK, {}, "low silent_failure", withFolder("~/.tool")],
+  "a stale cache of Mercurial": [DISK, {}, "low silent_failure", withRewrite(".hg/wcache/manifest")],
+  "a source file in a hidden folder": [DISK, {}, "high silent_failure", withRewrite(".github/cache/a.yml")],
+  "a missing empty folder for settings": [DISK, {}, "low silent_failure", withFolder("~/.config/tool")],
   "or for temporary files": [DISK, {}, "low silent_failure", withFolder(".git/lfs/tmp")],
-  "any other empty folder": [DISK, {}, "high silent_failure", withFolder(".git/refs")],
-  "or one that is the whole result": [DISK, { changes: [] }, "high silent_failure", withFolder("~/.tool", [])],
+  "any other empty folder": [DISK, {}, "high silent_failure", withFolder(".mail/tmp")],
+  "or one that is the whole result": [DISK, { changes: [] }, "high silent_failure", withFolder("~/.config/tool", [])],
   "a missing reflog": [DISK, {}, "low silent_failure", withLog(".git/logs/HEAD")],
   "a missing log that was asked for": [DISK, {}, "high silent_failure", withLog("a.log", ["tool", "--out=a.log"])],
   "a right result with a stray file": [DISK, { changes: [rewrite("new"), made("tmp", "x")] }, "low litter"],
@@ -124,9 +123,7 @@ const SEVERITIES = {
   "or that was not": [DISK, { ...FAILED, ...UNCAUGHT }, "medium crash"],
   "a stack trace with a right result": [DISK, TRACED, "medium crash"],
   "a trace of the injected error is part of a loss": [DISK, { ...EMPTIED, ...UNCAUGHT }, "high data_loss"],
-  "so is an abort that names it": [DISK, { ...EMPTIED, ...ABORTED }, "high data_loss"],
-  "which alone is a crash": [DISK, { ...FAILED, ...ABORTED }, "medium crash"],
-  "neither is part of litter": [DISK, { ...LOCKED, ...UNCAUGHT }, "medium crash,low litter"],
+  "but not of litter": [DISK, { ...LOCKED, ...UNCAUGHT }, "medium crash,low litter"],
   "a trace of another error is not": [DISK, { ...EMPTIED, ...TRACED }, "high data_loss,medium crash"],
   "nor is death by a signal": [
     DISK,
@@ -225,4 +222,24 @@ Deno.test("a stray file beside one that was set aside makes no second finding", 
     findingsOf(point, { ...FAILED, changes, recovery: [step("rerun", 1, changes)] })
   );
   assert.deepEqual(groupFindings(findings).map(({ kind }) => kind), ["stuck"]);
+});
+
+Deno.test("an id waives nothing worse than its own finding, and no crash of another sort", () => {
+  const left = (findings, entry) =>
+    siftFindings(findings, { accept: [entry] }, {}).findings.map(({ severity, kind }) => `${severity} ${kind}`);
+
+  const healed = findingsOf(KILL, { ...EMPTIED, recovery: [step("rerun", 0, CLEAN.changes)] });
+  assert.deepEqual(left([...findingsOf(DISK, EMPTIED), ...healed], healed[0].id), ["high data_loss"]);
+
+  const ofInjected = findingsOf(DISK, { ...FAILED, ...UNCAUGHT });
+  const ofAnother = findingsOf(DENIED, { ...FAILED, ...TRACED });
+  assert.deepEqual(left([...ofInjected, ...ofAnother], ofInjected[0].id), ["medium crash"]);
+});
+
+Deno.test("damage to the user's own file heads a finding, before that to a tool's records", () => {
+  const record = [".tool/state", rewrite("new")[1]];
+  const cleanRuns = twice({ changes: [rewrite("new"), record] });
+  const findings = [[DISK, [rewrite("new")]], [DENIED, [rewrite("")]]]
+    .flatMap(([point, changes]) => findingsOf(point, { changes }, [], cleanRuns));
+  assert.deepEqual(groupFindings(findings).map(({ id }) => id), ["silent_failure:denied:create:f:1"]);
 });

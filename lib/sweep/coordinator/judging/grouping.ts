@@ -10,10 +10,15 @@ export function isAtLeast(severity: Severity, other: Severity): boolean {
   return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(other);
 }
 
+/** Where tools keep their own records. */
+const OUT_OF_SIGHT = /(?:^|\/)(?:\.|node_modules\/)|^\$TMPDIR\//;
+
 function worstFirst(left: Finding, right: Finding): number {
   const kindRank = ({ kind }: Finding): number => KIND_ORDER.includes(kind) ? KIND_ORDER.indexOf(kind) : Infinity;
+  const isOutOfSight = ({ paths }: Finding): boolean =>
+    paths.length > 0 && paths.every((path) => OUT_OF_SIGHT.test(path));
   return SEVERITIES.indexOf(left.severity) - SEVERITIES.indexOf(right.severity) ||
-    kindRank(left) - kindRank(right) || 0;
+    kindRank(left) - kindRank(right) || Number(isOutOfSight(left)) - Number(isOutOfSight(right));
 }
 
 /** Puts a finding that is only another side of one at the same point among the likes of that one. */

@@ -29,12 +29,12 @@ export interface Mistake {
   isOnResult?: boolean;
   /** All that is in its way is that these files were moved or copied aside, and not written again. */
   setAside?: string[];
-  /** For a `crash` that is only a stack trace of the injected error, or an abort that names it. */
+  /** For a `crash` that is only a stack trace of the injected error. */
   tracedError?: TracedError;
 }
 
-/** A hidden folder in HOME, one in TMPDIR, or one for temporary files below a hidden folder. */
-const SPARE_FOLDER = /^~\/\.|^\$TMPDIR\/|(?:^|\/)\.[^/]+\/(?:.*\/)?te?mp$/;
+/** The places for settings and for temporary files. */
+const SPARE_FOLDER = /^~\/\.config(?:\/|$)|^\$TMPDIR\/|\.git\/(?:.*\/)?tmp$/;
 
 function about(flaws: readonly Flaw[], lead: string, tail = ""): Pick<Mistake, "words" | "paths"> {
   const more = flaws.length > 3 ? `, and ${flaws.length - 3} more` : "";

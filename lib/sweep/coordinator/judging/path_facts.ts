@@ -4,13 +4,13 @@ import { isOnPath } from "../../points.ts";
 import type { SweptRun } from "../../swept_run.ts";
 
 /** Names, of a file or of a folder above it, under which tools keep what they can do without. */
-const CACHE = /(?:^|[/._-])_?(?:ca|py|ts|w)?caches?(?:$|[/._-])|\/telemetry(?:\/|$)|\.pyc$|^~\/\.npm(?:\/|$)/i;
+const CACHE = /(?:^|[/._-])_?(?:ca|py|ts)?caches?(?:$|[/._-])|\/telemetry(?:\/|$)|\.pyc$|^~\/\.npm(?:\/|$)/i;
 
-/** Those of them that no source file has: `.cache`, `.hg/cache/` and `__pycache__`, but not `src/cache.js`. */
-const HIDDEN_CACHE = /(?:^|\/)(?:(?:\.|__)[^/]*cache|\.[^/]+\/w?cache\/)|\.pyc$|^~\/|^\$TMPDIR\//i;
+/** Those of them that no source file has: `.cache` and `__pycache__`, but not `src/cache.js`. */
+const HIDDEN_CACHE = /(?:^|\/)(?:\.|__)[^/]*cache|\.pyc$|^~\/|^\$TMPDIR\//i;
 
-/** git's reflogs and its notes on the last command. It does without them, as without a cache. */
-const GIT_NOTES = /\.git\/(?:logs(?:\/|$)|ORIG_HEAD$|FETCH_HEAD$|COMMIT_EDITMSG$)/;
+/** git's reflogs and its notes on the last command, which it does without; and Mercurial's caches. */
+const REPO_NOTES = /\.git\/(?:logs(?:\/|$)|ORIG_HEAD$|FETCH_HEAD$|COMMIT_EDITMSG$)|\.hg\/w?cache\//;
 
 /** Names for records of what happened. */
 const LOG = /(?:^|\/)_?logs?(?:\/|$)|\.log$|[._]history$|^~\/\.local\/state(?:\/|$)/;
@@ -104,7 +104,7 @@ export class PathFacts {
   /** Whether a path is a cache, going by its name. What the command line names never is. */
   isCache(path: string): boolean {
     const isNamedSo = CACHE.test(path) && (HIDDEN_CACHE.test(path) || !this.#old.has(path));
-    return (isNamedSo || GIT_NOTES.test(path)) && !this.#arguments.has(path);
+    return (isNamedSo || REPO_NOTES.test(path)) && !this.#arguments.has(path);
   }
 
   /** Likewise for a log. */

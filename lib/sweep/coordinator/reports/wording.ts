@@ -27,12 +27,13 @@ const ADVICE: Readonly<Record<Finding["kind"], string>> = {
 };
 
 /** How such a finding is usually mended. */
-export function adviceFor({ kind, point, isHealed, isOnResult }: Finding): string {
+export function adviceFor({ kind, point, isHealed, isOnResult, tracedError }: Finding): string {
   // Such a file may be a journal, without which the data would be lost.
   if (isHealed) return "none is needed if recovery always runs; leave these files for it, as it may depend on them";
   if (point.fault === "power") return "fsync a new file before anything that depends on it is renamed or deleted";
   if (kind === "stuck" && isOnResult) return "write the result under another name, and rename it once it is whole";
   if (point.fault === "short" && kind === "silent_failure") return "go on writing until the count covers every byte";
+  if (tracedError === "caught") return "print the error's message without its stack";
   return ADVICE[kind];
 }
 
