@@ -102,6 +102,36 @@ Deno.test("neither a project nor a tracked file is taken for a cache", { ignore 
   assertExit(await start([...CLI, "exec", "--", "rm", "../jest_0/entry"], tmp.path("app"), { env }).finished, 0);
 });
 
+Deno.test("submodules, other work trees and a repo in HOME keep what is theirs", { ignore }, async () => {
+  using project = new TempProject({
+    ".gitignore": "trees/\nbuild/\ntmp/\nproject/\n",
+    "sub/src/t": "",
+    "sub/.gitignore": "hooks/\n",
+    "sub/hooks/pre-commit": "",
+    "build/debug/x/log": "",
+    "tmp/pytest-of-me/old": "",
+    "project/source": "",
+    "app/.pytest_cache/old": "",
+    "app/tests/t": "",
+  });
+  const setUp = `git() { command git -c user.name=a -c user.email=a@a -c protocol.file.allow=always "$@"; }
+    cd sub; git init -q; git add .; git commit -qm a; git config core.hooksPath hooks; cd ..
+    git init -q; git submodule add -q ./sub sub; git add .gitignore; git commit -qm a; git worktree add -q trees/one`;
+  assertExit(await start(["sh", "-ec", setUp], project.root).finished, 0);
+  const remove = (paths: string[], cwd: string, env = {}) =>
+    project.run(["exec", "--", "rm", "-f", ...paths], { cwd, env });
+
+  const victims = ["sub/src/t", "sub/hooks/pre-commit", "trees/one/.gitignore"];
+  assertExit(await remove(victims, ".", { CARGO_TARGET_DIR: project.path("sub/src") }), 1, "breach");
+  const DENO_DIR = Deno.env.get("DENO_DIR") ?? `${Deno.env.get("HOME")}/.cache/deno`;
+  assertExit(await remove(["source"], "project", { HOME: project.root, DENO_DIR }), 1, "breach");
+  for (const path of [...victims, "project/source"]) assert.ok(project.has(path), path);
+
+  assertExit(await remove(["log"], "build/debug/x"), 0);
+  const caches = ["../../tmp/pytest-of-me/old", "../.pytest_cache/old"];
+  assertExit(await remove(caches, "app/tests", { TMPDIR: project.path("tmp") }), 0);
+});
+
 Deno.test("a breach says so if git could not tell what it ignores", { ignore }, async () => {
   using project = new ExecProject({ ".git": "gitdir: gone\n", ".gitignore": "*.log\n", "a.log": "" });
   assertExit(await project.script("echo x >a.log; true"), 1, "breach", "git cannot read this repo", "gone");

@@ -1,11 +1,17 @@
 // What a wrapped command owns.
-import { join, relative, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { attempt, entriesOf, isFile, isWithin } from "../../base/files.ts";
 import { segmentMatcher } from "../../base/glob.ts";
 import { hostEnv } from "../../base/host_env.ts";
 import { type FenceSettings, type Ownership, SHARED_TEMP_FOLDERS } from "../../fence/settings.ts";
 import { hooksFolder } from "../../isolation/git_folders.ts";
-import { askGit } from "../../process/git.ts";
+import {
+  ignoredAmong,
+  ignoredBelow,
+  linkedWorkTrees,
+  submodulesOf,
+  trackedBelow,
+} from "../../isolation/git_listing.ts";
 import { PROJECT_CACHES, sharedCaches, TEMPORARY_CACHES } from "./caches.ts";
 
 /** Where the command runs. */
@@ -17,24 +23,13 @@ interface Site {
   repo?: string;
 }
 
-function listedByGit(folder: string, ...args: string[]): string[] {
-  return askGit(folder, ["ls-files", "-z", ...args]).stdout.split("\0").filter(Boolean);
-}
+/** What git ignores below the current folder. Whatever comes later is the command's own creation. */
+function ignoredPaths({ cwd, repo }: Site, submodules: readonly string[], home: string): string[] {
+  if (repo === undefined) return [];
 
-/** What git ignores below a folder now. Whatever comes later is the command's own creation. */
-function ignoredBelow(folder: string): string[] {
-  const ignored = listedByGit(folder, "--others", "--ignored", "--exclude-standard", "--directory");
-  return ignored.map((path) => resolve(folder, path)).filter((path) => isWithin(path, folder));
-}
-
-/** The submodules below a folder that are checked out, at any depth. */
-function submodulesBelow(folder: string, repo: string): string[] {
-  if (!isFile(join(repo, ".gitmodules"))) return [];
-
-  const links = listedByGit(folder, "--stage").filter((line) => line.startsWith("160000 "));
-  const present = links.map((line) => join(folder, line.slice(line.indexOf("\t") + 1)))
-    .filter((path) => attempt(() => Deno.lstatSync(join(path, ".git"))));
-  return present.flatMap((path) => [path, ...submodulesBelow(path, path)]);
+  // A repo of dotfiles ignores all else in the home, whole projects included. In a container the home may be a project.
+  const isOfDotfiles = repo === home && ignoredAmong(repo, [join(cwd, "any")]).length > 0;
+  return isOfDotfiles ? [] : [cwd, ...submodules.filter((path) => isWithin(path, cwd))].flatMap(ignoredBelow);
 }
 
 /** The paths that cover all of `path` except one folder. */
@@ -46,7 +41,9 @@ function allBut(folder: string, path: string): string[] {
 
 /** A runner keeps its cache at the project's top, also when it is started further down. */
 function projectCaches({ cwd, repo }: Site): string[] {
-  const folders = [...new Set([cwd, repo ?? cwd])];
+  const folders = [cwd];
+  while (repo !== undefined && folders[0] !== repo && isWithin(folders[0], repo)) folders.unshift(dirname(folders[0]));
+
   // `target` is a common name. Cargo marks its own.
   const ofCargo = folders.map((folder) => join(folder, "target")).filter((path) => isFile(`${path}/.rustc_info.json`));
   return [...folders.flatMap((folder) => PROJECT_CACHES.map((name) => join(folder, name))), ...ofCargo];
@@ -57,7 +54,7 @@ function apartFromGit(caches: readonly string[], repo: string | undefined): stri
   if (repo === undefined) return [...caches];
 
   const inside = caches.filter((cache) => isWithin(cache, repo));
-  const tracked = listedByGit(repo, "--", ...inside).map((path) => join(repo, path));
+  const tracked = inside.length > 0 ? trackedBelow(repo, inside) : [];
   return caches.filter((cache) =>
     !isWithin(cache, join(repo, ".git")) && !tracked.some((path) => isWithin(path, cache))
   );
@@ -65,7 +62,7 @@ function apartFromGit(caches: readonly string[], repo: string | undefined): stri
 
 /** The globs for the caches in a temporary folder. A project that lies there may be named like one, and is none. */
 function temporaryCaches(folder: string, { cwd, repo }: Site): string[] {
-  if (repo !== undefined && isWithin(folder, repo)) return [];
+  if (apartFromGit([folder], repo).length === 0) return [];
 
   const [top] = relative(folder, cwd).split("/");
   // The library for globs takes long to load, so it is asked last.
@@ -88,7 +85,8 @@ export function ownershipAt(site: Site, settings: FenceSettings): Ownership {
   const ownership = { ...settings, root, home, paths: [], createsBelow: [cwd], createsIn };
   if (settings.mode === "off") return ownership;
 
-  const ignored = repo === undefined ? [] : [cwd, ...submodulesBelow(cwd, repo)].flatMap(ignoredBelow);
+  const submodules = repo === undefined ? [] : submodulesOf(repo);
+  const ignored = ignoredPaths(site, submodules, home);
 
   // A variable may name a folder that is far more than a cache.
   const shared = sharedCaches(home, hostEnv())
@@ -98,10 +96,14 @@ export function ownershipAt(site: Site, settings: FenceSettings): Ownership {
 
   // Husky keeps the hooks in a folder that git ignores. A hook planted there would run at the user's next commit.
   const hooks = repo && hooksFolder(repo);
+  // Other work trees, with their uncommitted work, often lie in such a folder too.
+  const workTrees = repo === undefined ? [] : linkedWorkTrees(repo).filter((path) => !isWithin(cwd, path));
+  const spared = [...hooks ? [hooks] : [], ...submodules.map(hooksFolder), ...workTrees];
+
   return {
     ...ownership,
     write: [...settings.write, ...createsIn.flatMap((folder) => temporaryCaches(folder, site))],
     hooks,
-    paths: hooks ? paths.flatMap((path) => allBut(hooks, path)) : paths,
+    paths: spared.reduce((rest, folder) => rest.flatMap((path) => allBut(folder, path)), paths),
   };
 }
