@@ -119,7 +119,10 @@ Deno.test("--watch goes on seeing a folder that was made anew, or moved away and
   using project = new TempProject({
     ...suite("", { "test_a.toml": sh("grep -q good src/deep/tool.txt") }),
     "src/deep/tool.txt": "good",
+    ".gitignore": "*.o\n",
+    "empty/only.o": "",
   });
+  await project.commitAll();
   using outside = new TempProject();
   await using watch = new Watch(project, outside);
   await watch.nextRun();
@@ -143,6 +146,15 @@ Deno.test("--watch goes on seeing a folder that was made anew, or moved away and
   await expect("FAIL", () => Deno.renameSync(project.path("src"), project.path("aside")));
   await expect("PASS", () => Deno.renameSync(project.path("aside"), project.path("src")));
   await expect("FAIL", edit("bad"));
+
+  await expect("PASS", () => {
+    Deno.removeSync(project.path("src"), { recursive: true });
+    watch.save("src/deep/tool.txt", "good", "src");
+  });
+  await expect("FAIL", edit("bad"));
+
+  // No rule ignores this folder, though git lists it as ignored.
+  await expect("FAIL", () => watch.save("empty/new.txt", ""));
 });
 
 Deno.test("--watch loses no save in a slow suite", async () => {

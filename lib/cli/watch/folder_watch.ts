@@ -24,25 +24,38 @@ export class FolderWatch implements Disposable {
   /** The identity of each watched folder, by its path. */
   readonly #known = new Map<string, string>();
   readonly #watchers: Deno.FsWatcher[] = [];
+  readonly #listeners: Promise<void>[] = [];
   /** Whether a watched folder has been moved or removed, which ends its watch. */
   #hasLostFolder = false;
+  #hasMissedNews = false;
 
   /** The system drops its news when too much comes at once. Then all that changed after `since()` is told of. */
   constructor(private readonly onChange: (path: string) => void, private readonly since: () => number) {}
 
+  /**
+   * Ends all watches if one has lost its folder, and tells whether it did. `add` must then follow. Deno will not watch
+   * a path again until every watcher that names it has come to its end.
+   */
+  async dropIfStale(): Promise<boolean> {
+    const isStale = this.#hasLostFolder || this.#known.entries().some(([path, was]) => identityOf(path) !== was);
+    if (!isStale) return false;
+
+    this[Symbol.dispose]();
+    await Promise.all(this.#listeners.splice(0));
+    this.#known.clear();
+    this.#hasLostFolder = false;
+    this.#hasMissedNews = true;
+    return true;
+  }
+
   /** Watches those of the folders that are not watched yet. */
   add(folders: readonly string[]): void {
-    const isReplaced = (folder: string): boolean =>
-      this.#known.has(folder) && this.#known.get(folder) !== identityOf(folder);
-
-    // Deno will not watch a path again while an old watcher names it. Starting over may lose some news.
-    const startsOver = this.#hasLostFolder || folders.some(isReplaced);
-    if (startsOver) this[Symbol.dispose]();
-
     // A folder may vanish at any moment, and the others must not go unwatched for that.
     const fresh = (): string[] => folders.filter((one) => !this.#known.has(one) && attempt(() => entriesOf(one)));
     if (!this.#watch(fresh())) this.#watch(fresh());
-    if (startsOver) folders.forEach((folder) => this.#rescan(folder));
+
+    if (this.#hasMissedNews) folders.forEach((folder) => this.#rescan(folder));
+    this.#hasMissedNews = false;
   }
 
   /** False if one of the folders is gone. The others are then left for the next try. */
@@ -53,7 +66,7 @@ export class FolderWatch implements Disposable {
     try {
       const watcher = Deno.watchFs(fresh, { recursive: false });
       this.#watchers.push(watcher);
-      void this.#listen(watcher);
+      this.#listeners.push(this.#listen(watcher));
     } catch (error) {
       if (error instanceof Deno.errors.NotFound) return false;
       throw new Refusal(
@@ -84,7 +97,5 @@ export class FolderWatch implements Disposable {
 
   [Symbol.dispose](): void {
     for (const watcher of this.#watchers.splice(0)) attempt(() => watcher.close());
-    this.#known.clear();
-    this.#hasLostFolder = false;
   }
 }

@@ -1,10 +1,10 @@
 // Which files of a repo are watched.
 import { dirname, join, relative, resolve } from "node:path";
-import { attempt, entriesOf, isFolder, isWithin } from "../../base/files.ts";
+import { attempt, entriesOf, entryAt, isFolder, isWithin } from "../../base/files.ts";
 import { escapeRegExp } from "../../base/text.ts";
 import { centralLogPath } from "../../config/state_dir.ts";
 import type { Project } from "../../config/types.ts";
-import { askGit } from "../../process/git.ts";
+import { ignoredAmong, ignoredBelow, submodulesOf, trackedBelow } from "../../isolation/git_listing.ts";
 
 const UNWATCHED_FOLDER = /(?:^|\/)(?:\.git|\.badguys|node_modules|__pycache__)(?:\/|$)/;
 /** What editors, and badguys itself, write on the way to saving a file. */
@@ -13,9 +13,13 @@ const DRAFT = /(?:~|\.sw[a-px]|\.\d+\.tmp|\/4913|\/\.#[^/]*|\/#[^/]*#)$/;
 /** What there is to know of a project before its config has been read without an error. */
 export type WatchedProject = Pick<Project, "repoRoot" | "configPath"> & Partial<Project>;
 
-function gitPaths(repoRoot: string, args: readonly string[]): Set<string> {
-  const { stdout } = askGit(repoRoot, ["ls-files", "-z", ...args]);
-  return new Set(stdout.split("\0").filter(Boolean).map((path) => resolve(repoRoot, path)));
+/** A folder that only happens to hold nothing but ignored files may get others at any time. */
+function ignoredIn(workTree: string): string[] {
+  const { folders = [], files = [] } = Object.groupBy(
+    ignoredBelow(workTree),
+    (path) => attempt(() => entryAt(path))?.isDirectory ? "folders" : "files",
+  );
+  return [...files, ...ignoredAmong(workTree, folders)];
 }
 
 /** Matches the lock and the logs, wherever the config puts them. */
@@ -34,6 +38,8 @@ function programsOf({ config }: WatchedProject): string[] {
 
 /** The watched part of a repo, as it stood when this was made. */
 export class WatchedTree {
+  /** The repo, and then each submodule after the one that holds it. */
+  readonly #workTrees: string[];
   readonly #ignored: Set<string>;
   readonly #own?: RegExp;
   /** These count wherever they are. */
@@ -42,7 +48,8 @@ export class WatchedTree {
 
   /** `outputs` are further files that a run writes. */
   constructor(readonly project: WatchedProject, private readonly outputs: readonly string[]) {
-    this.#ignored = gitPaths(project.repoRoot, ["--others", "--ignored", "--exclude-standard", "--directory"]);
+    this.#workTrees = [project.repoRoot, ...submodulesOf(project.repoRoot)];
+    this.#ignored = new Set(this.#workTrees.flatMap(ignoredIn));
     this.#own = ownFiles(project);
     this.#named = new Set([...programsOf(project), ...project.configPath ? [project.configPath] : []]);
   }
@@ -71,13 +78,14 @@ export class WatchedTree {
 
   /** Whether git tracks a file. */
   isTracked(path: string): boolean {
-    return (this.#tracked ??= gitPaths(this.project.repoRoot, [])).has(path);
+    return (this.#tracked ??= new Set(trackedBelow(this.project.repoRoot))).has(path);
   }
 
   /** Whether git ignores a file that may have appeared since this was made. */
   isNewlyIgnored(path: string): boolean {
     if (this.#named.has(path) || this.#isInTests(path) || this.isTracked(path)) return false;
-    return askGit(this.project.repoRoot, ["--no-literal-pathspecs", "check-ignore", "-q", "--", path]).ok;
+    const workTree = this.#workTrees.findLast((folder) => isWithin(path, folder));
+    return workTree !== undefined && ignoredAmong(workTree, [path]).length > 0;
   }
 
   /** Each is watched by itself, so that large ignored folders cost nothing. */

@@ -187,6 +187,7 @@ class WatchLoop implements Disposable {
     this.#activity.runStarted();
 
     const run = this.#run = new AbortController();
+    if (await this.#folders.dropIfStale()) this.#survey(this.#tree.project);
     const signal = AbortSignal.any([this.context.signal, run.signal]);
     await runTests({ ...this.context, signal }, this.parsed, () => pool, {
       priority: this.#order.after(saved.filter((path) => this.#isTestFile(path) && entryAt(path))),
@@ -205,6 +206,7 @@ class WatchLoop implements Disposable {
     const { signal } = this.context;
     if (this.#saved.size === 0 && !signal.aborted) {
       const wake = new Promise<void>((resolve) => this.#wake = resolve);
+      await this.#folders.dropIfStale();
       this.#survey(this.#tree.project);
       // From here on, every save bears a later time than the end of the run.
       await sleep(CLOCK_TICK_MS / 1000);
