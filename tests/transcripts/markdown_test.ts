@@ -50,7 +50,7 @@ Deno.test("the verdicts on a Markdown transcript", async (t) => {
         "test_both.md": `+++\ntargets = "all"\ncompare = true\n+++\n${
           page({ Same: "$ {{target}} >f", Other: "$ {{target}}\n..." })
         }`,
-        "test_options.md": ["console{1}", "console:title=x", "{.console}"]
+        "test_options.md": ["console{1}", "console:title=x", "{#id .console}"]
           .map((info, index) => `## Kind ${index}\n\n~~~${info}\n$ false\n~~~\n`).join("\n+++\n\n"),
         "test_layout.md":
           `## Über [a link](x)\n\n1. Step:\n\n   ~~~ console\n   $ echo a\n   a\n   ~~~\n\n### More\n\n` +
@@ -140,6 +140,9 @@ Deno.test("faulty transcripts are refused, each with its line", async () => {
     "test_key.md": `+++\n\ntimeout = 1\n+++\n${page({ A: "$ true" })}`,
     "test_html.md": `## A\n<details>\n~~~console\n$ false\n~~~\n\n${page({ B: "$ true" })}`,
     "test_list.md": `## A\n<details>\n- ~~~console\n  $ false\n  ~~~\n\n${page({ B: "$ true" })}`,
+    "test_open_sh.md": "## A\n```console\n$ true\n## B\n- Then:\n  ```sh\n  make\n  ```\n",
+    "test_html_title.md": `<h1>T</h1>\n+++\n[stubs.deploy] # harmless\n+++\n\n${page({ A: "$ true" })}`,
+    "test_yaml.md": `---\ntitle: T\nstubs:\n  deploy: {}\n---\n${page({ A: "$ true" })}`,
     "test_late.md": `# Title\n\n+++\n# Harmless:\nstubs.deploy = {}\n+++\n\n${page({ A: "$ true" })}`,
     "test_comment.md": `${page({ A: "$ true" })}<!-- to do\n\n${page({ B: "$ false" })}`,
     "test_indented.md": `${page({ A: "$ true" })}\n${block("$ false").replace(/^/gm, "    ")}`,
@@ -149,7 +152,10 @@ Deno.test("faulty transcripts are refused, each with its line", async () => {
   await assertRefused(
     project,
     [],
-    "11 errors",
+    "14 errors",
+    "test_open_sh.md:2: this block is never closed",
+    "test_html_title.md:2: this front matter would be ignored",
+    "test_yaml.md:1: this front matter would be ignored",
     "test_list.md:3: this console block is read as part of the HTML",
     "test_late.md:3: this front matter would be ignored",
     "test_comment.md:10: this console block is read as part of a comment that is never closed",

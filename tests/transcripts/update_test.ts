@@ -58,6 +58,7 @@ Deno.test("--update leaves alone what it cannot be sure of", async () => {
   const files = {
     "test_stops.md": page({ A: "$ echo a\n$ exit\n$ echo b\nb" }),
     "test_leaks.md": page({ A: "$ echo a; sleep 20 >/dev/null 2>&1 &" }),
+    "test_mistyped.md": page({ A: "$ echo a\n$ true\n $ false", B: "$ true\n$false" }),
     "test_shared.md": block("$ echo $BADGUYS_TEST\nold") + page({ A: "$ true", B: "$ true" }),
     "edited.t": cramFile(`$ echo a; echo note >> "$TESTDIR/$TESTFILE"`),
   };
@@ -68,6 +69,9 @@ Deno.test("--update leaves alone what it cannot be sure of", async () => {
 
   assertFailed(report.test("test_stops[a]"), "assertion", "did not run");
   assertFailed(report.test("test_leaks[a]"), "leak");
+  for (const name of ["a", "b"]) {
+    assertFailed(report.test(`test_mistyped[${name}]`), "assertion", "if this is a command");
+  }
   assertFailed(report.test("test_shared[b]"), "error", "another result in test_shared[a]");
   assertFailed(report.test("edited"), "error", "was edited during the run");
   for (const [name, text] of Object.entries(files)) {

@@ -37,6 +37,14 @@ function readFields(file: TranscriptFile, length: number, project: Project): Tom
   return { data: { ...defaultWorkdir(file.path, project), ...data, steps: [] }, text };
 }
 
+/** Between lines `---` stands a site's front matter. A test's fields would be ignored there, stubs included. */
+function checkSiteFields(file: TranscriptFile): void {
+  const lines = file.lines.slice(1, frontMatterLength(file, "---"));
+  const areFields = /^[\w.-]+ *=/.test(lines[0] ?? "") || lines.some((line) => /^\[*stubs[.:\]]/.test(line));
+  if (!areFields) return;
+  throw new Refusal(`${file.label}:1: this front matter would be ignored`, "write it as TOML between lines +++");
+}
+
 function checkEncoding({ lines, label }: TranscriptFile): void {
   const at = lines.findIndex((line) => line.includes("\0") || !isUtf8(bytesOf(line)));
   if (at >= 0) throw new Refusal(`${label}:${at + 1}: not valid UTF-8`, "save the file as UTF-8");
@@ -78,6 +86,7 @@ export function readMarkdownFile(path: string, project: Project): Variant[] {
   }
 
   checkEncoding(file);
+  checkSiteFields(file);
   const fields = readFields(file, fieldLines, project);
   return sectionsOf(parts, file).flatMap((section) =>
     tomlVariants(fields, path, project, stepsOf(section, file)).map((variant) => {

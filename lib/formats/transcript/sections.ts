@@ -44,7 +44,7 @@ export interface Section {
 const PROMPT = /^\$(?:[ \t]|\xc2\xa0|$)/;
 const CONTINUATION = /^>(?:[ \t]|\xc2\xa0|$)/;
 /** What follows a fence. Site generators add options, as in `console{1}`, `console:title` and `{.console}`. */
-const CONSOLE = /^\s*(?:\{\s*\.)?console(?:[\s{}:[]|$)/i;
+const CONSOLE = /^\s*(?:\{(?:[^}]*\s)?\.)?console(?:[\s{}:[]|$)/i;
 /** A line that opens a block, perhaps in a list or a quote. */
 const FENCE = /^(?:[\s>]|[-+*]\s|\d+[.)]\s)*(?:`{3,}|~{3,})([^`]*)$/;
 /** A name is part of its log's file name, which has a limit in bytes. */
@@ -52,6 +52,10 @@ const LONGEST_NAME = 60;
 
 // With HTML on, a block inside a comment is no block. The text within paragraphs is not needed.
 const parser = new MarkdownIt({ html: true }).disable(["inline", "linkify", "replacements", "smartquotes"]);
+
+function isComment(html: string): boolean {
+  return html.trimStart().startsWith("<!--");
+}
 
 function opensConsole(line: string): boolean {
   return CONSOLE.test(line.match(FENCE)?.[1] ?? "");
@@ -64,7 +68,7 @@ function misreadingOf(type: string, content: string): Misreading | undefined {
   if (type === "inline") return { readAs: "the paragraph above it", fix: tooDeep };
   if (type !== "html_block") return undefined;
 
-  if (!content.trimStart().startsWith("<!--")) {
+  if (!isComment(content)) {
     const fix = "put an empty line before it, or mark a block that is not to be run as text";
     return { readAs: "the HTML above it", fix };
   }
@@ -78,7 +82,7 @@ function fieldsAmong(lines: readonly string[], [start, end]: readonly number[]):
 
     let next = at + 1;
     while (next < lines.length && /^\s*(?:#|$)/.test(lines[next])) next++;
-    if (/^\s*(?:[\w."-]+\s*=|\[[\w."[\]-]+\]\s*$)/.test(lines[next] ?? "")) return at + 1;
+    if (/^\s*(?:[\w."-]+\s*=|\[[\w."[\]-]+\]\s*(?:#|$))/.test(lines[next] ?? "")) return at + 1;
   }
   return undefined;
 }
@@ -105,7 +109,9 @@ export function partsOf({ lines }: TranscriptFile, skipped: number): Part[] {
       const offset = content.split("\n").findIndex(opensConsole);
       const misreading = offset < 0 ? undefined : misreadingOf(type, content);
       if (misreading) parts.at(-1)!.swallowed ??= { ...misreading, line: map[0] + offset + 1 };
-      if (type === "inline") parts.at(-1)!.strayFieldsAt ??= fieldsAmong(lines, map);
+      if (type === "inline" || (type === "html_block" && !isComment(content))) {
+        parts.at(-1)!.strayFieldsAt ??= fieldsAmong(lines, map);
+      }
     }
   }
   return parts;
@@ -117,8 +123,12 @@ export function hasCommands({ blocks }: Part): boolean {
 }
 
 /** A block that is left open swallows the tests below it, and `--update` would then delete them. */
-function checkClosed({ opensAt, fence, isClosed, lines }: Block, label: string): void {
-  const opensAnother = (line: string): boolean => line.startsWith(fence) && /^[`~]+ *(?:\{ *\.)?console\b/i.test(line);
+function checkClosed({ opensAt, fence, isConsole, isClosed, lines }: Block, label: string): void {
+  // Any other block may well show an example of a `console` one, further in.
+  const opensAnother = (line: string): boolean =>
+    isConsole
+      ? line.trimStart().startsWith(fence) && /^\s*[`~]+\s*[^\s`~]/.test(line)
+      : line.startsWith(fence) && opensConsole(line);
   if (isClosed && !lines.some(opensAnother)) return;
   throw new Refusal(`${label}:${opensAt + 1}: this block is never closed`, `end it with a line ${fence}`);
 }

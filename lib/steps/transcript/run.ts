@@ -1,5 +1,4 @@
 import { isUtf8 } from "node:buffer";
-import { diffText } from "../../base/diff.ts";
 import { displayPath } from "../../base/files.ts";
 import { type Problem, TestFailure } from "../../base/problem.ts";
 import { spellBytes } from "../../base/spelling.ts";
@@ -12,7 +11,8 @@ import { bytesOf, type Exchange, fromByteText, type Rewrite, toByteText } from "
 import { Capture, MOST_IN_MEMORY_BYTES } from "../../process/capture.ts";
 import { type Command, describeExit, type Exit } from "../../process/command.ts";
 import type { StepContext } from "../context.ts";
-import { fits, revise, rewrittenLines } from "./alignment.ts";
+import { fits, revise } from "./alignment.ts";
+import { describeDifference, mistypedCommand } from "./difference.ts";
 import { type Notation, NOTATIONS, type PrintedLine } from "./notation.ts";
 import { type Replies, type Reply, Script } from "./script.ts";
 import { SHELL, startShell } from "./shell.ts";
@@ -163,22 +163,6 @@ async function findDangling(test: StepContext, exchanges: readonly Exchange[]): 
   }
 }
 
-async function describeDifference(notation: Notation, exchange: Exchange, lines: PrintedLine[]): Promise<Problem> {
-  const { expected, line, command } = exchange;
-  const revised = await revise(notation, expected, lines);
-  const badPattern = expected.find(notation.isBadPattern);
-  const asText = (lines: readonly string[]): string => fromByteText(lines.map((text) => `${text}\n`).join(""));
-  const [before, after] = [asText(expected), asText(rewrittenLines(expected, revised))];
-  return {
-    kind: "assertion",
-    summary: "the command's output or exit code differs from the transcript",
-    details: await diffText(before, after, ["expected", "actual"], line + command.split("\n").length),
-    fix: badPattern === undefined
-      ? "if the change is right, run with --update; where a line varies, end it in (re) or (glob)"
-      : `this is not a valid regular expression, so escape or close its brackets: ${fromByteText(badPattern)}`,
-  };
-}
-
 function keepRecord(test: StepContext, exchange: Exchange, { output, code }: Reply): void {
   const { record } = test;
   const shown = `line ${exchange.line}: $ ${clip(test.mask(commandOf(exchange)), 200)}`;
@@ -231,7 +215,7 @@ export async function runTranscript(test: StepContext, step: ParsedStep<"transcr
     const lines = printedLines(test, notation, reply);
     if (fits(notation.read(expected), lines)) {
       rewrites.push({ line, expected: [...expected.keys()] });
-    } else if (isUpdating) {
+    } else if (isUpdating && mistypedCommand(exchange, lines) === undefined) {
       rewrites.push({ line, expected: await revise(notation, expected, lines) });
     } else if (reported++ < MOST_REPORTED) {
       failAt(test, exchange, await describeDifference(notation, exchange, lines));
@@ -239,6 +223,6 @@ export async function runTranscript(test: StepContext, step: ParsedStep<"transcr
   }
 
   if (earlyEnd) failAt(test, exchanges[replies.length], earlyEnd);
-  if (isUpdating) record.extras.rewrites = rewrites;
+  if (isUpdating && reported === 0) record.extras.rewrites = rewrites;
   test.launcher.release(shell);
 }
