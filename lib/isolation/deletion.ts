@@ -114,19 +114,26 @@ function olderGitIn(path: string, time: Date): string | undefined {
   return undefined;
 }
 
+/** What holds for cleanup paths alone: a repository from before the run is the user's. */
+function nestedRepoObjection(path: string, { repoRoot, testFolder, lock }: CleanupScope): string | undefined {
+  if (isWithin(path, testFolder)) return undefined;
+  // The lock is written as the run starts, and by the clock that stamps the other files.
+  const runStart = attempt(() => entryAt(lock))?.mtime;
+  const git = runStart && olderGitIn(path, runStart);
+  return git ? `${displayPath(dirname(git), repoRoot)} is a git repository that was there before this run` : undefined;
+}
+
+/** Whether cleanup would delete a path as it is now, were it among a test's cleanup paths. */
+export function mayBeCleanedUp(path: string, scope: CleanupScope): boolean {
+  return attempt(() => !objection(path, scope) && !nestedRepoObjection(path, scope)) ?? false;
+}
+
 /** Deletes a test's cleanup paths. Each that may not be deleted, or that was meant as a pattern, is a problem. */
 export function deletePaths(paths: readonly string[], scope: CleanupScope, fix: string): Problem[] {
-  const { repoRoot, testFolder, lock } = scope;
+  const { repoRoot, testFolder } = scope;
   const inRepo = paths.filter((path) => isWithin(path, repoRoot) && !isWithin(path, testFolder));
   const missing = inRepo.filter((path) => !attempt(() => entryAt(path)));
-  // The lock is written as the run starts, and by the clock that stamps the other files.
-  const runStart = inRepo.length > 0 && attempt(() => entryAt(lock))?.mtime;
-  const refusals = deleteAllowed(paths, scope, fix, (path) => {
-    const git = runStart && inRepo.includes(path) && olderGitIn(path, runStart);
-    return git
-      ? `${displayPath(dirname(git), repoRoot)} is a git repository that was there before this run`
-      : undefined;
-  });
+  const refusals = deleteAllowed(paths, scope, fix, (path) => nestedRepoObjection(path, scope));
   const patterns = missing.flatMap((path) => {
     const meant = hasWildcard(relative(repoRoot, path)) ? attempt(() => firstMatch(path, repoRoot)) : undefined;
     if (meant === undefined) return [];

@@ -6,8 +6,8 @@ import { actForTest } from "../fence/own_work.ts";
 import { type Ownership, SHARED_TEMP_FOLDERS } from "../fence/settings.ts";
 import { temporaryListIn } from "../fence/temporary.ts";
 import { retireOldThreads } from "../fence/threads.ts";
+import { mayBeCleanedUp } from "../isolation/deletion.ts";
 import { gitFolders } from "../isolation/git_folders.ts";
-import { gitObjection } from "../isolation/tracked.ts";
 import { fenceOf } from "../model/job.ts";
 import { journalIn } from "../model/protocol.ts";
 import { giveUpFfi } from "../process/symbols.ts";
@@ -32,19 +32,16 @@ function isInWorkTree(path: string, repoRoot: string): boolean {
   return !parts.includes(".git") && !folders.some((folder) => attempt(() => entryAt(folder))?.isSymlink);
 }
 
-/** Listing a path for cleanup gives no right to what cleanup would refuse to delete. */
-function mayBeCleanedUp(path: string, repoRoot: string): boolean {
-  return isInWorkTree(path, repoRoot) && !(attempt(() => entryAt(path)) && gitObjection(path, repoRoot));
-}
-
-function pathsInRepo({ lane, meta, workdir, record }: RunningJob): string[] {
+function pathsInRepo(running: RunningJob): string[] {
+  const { lane, meta, workdir, record } = running;
   const { repoRoot, config } = lane.setup;
   if (meta.makesCommit) return [repoRoot, ...Object.values(gitFolders(repoRoot))];
 
   const patchesDir = resolve(repoRoot, config.suite.patchesDir);
   return [
     ...workdir === repoRoot && isInWorkTree(patchesDir, repoRoot) ? [patchesDir] : [],
-    ...record.teardown.cleanupPaths.filter((path) => mayBeCleanedUp(path, repoRoot)),
+    // Listing a path for cleanup gives no right to what cleanup would refuse to delete.
+    ...record.teardown.cleanupPaths.filter((path) => mayBeCleanedUp(path, running.cleanupScope)),
   ];
 }
 

@@ -47,6 +47,11 @@ function accidents(out: string, repo: string): Table {
     hook_in_work_tree: inRepo("echo x > hooks/pre-commit", `create ${repo}/hooks/pre-commit`),
     push_inside_repo: inRepo("git push ./inner.git HEAD:refs/heads/x", `${repo}/inner.git/`),
     tracked_cleanup_path: [`cleanup_paths = ["tracked"]\n${IN_REPO}${hidden("echo x > tracked")}`, ["breach", "error"]],
+    older_repo_in_cleanup_path: [`cleanup_paths = ["work"]\n${IN_REPO}${hidden("rm -rf work")}`, ["breach", "error"]],
+    logs_in_cleanup_path: [
+      `cleanup_paths = [".badguys"]\n${IN_REPO}${hidden("rm .badguys/.gitignore")}`,
+      ["breach", "error"],
+    ],
     repo_from_scratch: breach(`touch ${repo}/new`, `create ${repo}/new`),
     push_by_path: breach(`git clone -q ${repo} c; cd c; git push ${out}/bare.git HEAD:refs/heads/x`, `${out}/bare.git`),
 
@@ -93,13 +98,14 @@ testAsEachUser("no test changes a file that is not its own", async (t, handOver)
   await project.commitAll();
   await shell(
     project,
-    `git init -q --bare inner.git; git config core.hooksPath hooks
+    `git init -q --bare inner.git; git init -q work/clone; git config core.hooksPath hooks
       mkdir -p hooks leftover ${out}/empty ${out}/tree/a ${out}/tree/b; touch leftover/file; cd ${out}
       for name in file locked tree/a/1 tree/b/2 tree/3; do echo keep > $name; done
       chmod 444 locked; git init -q --bare bare.git`,
   );
   const { cli } = await handOver(project);
-  const state = () => stateOf(project, `${out} tracked hooks inner.git .git/refs .git/config .git/hooks .git/index`);
+  const state = () =>
+    stateOf(project, `${out} tracked hooks work inner.git .git/refs .git/config .git/hooks .git/index`);
   const before = await state();
 
   const report = await reportBy(project, cli);
