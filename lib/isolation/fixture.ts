@@ -1,6 +1,7 @@
 import { dirname, relative, resolve } from "node:path";
 import { reasonOf, Refusal } from "../base/errors.ts";
 import { attempt, entriesOf, entryAt, isFolder, isWithin, removeTree } from "../base/files.ts";
+import { copyGitPointer } from "./git_pointers.ts";
 
 /** A folder that is being copied, and those whose links led to it. All are real paths. */
 type Roots = readonly [current: string, ...outer: string[]];
@@ -37,6 +38,7 @@ function copyEntry(source: string, copy: string, roots: Roots): void {
   if (earlier && !(earlier.isDirectory && isDirectory)) removeTree(copy);
 
   if (isSymlink) return copyLink(source, copy, roots);
+  if (isFile && copyGitPointer(source, copy, roots[0], (from, to) => copyEntry(from, to, [from, ...roots]))) return;
   if (isFile) Deno.copyFileSync(source, copy);
   else if (isDirectory) {
     Deno.mkdirSync(copy, { recursive: true });

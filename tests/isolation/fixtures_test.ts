@@ -1,9 +1,23 @@
 import assert from "node:assert/strict";
+import { shell } from "../fence/support.ts";
 import { QUICK } from "../support/cases.ts";
 import { suite, TempProject } from "../support/project.ts";
 import { checkVerdicts, filesOf, sh, type Table } from "../support/tables.ts";
 
+const COMMIT = "git rm -q a && git commit -qm gone && git cat-file -e HEAD~:a";
+
+/** `main` has the submodule `sub`, a linked work tree within it, and one beside it. */
+const MAKE_REPOS = `export GIT_AUTHOR_NAME=a GIT_COMMITTER_NAME=a EMAIL=a@example.invalid; mkdir repos; cd repos
+  for name in lib main; do git init -q $name; echo a > $name/a; git -C $name add a; git -C $name commit -qm a; done
+  cd main; git worktree add -q inner; git worktree add -q ../linked
+  git -c protocol.file.allow=always submodule -q add ../lib sub`;
+
+const inRepos = (folder: string, script: string) => `fixture = "../../repos/${folder}"\n${sh(script)}`;
+
 const TESTS: Table = {
+  linked_work_tree: [inRepos("linked", `${COMMIT} && test "$(git branch --show-current)" = linked`)],
+  submodule: [inRepos("main/sub", COMMIT)],
+  repo_with_both: [inRepos("main", `git worktree repair && (cd sub && ${COMMIT}) && cd inner && ${COMMIT}`)],
   copy_keeps_modes: [`fixture = "plain"\n${sh("./run && test -f .hidden && echo changed > sub/file && rm run")}`],
   files_keep_their_modification_times: [`fixture = "old"\n${sh("test source -nt target")}`],
   inner_links_stay_links: [
@@ -63,7 +77,11 @@ Deno.test("a fixture is a copy, and no link in it leads back to real files", asy
   for (const [link, target] of Object.entries(links)) {
     Deno.symlinkSync(target, project.path(`badguys/tests/${link}`));
   }
+  await shell(project, MAKE_REPOS);
+  const repos = () => shell(project, "find repos -type f | sort | xargs cksum");
+  const before = await repos();
   await checkVerdicts(t, await project.report(), TESTS);
+  assert.equal(await repos(), before);
   for (const path of ["shared/file", "badguys/tests/links/file", "badguys/tests/plain/sub/file"]) {
     assert.equal(project.read(path), "original", path);
   }
