@@ -23,6 +23,8 @@ const LOST_CALL: Problem = {
 /** The fake programs of one test. */
 export class Stubs implements Disposable {
   readonly #answers = new Map<string, Answers<Stub>>();
+  /** For each stub, the number of the first call that counts. */
+  readonly #firstCalls = new Map<string, number>();
   #switchboard?: Switchboard;
 
   constructor(private readonly folder: string, private readonly onProblem: (problem: Problem) => void) {}
@@ -90,13 +92,22 @@ export class Stubs implements Disposable {
     return this.#answers.get(name)?.list.some((answer) => answer.readsStdin) ?? false;
   }
 
-  /** The calls so far, oldest first. Undefined if there is no such stub. */
+  #numbersOf(name: string): number[] {
+    const numbers = entriesOf(this.#callsOf(name)).map((entry) => Number(entry.name)).filter(Number.isInteger);
+    return numbers.sort((left, right) => left - right);
+  }
+
+  /** The calls so far no longer count. Their files stay, since a call may still be under way. */
+  forgetCalls(): void {
+    for (const name of this.names) this.#firstCalls.set(name, (this.#numbersOf(name).at(-1) ?? -1) + 1);
+  }
+
+  /** The calls that count, oldest first. Undefined if there is no such stub. */
   calls(name: string): StubCall[] | undefined {
     const folder = this.#callsOf(name);
     if (!this.#answers.has(name) || !entryAt(folder)) return undefined;
 
-    const numbers = entriesOf(folder).map((entry) => Number(entry.name)).filter(Number.isInteger);
-    return numbers.sort((left, right) => left - right)
+    return this.#numbersOf(name).filter((call) => call >= (this.#firstCalls.get(name) ?? 0))
       .map((call) => ({ args: this.#argsOf(name, call), stdinFile: `${folder}/${call}.stdin` }));
   }
 

@@ -16,7 +16,7 @@ import { performCommand } from "./command_job.ts";
 import { addHints } from "./hints.ts";
 import { fenceIn, fenceInTestCode, widenFence } from "./ownership.ts";
 import { RunningJob } from "./running_job.ts";
-import { applyEnv, clearScene, copyFiles, setScene } from "./scene.ts";
+import { applyEnv, clearScene, copyFiles, forgetCalls, scriptServers, setScene } from "./scene.ts";
 import type { LaneServices } from "./services.ts";
 import { runSetupList, scheduleAfter } from "./setup_steps.ts";
 import { deleteFiles, endEverything, runSharedCleanup, stopActivity } from "./teardown.ts";
@@ -159,7 +159,11 @@ export class Execution {
     await this.#followSetups(job);
     if (job.isOnce || this.#isOver()) return;
 
-    // Only now, so that shared steps never meet the stubs of one test.
+    if (job.setups) await forgetCalls(running);
+    if (running.isAborted) return;
+
+    // Only now, so that shared steps never meet the stubs of one test, nor use up the answers of its servers.
+    scriptServers(running, job.meta.servers);
     this.#adopt({ stubs: unpackPatterns(job.meta.stubs) });
     const plan = job.plan ?? await this.#code!.plan((cleanupPaths) => this.#adopt({ cleanupPaths }));
     if (running.isAborted) return;
@@ -178,6 +182,7 @@ export class Execution {
     const running = this.#running;
     for (const setup of setups) {
       if (this.#isOver()) return;
+      scriptServers(running, setup.servers);
       this.#adopt({ ...setup, stubs: unpackPatterns(setup.stubs) });
       if (isOnce) continue;
 

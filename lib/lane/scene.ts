@@ -8,6 +8,7 @@ import { plantSeed } from "../isolation/seed.ts";
 import type { TestJob } from "../model/job.ts";
 import { fillMarks, markKnown, unpackPatterns } from "../model/late_values.ts";
 import type { Scene } from "../model/scene_types.ts";
+import type { TestMeta } from "../model/types.ts";
 import { followHome } from "../process/derived_env.ts";
 import { DEFAULT_PATH } from "../process/find_program.ts";
 import { dropOverrides } from "../process/linux/privileges.ts";
@@ -29,16 +30,26 @@ export function copyFiles({ scratch, values }: RunningJob, { seed, setups = [], 
   if (meta.fixture !== undefined) copyFixture(resolve(dirname(file), meta.fixture), scratch);
 }
 
+/** Gives running servers new answers, of which none is used up. */
+export function scriptServers({ servers, values }: RunningJob, scripts: TestMeta["servers"]): void {
+  for (const [name, answers] of Object.entries(unpackPatterns(scripts) ?? {})) {
+    servers.get(name)!.script(values.fill(answers));
+  }
+}
+
+/** All start at once, since any step or variable may name them. Each has the answers of its outermost file at first. */
 async function startServers(running: RunningJob): Promise<void> {
-  const { meta, values, record, servers, lane } = running;
-  const scripts = Object.entries(unpackPatterns(meta.servers) ?? {});
-  if (scripts.length === 0) return;
+  const { job, meta, values, record, servers, lane } = running;
+  const setups = job.kind === "test" ? job.setups ?? [] : [];
+  const scripts = [...setups, meta].reduceRight<TestMeta["servers"]>((all, one) => ({ ...all, ...one.servers }), {});
+  const names = Object.keys(scripts!);
+  if (names.length === 0) return;
 
   const { Server } = await import("../steps/scene/server.ts");
   // The test may have been cut short, and torn down, while that loaded.
   if (running.isAborted) return;
 
-  for (const [name] of scripts) {
+  for (const name of names) {
     const server = new Server(name, lane.laneDir, {
       onNote: (text) => record.note(text),
       onProblem: (problem) => record.add(problem),
@@ -46,7 +57,13 @@ async function startServers(running: RunningJob): Promise<void> {
     servers.set(name, server);
     values.addServer(name, server.port);
   }
-  for (const [name, answers] of scripts) servers.get(name)!.script(values.fill(answers));
+  scriptServers(running, scripts);
+}
+
+/** Keeps the calls and requests of `before` steps from passing for the test's own. */
+export async function forgetCalls({ stubs, servers }: RunningJob): Promise<void> {
+  stubs.forgetCalls();
+  for (const server of servers.values()) await server.forgetRequests();
 }
 
 /** Fills in the placeholders of `[env] set`. Other braces stay, since they may be meant for a tool. */

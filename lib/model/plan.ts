@@ -2,7 +2,7 @@
 import type { RecordingStep } from "./recording.ts";
 import type { StepsByKind } from "./step_types.ts";
 import type { TranscriptStep } from "./transcript.ts";
-import type { Plan } from "./types.ts";
+import type { Plan, TestMeta } from "./types.ts";
 
 /** Where a step is written. */
 export interface StepSource {
@@ -47,6 +47,7 @@ export interface ParsedSetup extends Pick<Plan, "cleanupPaths" | "agentProbes" |
   isCode: boolean;
   /** As an absolute path. */
   fixture?: string;
+  servers?: TestMeta["servers"];
   once?: readonly ParsedStep[];
   before?: readonly ParsedStep[];
   after?: readonly ParsedStep[];

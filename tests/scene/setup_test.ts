@@ -44,6 +44,17 @@ const FILES = {
   ),
   "inner/test_transcript.md": "## It\n\n```console\n$ echo $B; tail -n 1 order\ninner\ninner before\n```\n",
 
+  "calls/_setup.toml": `servers.api = { body = "shared" }
+    before = [{ shell = "tool init; curl -s {{api.url}}/init", stdout = "shared" }, { called = "tool" }]`,
+  "calls/test_counts_its_own.toml": steps(
+    `servers.api = [{ body = "first", times = 1 }, {}]`,
+    `called = "tool", times = 0`,
+    `requested = "api", times = 0`,
+    `shell = "tool; curl -s {{api.url}}", stdout = "first"`,
+    `called = "tool", times = 1`,
+    `requested = "api", times = 1`,
+  ),
+
   "daemon/_setup.toml": `before = [{ shell = "echo up; exec sleep 30", background = "daemon", ready = "up" }]`,
   "daemon/test_stops_it.toml": steps("", `stop = "daemon", signal = "SIGTERM"`),
 
@@ -81,6 +92,10 @@ Deno.test("set-up files", async (t) => {
 
   await t.step("apply to every format, outermost first, and each test has its own copy", () => {
     for (const name of ["toml", "code", "transcript[it]", "stops_it"]) assertPassed(report.test(`test_${name}`));
+  });
+
+  await t.step("what before calls and requests is not the test's", () => {
+    assertPassed(report.test("test_counts_its_own"));
   });
 
   await t.step("once runs once and only if needed; after follows a failure and a timeout", () => {

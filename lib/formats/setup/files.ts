@@ -69,8 +69,8 @@ export function markScene<Meta extends TestMeta>(meta: Meta, { late }: Declared)
 
 function split(setup: Setup, file: string, isCode: boolean): ReturnType<SetupFile["read"]> {
   const { once: _once, before: _before, after: _after, fixture, stubs, cleanupPaths, agentProbes, ...rest } = setup;
-  const { description: _description, ...defaults } = rest;
-  const parsed: ParsedSetup = { file, isCode, stubs, cleanupPaths, agentProbes };
+  const { description: _description, servers, ...defaults } = rest;
+  const parsed: ParsedSetup = { file, isCode, stubs, servers, cleanupPaths, agentProbes };
   if (fixture !== undefined) parsed.fixture = resolve(dirname(file), fixture);
 
   for (const list of SETUP_LISTS) {

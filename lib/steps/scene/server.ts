@@ -46,7 +46,7 @@ function responseBytes({ status = 200, headers = {}, body, fault }: ServerAnswer
 /** Listens from its creation until `close`. */
 export class Server {
   readonly port: number;
-  readonly requests: ServedRequest[] = [];
+  readonly #requests: ServedRequest[] = [];
   readonly #listener: Descriptor;
   readonly #connections = new Map<unknown, Descriptor>();
   readonly #asked = new WeakSet<Descriptor>();
@@ -54,6 +54,7 @@ export class Server {
   readonly #cancelDelays = new Set<() => void>();
   readonly #parser = createServer({ requireHostHeader: false });
   #answers = new Answers<ServerAnswer>([]);
+  #forgotten = 0;
 
   constructor(
     private readonly name: string,
@@ -78,6 +79,17 @@ export class Server {
   /** Gives it its answers, which may name its own address. */
   script(answers: ServerAnswer | readonly ServerAnswer[]): void {
     this.#answers = new Answers(answers);
+  }
+
+  /** The requests that count, oldest first. */
+  get requests(): ServedRequest[] {
+    return this.#requests.slice(this.#forgotten);
+  }
+
+  /** What has been sent so far no longer counts. */
+  async forgetRequests(): Promise<void> {
+    await this.settle();
+    this.#forgotten = this.#requests.length;
   }
 
   async #accept(): Promise<void> {
@@ -121,7 +133,7 @@ export class Server {
     this.#asked.add(connection);
 
     const line = `${method} ${url}`;
-    this.requests.push({ line, body });
+    this.#requests.push({ line, body });
     // From the moment that the request is whole, the connection is this answer's to close.
     const claimed = whole.then(() => this.#answering.add(connection));
     const answer = await this.#choose(line);
@@ -165,7 +177,7 @@ export class Server {
     await this.settle();
     for (const cancel of this.#cancelDelays) cancel();
     for (const socket of [this.#listener, ...this.#connections.values(), ...this.#answering]) socket.close();
-    for (const { body } of this.requests) body[Symbol.dispose]();
+    for (const { body } of this.#requests) body[Symbol.dispose]();
     // The readers that this has woken finish on the next turn.
     await sleep(0.001);
   }
