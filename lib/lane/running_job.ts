@@ -18,7 +18,7 @@ import { TestRecord } from "../steps/record.ts";
 import type { Server } from "../steps/scene/server.ts";
 import { LateValues } from "../steps/scene/values.ts";
 import { jobEnv } from "./job_env.ts";
-import { checkToolExists } from "./missing_script.ts";
+import { checkToolExists, watchToolInShell } from "./missing_script.ts";
 import type { LaneServices } from "./services.ts";
 
 /** Something to do at teardown. */
@@ -59,6 +59,8 @@ export class RunningJob implements StepContext, Disposable {
   restorePrivileges?: () => void;
   callFunction?: StepContext["callFunction"];
   readonly #abort: () => void;
+  /** By a command's `argv`. */
+  readonly #exitChecks = new WeakMap<readonly string[], (command: Command) => Problem[]>();
   #outputLeft: number;
 
   constructor(readonly lane: LaneServices, readonly job: Job) {
@@ -176,13 +178,22 @@ export class RunningJob implements StepContext, Disposable {
     return this.secrets.hide(text);
   }
 
-  #watch(argv: readonly string[], options: RunOptions): CommandSpec["onOutput"] {
-    if (!this.stubs.names.includes(argv[0])) {
-      const tools = { "suite.runner_cmd": this.lane.setup.config.suite.runnerCmd };
-      const target = this.target && { [`targets.${this.target.name}.cmd`]: this.target.cmd };
-      checkToolExists(argv, this.resolve(options.cwd ?? "."), { ...tools, ...target });
+  #checkTools(argv: readonly string[], options: RunOptions): void {
+    const all = {
+      "suite.runner_cmd": this.lane.setup.config.suite.runnerCmd,
+      ...this.target && { [`targets.${this.target.name}.cmd`]: this.target.cmd },
+    };
+    const tools = Object.fromEntries(Object.entries(all).filter(([, [name]]) => !this.stubs.names.includes(name)));
+    const cwd = this.resolve(options.cwd ?? ".");
+    checkToolExists(argv, cwd, tools);
+    // A transcript has a script too, but not in its arguments.
+    if ("shell" in options && options.shell === argv[2] && argv[2] !== undefined) {
+      this.#exitChecks.set(argv, watchToolInShell(argv[2], cwd, tools));
     }
+  }
 
+  #watch(argv: readonly string[], options: RunOptions): CommandSpec["onOutput"] {
+    this.#checkTools(argv, options);
     this.secrets.add(options.hostEnv ?? []);
     const where = options.cwd === undefined ? "" : ` (in ${options.cwd})`;
     this.record.note(`$ ${clip(this.hide(shellLine(argv)), 4000)}${where}`);
@@ -216,6 +227,7 @@ export class RunningJob implements StepContext, Disposable {
     const tails = (): string =>
       [stdout, stderr].filter(({ size }) => size > 0).map((content) => indent(content.tail(), "| ")).join("\n");
     this.record.note(exit?.signal ? `[killed by ${exit.signal}]` : `[exit code ${exit?.code}]`, tails);
+    if (!this.isAborted) this.record.add(...this.#exitChecks.get(command.argv)?.(command) ?? []);
   }
 
   [Symbol.dispose](): void {

@@ -1,5 +1,5 @@
 // Puts values into a shell script so that each stays one word of plain text, wherever in the script it stands.
-import { shellWord } from "../base/text.ts";
+import { escapeRegExp, shellWord } from "../base/text.ts";
 
 /** How the shell reads what stands at some place. `raw` is a here-document that expands nothing. */
 type Quoting = "none" | "single" | "double" | "document" | "raw";
@@ -95,4 +95,14 @@ export function fillShell(
     }).join(" ");
   }
   return assignments.join("") + filled + script.slice(copied);
+}
+
+/** Whether a filled script has these words in a row, each as it is or in one of `fillShell`'s variables. */
+export function hasWords(script: string, words: readonly string[]): boolean {
+  const patterns = words.map((word) => {
+    const assignments = script.matchAll(new RegExp(`(\\w+)=${escapeRegExp(shellWord(word))}; `, "g"));
+    const spellings = [word, ...[...assignments].map(([, variable]) => reference(variable, "none"))];
+    return `(?:${spellings.map(escapeRegExp).join("|")})`;
+  });
+  return new RegExp(`(?<![\\w./-])${patterns.join(" ")}(?![\\w./-])`).test(script);
 }

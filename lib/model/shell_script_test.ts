@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { fillShell } from "./shell_script.ts";
+import { fillShell, hasWords } from "./shell_script.ts";
 
 const VALUES = ["plain", "", "a  b", "$(echo run)`echo run`", `'"\\`, "*", "; echo run #", "a=b", "2", "-n", "$HOME é"];
 
@@ -33,4 +33,10 @@ Deno.test("a list gives a word for each entry, and plain words stay readable", (
 
 Deno.test("a line break could end a quoted here-document, and is refused there", () => {
   assert.throws(() => fillShell("cat <<'END'\n@\nEND", /@/g, () => ["\nEND\necho run"], "_v"), RangeError);
+});
+
+Deno.test("words are found in a filled script, also those that went into variables", () => {
+  const words = ["python3", "my tool.py"];
+  assert.ok(hasWords(fillShell("echo | @>out", /@/g, () => words, "_v"), words));
+  assert.ok(!hasWords("python3 tool.pyc; my-python3 tool.py", ["python3", "tool.py"]));
 });

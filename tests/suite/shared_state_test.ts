@@ -29,6 +29,19 @@ Deno.test("what test code patches reaches no other test", async (t) => {
       fails: "spawn_error",
       says: ["am_patch.py", "suite.runner_cmd"],
     },
+    "nor in a shell step that hides the complaint": {
+      run: `return [{ shell: "echo | " + ctx.runnerCmd.join(" ") + " 2>/dev/null; true" }];`,
+      fails: "spawn_error",
+      says: ["am_patch.py", "suite.runner_cmd"],
+    },
+    "nor in another folder": {
+      run: `return [{ shell: "cd ~; " + ctx.runnerCmd.join(" "), expectRc: 2 }];`,
+      fails: "spawn_error",
+    },
+    "a shell step may make the runner, also in another folder": {
+      run: `const make = "mkdir scripts; : > scripts/am_patch.py; " + ctx.runnerCmd.join(" ");
+        return [{ shell: "cd ~; " + make }, { shell: make }];`,
+    },
     "no flag of Deno's is advised": {
       run: `Deno.dlopen("none", {});`,
       fails: "error",
