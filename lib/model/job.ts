@@ -154,6 +154,10 @@ export interface Observation {
   values: { exit_code?: number | null; signal?: string | null; stdout?: string; stderr?: string; reply?: unknown };
   /** The streams that were too long to keep, whose end is a checksum. */
   cutStreams?: string[];
+  /** Whether the command's own words show that it runs the target. */
+  runsTarget?: boolean;
+  /** Whether its step demands some text on stderr. */
+  expectsMessage?: boolean;
   files?: ObservedFiles;
 }
 

@@ -15,6 +15,7 @@ import { flawOf } from "./flaws.ts";
 import { withInputs } from "./inputs.ts";
 import { knownDifferencesOf, KnownLedger } from "./known.ts";
 import { type Divergence, hasFailed, PairJudge } from "./pair.ts";
+import { SilenceWatch } from "./silence.ts";
 
 /** What the other targets have to say about one. */
 interface Standing {
@@ -47,6 +48,7 @@ export class Comparer {
   readonly #judge: PairJudge;
   readonly #shrinker: Shrinker;
   readonly #ledgers = new Map<string, KnownLedger>();
+  readonly #silences = new Map<string, SilenceWatch>();
   readonly #announced = new Set<string>();
 
   constructor(private readonly project: Project, private readonly terms: ShrinkTerms, private readonly emit: Reporter) {
@@ -67,9 +69,10 @@ export class Comparer {
     return tests.flatMap((declared) => {
       const hasCorpus = declared[0].input !== undefined;
       const variants = hasCorpus ? withInputs(declared, this.terms) : declared;
+      const cases = new Set(variants.map(({ caseName }) => caseName)).size;
       // One input cannot show that a difference is gone from all the others.
-      const cases = hasCorpus && this.terms.input ? Infinity : new Set(variants.map(({ caseName }) => caseName)).size;
-      this.#ledgers.set(variants[0].file, new KnownLedger(cases));
+      this.#ledgers.set(variants[0].file, new KnownLedger(hasCorpus && this.terms.input ? Infinity : cases));
+      this.#silences.set(variants[0].file, new SilenceWatch(cases));
       return variants;
     });
   }
@@ -84,6 +87,7 @@ export class Comparer {
       const message = `nothing was compared where only one target gave a result, first in ${variant.name}`;
       this.#announce("alone", "warning", message);
     }
+    this.#announceSilence(finished);
 
     const { standings, met } = this.#judgeAll(observed);
     const isWhole = observed.length > 1 && !observed.some(hasFailed);
@@ -163,6 +167,18 @@ export class Comparer {
       const message = `${stem} works in the repo, whose files are not compared; set workdir = "scratch"`;
       this.#announce(`workdir ${stem}`, "warning", message);
     }
+  }
+
+  #announceSilence(finished: readonly Finished[]): void {
+    const { file, stem } = finished[0].variant;
+    if (!this.#silences.get(file)!.add(finished)) return;
+
+    const what = `in ${stem} every target always ended non-zero with empty stdout, so perhaps none ever ran`;
+    this.#announce(
+      `silence ${stem}`,
+      "warning",
+      `${what}; read its logs, and if that is meant, check stderr in a step`,
+    );
   }
 
   /** Prints a notice, once for each key. Unlike a test's notes, it is also shown in a quiet run. */

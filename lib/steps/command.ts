@@ -45,7 +45,7 @@ export async function runCommand(test: StepContext, step: ParsedStep<"command">)
   const command = await startCommand(test, step);
   await test.launcher.finish(command, await timeAfterDialog(command, step));
   if (test.isAborted) return;
-  observeCommand(test, command);
+  observeCommand(test, command, step);
 
   // This comes first, because a blocked command is the usual reason for whatever else went wrong.
   test.collectViolations();

@@ -41,7 +41,7 @@ export async function runStop(test: StepContext, step: ParsedStep<"stop">): Prom
   else command.signal(signal as Deno.Signal);
   await test.launcher.finish(command, timeoutSeconds);
   if (test.isAborted) return;
-  observeCommand(test, command);
+  observeCommand(test, command, step);
 
   // A step that names a signal tests the answer to it, which a command that had ended never gave.
   if (hadEnded && step.signal !== undefined) {

@@ -12,7 +12,7 @@ export async function runWait(test: StepContext, step: ParsedStep<"wait">): Prom
 
   await test.launcher.finish(command, step.timeoutSeconds);
   if (test.isAborted) return;
-  observeCommand(test, command);
+  observeCommand(test, command, step);
 
   test.collectViolations();
   checkAnswerWasRead(command);

@@ -27,6 +27,16 @@ Deno.test("a corpus makes a case of each file", async (t) => {
     "corpus/.hidden": "",
     "test_plain.toml": `cases_from = "corpus/*"\n[[steps]]\nargv = ["cat", "{{input}}"]\nstdout = "K1"`,
     "odd/a+(b.txt": "",
+    "rejected/1": "",
+    "rejected/2": "",
+    "parity/test_silent.toml": `compare = ["stdout"]\ncases_from = "../rejected/*"\n` +
+      `[[steps]]\nargv = ["echo", "ready"]\n[[steps]]\nshell = "{{target}} {{input}}"\nexpect_rc = [2, 5]`,
+    "parity/test_explains.toml":
+      `compare = ["stdout"]\n[[steps]]\nargv = ["{{target}}", "absent"]\nexpect_rc = [2, 5]\nstderr = "absent"`,
+    "mixed/1": "K",
+    "mixed/2": "",
+    "parity/test_mixed.toml": `compare = true\nignore = ["exit_code"]\ncases_from = "../mixed/*"\n` +
+      RUN.replace(`"any"`, "[0, 2, 5]"),
     "test_pattern.toml": `cases_from = "odd/*"\n${ECHO_INPUT}`,
     "test_own_variable.toml": `cases = { a = { input = "a|b" } }\n${ECHO_INPUT.replace(`"{{input}}"]`, `"b"]`)}`,
     "parity/test_spoils.toml": `compare = "all"\ncases_from = "../corpus/a b*"\n${RUN}` +
@@ -54,6 +64,10 @@ Deno.test("a corpus makes a case of each file", async (t) => {
   await t.step("a compared test works on a copy", () => {
     assertPassed(report.test("test_spoils[new][a_b_é.txt]"));
     assert.equal(project.read("badguys/tests/corpus/a b é.txt"), "K1");
+  });
+  await t.step("targets that never show a sign of life draw a warning", () => {
+    for (const name of ["silent[new][2]", "explains[new]", "mixed[new][2]"]) assertPassed(report.test(`test_${name}`));
+    assert.deepEqual(report.stderr.match(/\w+(?= every target always ended non-zero)/g), ["test_silent"]);
   });
   await t.step("code that never reads its input is no pass", () => {
     assertFailed(report.test("test_unread[old][a_b_é.txt]"), "error", "never read ctx.vars.input");

@@ -2,6 +2,8 @@ import { spellBytes } from "../../base/spelling.ts";
 import { clip, shellLine } from "../../base/text.ts";
 import { type ComparedPart, comparedParts } from "../../model/comparison.ts";
 import type { Observation, ObservedFiles } from "../../model/job.ts";
+import { hasWords } from "../../model/shell_script.ts";
+import type { Expectations, Matcher } from "../../model/step_types.ts";
 import { type Content, MOST_IN_MEMORY_BYTES } from "../../process/capture.ts";
 import type { Command } from "../../process/command.ts";
 import { lineWindows } from "../../process/line_windows.ts";
@@ -89,13 +91,20 @@ export function observeSessionEnds(test: StepContext): Observation[] | undefined
   });
 }
 
+function demandsText(matcher: Matcher | undefined): boolean {
+  if (typeof matcher !== "object" || matcher instanceof RegExp) return matcher !== undefined;
+  return Boolean(matcher.contains || matcher.equals || matcher.matches || matcher.json);
+}
+
 /** Keeps what a finished command gave, if runs are to be compared. Teardown's commands do not count. */
-export function observeCommand(test: StepContext, command: Command): void {
+export function observeCommand(test: StepContext, command: Command, { stderr }: Expectations = {}): void {
   if (!test.settings.observe || test.phase !== "plan" || !command.exit) return;
   const step = test.record.teardown.step;
   const observation: Observation = {
     step: `${step ? `step ${step}, ` : ""}${clip(test.mask(shellLine(command.argv)), 200)}`,
     values: { exit_code: command.exit.code, signal: command.exit.signal },
+    runsTarget: test.target && hasWords(command.argv.join(" "), test.target.cmd),
+    expectsMessage: demandsText(stderr),
   };
   observeStreams(test, command, observation);
 
