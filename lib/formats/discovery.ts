@@ -4,6 +4,7 @@ import { displayPath, isWithin } from "../base/files.ts";
 import { count } from "../base/text.ts";
 import type { Pause } from "../base/time.ts";
 import type { Project } from "../config/types.ts";
+import { readsAsFalse } from "../model/schema.ts";
 import type { ModuleLoader } from "../pool/module_loader.ts";
 import type { LanePool } from "../pool/pool.ts";
 import type { FileReader, Format, FormatContext } from "./format.ts";
@@ -121,6 +122,10 @@ export async function discover(project: Project, options: DiscoveryOptions): Pro
 
   if (errors.length > 0) {
     throw combineRefusals(`${count(errors.length, "error")} in the test files; nothing was run`, errors);
+  }
+  // Only a warning, since running a test that has always been skipped would change a suite's verdict.
+  for (const file of new Set(variants.filter(({ meta }) => readsAsFalse(meta.skip)).map(({ file }) => file))) {
+    warn(`${show(file)} is skipped, since a "false" in quotes is a reason to skip; to run it, remove the quotes`);
   }
   if (variants.length === 0 && !chosen) {
     throw new Refusal(

@@ -25,6 +25,11 @@ import { checkSequence } from "./syntax/sequence.ts";
 import { stepSchema } from "./syntax/steps.ts";
 import type { Plan, Test, TestMeta } from "./types.ts";
 
+/** Whether a reason was surely meant as the boolean. */
+export function readsAsFalse(reason: unknown): boolean {
+  return typeof reason === "string" && reason.toLowerCase() === "false";
+}
+
 function metaShape(dialect: Dialect): Fields<TestMeta> {
   const flag = z.boolean().optional();
   return fieldsOf<TestMeta>()({
@@ -52,7 +57,10 @@ function metaShape(dialect: Dialect): Fields<TestMeta> {
     ...sceneFields(dialect),
     servers: serversSchema(dialect),
     requiresOs: z.array(z.enum(["linux", "macos", "darwin", "freebsd", "windows"])).min(1).optional(),
-    xfail: word.optional(),
+    xfail: word.refine(
+      (reason) => !readsAsFalse(reason),
+      complaint(`is a reason, so "false" would excuse a failure`, "remove it, or name the bug"),
+    ).optional(),
     unprivileged: flag,
     targets: z.union([z.literal("all"), z.array(label).min(1)]).optional(),
     requires: z.array(word).optional(),

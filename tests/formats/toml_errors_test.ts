@@ -19,6 +19,7 @@ const BAD: Record<string, [string | Uint8Array, ...string[]]> = {
   signal: [`${STEP}expect_signal = "TERM"\n`, ":3:", `did you mean "SIGTERM"?`],
   both_endings: [`${STEP}expect_rc = 1\nexpect_signal = "SIGINT"\n`, "has both expect_rc and expect_signal"],
   decimal_mode: [`[[steps]]\nwrite = "x"\ncontent = ""\nmode = 755\n`, ":4:", "0o755"],
+  quoted_xfail: [`xfail = "false"\n${STEP}`, ":1: xfail:", "would excuse a failure"],
   empty_matcher: [`${STEP}stdout = ""\n`, ":3:", "asserts nothing"],
   pattern: [`${STEP}stdout.matches = "("\n`, ":3: step 1: stdout.matches:"],
   empty_file: ["", "steps: is missing", "[[steps]]"],

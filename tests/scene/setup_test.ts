@@ -78,6 +78,7 @@ const FILES = {
 
   "unused/_setup.toml": `once = [{ ${tally("never")} }]`,
   "unused/test_skipped.toml": steps("skip = true", `shell = "true"`),
+  "unused/test_quoted.toml": steps(`skip = "false"`, `shell = "true"`),
   "unused/test_unselected.toml": PASSING,
 
   "helper/_setup.ts": `export const helper = 1;`,
@@ -114,6 +115,11 @@ Deno.test("set-up files", async (t) => {
     assertFailed(report.test("test_needs_it"), "error", "once_daemon/_setup.toml", "start it in before");
     assertFailed(report.test("test_fourth"), "assertion", "after 1 of 1");
     assertFailed(report.test("test_third"), "error", "before in badguys/tests/bad_before/_setup.ts", "no database");
+  });
+
+  await t.step(`skip = "false" is a reason, and draws a warning`, () => {
+    assert.equal(report.test("test_quoted").status, "skipped");
+    assert.match(report.stderr, /test_quoted\.toml is skipped, since a "false" in quotes/);
   });
 
   await t.step("a file that only looks like one draws a warning", () => {
