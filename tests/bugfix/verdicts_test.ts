@@ -147,3 +147,34 @@ esac`,
   }
   await assertClean(project);
 });
+
+Deno.test("a fix may not need an ignored file that the fixer wrote, but may leave caches and build output", async () => {
+  const names = ["again", "builds", "caches", "globs", "sources"];
+  using project = await repo(
+    {
+      ...planted({}),
+      ...Object.fromEntries(names.flatMap((name) => [[`src/${name}`, "false"], [`tests/${name}.sh`, `. src/${name}`]])),
+      "version.sh.in": "true",
+      ".gitignore": "lib/\nout/\ncache/\n*.local\n",
+      "lib/old.sh": "",
+      "lib/mine": "kept",
+    },
+    `case $name in
+      again) echo true > lib/old.sh; echo '. lib/old.sh' > src/again ;;
+      builds) mkdir out; cp version.sh.in out/version.sh; echo '. out/version.sh' > src/builds ;;
+      caches) echo '[ -d cache ] || { mkdir cache; echo 1 > cache/n.txt; }; grep 1 cache/n.txt' > src/caches
+        . src/caches; echo note > cache/own ;;
+      globs) echo true > a.local; echo '. ./*.local' > src/globs ;;
+      sources) echo true > lib/args.sh; echo '. lib/args.sh' > src/sources ;;
+    esac`,
+  );
+
+  const result = await loop(project, ONCE);
+  assert.deepEqual(await commits(project), [["src/builds"], ["src/caches"]], result.output);
+  for (const [name, file] of [["again", "lib/old.sh"], ["globs", "a.local"], ["sources", "lib/args.sh"]]) {
+    assertHas(result.bug(name).fix_result.error!, `a commit would lack them: ${file}`);
+    assert.equal(project.read(file), "true\n");
+  }
+  assert.deepEqual([project.read("lib/mine"), project.read("cache/own"), result.flaky], ["kept", "note\n", []]);
+  await assertClean(project);
+});

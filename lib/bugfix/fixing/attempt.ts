@@ -12,6 +12,7 @@ import { SourceTree } from "../source/source_tree.ts";
 import { inspectChange, type TreeChange } from "./change.ts";
 import { type FixerInput, runFixer } from "./fixer.ts";
 import { type Period, refuseIgnoredConfiguration } from "./ignored_files.ts";
+import { ignoredPaths, newIgnored } from "./ignored_needs.ts";
 import { type Protection, protectionFor } from "./protection.ts";
 import { type FixVerdict, verifyChange } from "./verification.ts";
 
@@ -76,6 +77,7 @@ class Attempts {
   #files: string[] = [];
   readonly #protection: Protection;
   readonly #began = new Date();
+  readonly #ignoredAtStart: ReadonlySet<string>;
 
   constructor(
     private readonly context: RepoContext,
@@ -87,6 +89,7 @@ class Attempts {
     const testPaths = [runner.testPath, ...runner.verifyPaths];
     const { testFile } = report.diagnosisOf(target);
 
+    this.#ignoredAtStart = ignoredPaths(context);
     this.#base = { files: start.files, test: target, report };
     this.#protection = protectionFor(context.project, report.tree, { testPaths, testFile, run: before });
   }
@@ -142,7 +145,9 @@ class Attempts {
     say(`  verifying the change to ${someOf(change.files)}`);
     const isFurther = (now: TestCase): boolean =>
       failsLater([test, report.diagnosisOf(test)], [now, diagnose(now, new SourceTree(project.repoRoot))]);
-    return await verifyChange(context, tester, { target, before, isFurther, fixerTimes, logName }, change);
+    const addedIgnored = newIgnored(context, this.#ignoredAtStart);
+    const claim = { target, before, isFurther, fixerTimes, addedIgnored, logName };
+    return await verifyChange(context, tester, claim, change);
   }
 
   /** Goes back to a snapshot. Returns the patch that holds what was undone, if anything was. */

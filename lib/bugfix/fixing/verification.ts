@@ -9,6 +9,7 @@ import { describeHarms, harmsIn, objectionTo, someOf, statusAfter } from "../mod
 import type { Tester } from "../runners/tester.ts";
 import { inspectChange, isOnlyComments, type TreeChange } from "./change.ts";
 import { builtIn, environmentChangesIn, type Period } from "./ignored_files.ts";
+import { newlyNamed, withoutPaths } from "./ignored_needs.ts";
 import type { Protection } from "./protection.ts";
 
 /** How often a test is run where chance is the likelier cause of its result, as when a comment seems to mend it. */
@@ -29,6 +30,8 @@ interface Claim {
   isFurther(test: TestCase): boolean;
   /** When the fixer first started and last ended. */
   fixerTimes: Period;
+  /** The ignored files and folders that the fixer added, less build output. */
+  addedIgnored: readonly string[];
   logName: string;
 }
 
@@ -192,6 +195,36 @@ async function verifyNewTests(
   return harm ? rejected(harm) : { kind: "verified", run };
 }
 
+/** The reason to reject a fix that the run `verified` bore out only thanks to ignored files that the fixer wrote. */
+async function needOfIgnored(
+  context: RepoContext,
+  tester: Tester,
+  claim: Claim,
+  change: TreeChange,
+  verified: TestRun,
+): Promise<string | undefined> {
+  const { addedIgnored, fixerTimes, logName } = claim;
+  const lacking = (paths: readonly string[]): string =>
+    `files that git ignores, so a commit would lack them: ${someOf(paths)}`;
+
+  const named = await newlyNamed(context, fixerTimes, change, addedIgnored);
+  if (named.length > 0) return `the fix names ${lacking(named)}`;
+  if (addedIgnored.length === 0) return undefined;
+
+  const harm = await withoutPaths(context, addedIgnored, async () => {
+    try {
+      return await confirmedHarm(tester, verified, await tester.runAll(logName), logName);
+    } catch (error) {
+      if (!(error instanceof TestExecutionError)) throw error;
+      return error.message;
+    }
+  });
+
+  // If those files mend the test by themselves, they are taken to be built from the fix.
+  if (!harm || await passesWithout(context, tester, claim, change.from)) return undefined;
+  return `the fix needs new ${lacking(addedIgnored)}\nwithout them, ${harm}`;
+}
+
 /** The snapshot of a change without its new tests. */
 async function withoutNewTests({ project, workspace }: RepoContext, { to, newTests }: TreeChange): Promise<string> {
   if (newTests.length === 0) return to;
@@ -213,10 +246,13 @@ export async function verifyChange(
   try {
     // A new test file could patch what the old tests rely on, so the fix must hold without it.
     const source = await withoutNewTests(context, change);
-    const verdict = await withFiles(context, source, () => verifySource(context, tester, claim, change.from));
-    if (verdict.kind !== "verified" || source === change.to) return verdict;
+    let verdict = await withFiles(context, source, () => verifySource(context, tester, claim, change.from));
+    if (verdict.kind === "verified" && source !== change.to) {
+      verdict = await verifyNewTests(context, tester, change, verdict.run, claim.logName);
+    }
 
-    return await verifyNewTests(context, tester, change, verdict.run, claim.logName);
+    const need = verdict.kind === "verified" && await needOfIgnored(context, tester, claim, change, verdict.run);
+    return need ? rejected(need) : verdict;
   } catch (error) {
     if (!(error instanceof TestExecutionError)) throw error;
     return rejected(`after the fix, ${error.message}`);
