@@ -67,3 +67,25 @@ Deno.test("a journal of the first release still opens", async () => {
   await project.git("apply", "--reverse", ...result.error!.match(/\S+\.patch/g)!);
   await assertClean(project);
 });
+
+Deno.test("with core.fileMode off, a fix is judged without the modes that git would not commit", async () => {
+  using project = await repo(
+    {
+      ...planted({ both: "bad", idle: "bad", only: "bad" }),
+      "tests/both.sh": "[ -x src/both ] && grep ok src/both",
+      "tests/fresh.sh": "[ -x src/fresh ]",
+      "tests/only.sh": "[ -x src/only ]",
+    },
+    "[ $name = only ] || echo ok > src/$name; chmod +x src/$name",
+  );
+  await project.git("config", "core.fileMode", "false");
+  const { mode } = Deno.statSync(project.path("src/idle"));
+
+  const result = await loop(project, ONCE);
+  assert.deepEqual(await commits(project), [["src/idle"]], result.output);
+  for (const name of ["both", "fresh", "only"]) {
+    assertHas(result.bug(name).fix_result.error!, "core.fileMode is false", `mode to src/${name};`);
+  }
+  for (const name of ["both", "idle", "only"]) assert.equal(Deno.statSync(project.path(`src/${name}`)).mode, mode);
+  await assertClean(project);
+});

@@ -5,6 +5,7 @@ import { idOf, type TestCase, type TestRun } from "../model/test_case.ts";
 import type { FixResult, PreviousAttempt } from "../model/types.ts";
 import { someOf } from "../model/verdict.ts";
 import { noteHistory, restoreHistory } from "../repo/history.ts";
+import { undoUnseenModes } from "../repo/unseen_modes.ts";
 import type { Checkpoint } from "../repo/workspace.ts";
 import type { Tester } from "../runners/tester.ts";
 import { BugReport, diagnose, failsLater } from "../source/bug.ts";
@@ -75,6 +76,8 @@ class Attempts {
   #logName = "";
   /** What the last attempt changed, with those that it built upon. */
   #files: string[] = [];
+  /** The files whose mode it changed without git seeing that. */
+  #unseenModes: string[] = [];
   readonly #protection: Protection;
   readonly #began = new Date();
   readonly #ignoredAtStart: ReadonlySet<string>;
@@ -108,6 +111,9 @@ class Attempts {
     const change = await inspect(await context.workspace.snapshotOfFix());
     if (change.objection) return change;
 
+    this.#unseenModes = await undoUnseenModes(context.workspace, start.files, change.to);
+    if (this.#unseenModes.length > 0) await context.workspace.snapshotOfFix();
+
     const files = await context.workspace.undoConversions(start, this.dirtyAtStart);
     return files === change.to ? change : await inspect(files);
   }
@@ -118,7 +124,7 @@ class Attempts {
     const { test, report, files: baseFiles } = this.#base;
     const logName = this.#logName = records.newLogName(test.name);
 
-    this.#files = [];
+    [this.#files, this.#unseenModes] = [[], []];
     records.log(logName, `test: ${test.name}\nerror: ${test.message}`);
     say(`  log: ${this.#log}`);
 
@@ -148,6 +154,13 @@ class Attempts {
     const addedIgnored = newIgnored(context, this.#ignoredAtStart);
     const claim = { target, before, isFurther, fixerTimes, addedIgnored, logName };
     return await verifyChange(context, tester, claim, change);
+  }
+
+  #withModes(objection: string): string {
+    if (this.#unseenModes.length === 0) return objection;
+
+    return `core.fileMode is false, so no commit can hold the change of mode to ${someOf(this.#unseenModes)}; ` +
+      `without it, ${objection}\nfix: if the mode is needed, commit it with \`git add --chmod=+x FILE\`, or -x`;
   }
 
   /** Goes back to a snapshot. Returns the patch that holds what was undone, if anything was. */
@@ -190,7 +203,7 @@ class Attempts {
         return { result: { success: true, status: "fixed", files, log }, verified };
       }
 
-      const error = verdict.objection;
+      const error = this.#withModes(verdict.objection);
       if (verdict.kind === "further" && stepsLeft-- > 0) {
         say("  the test now fails at a later point; going on from there");
         attempts.push({ error, files, kept: true });

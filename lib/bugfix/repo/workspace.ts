@@ -69,9 +69,9 @@ export class Workspace {
     this.#layout = new Layout(this.git.top, this.#excluded);
   }
 
-  /** Puts those back, also where no file's content has changed. */
-  restoreLayout(): void {
-    this.#layout.restore();
+  /** Puts those back, at some paths or everywhere, also where no file's content has changed. */
+  restoreLayout(paths?: readonly string[]): void {
+    this.#layout.restore(paths);
   }
 
   /** Deletes every snapshot. */
