@@ -78,7 +78,7 @@ export async function fixBug(scope: ApiOptions, bug: BugInfo): Promise<AttemptRe
   const project = await load(scope);
   const fixerCmd = fixerCommand(project);
   const result = await withRepoContext<AttemptResult["result"]>(project, SILENT, async (context) => {
-    const tester = new Tester(context, chooseRunner(project));
+    const tester = await Tester.open(context, chooseRunner(project));
     const logName = context.records.newLogName("tests");
     const before = await tester.runAll(logName);
 

@@ -115,3 +115,25 @@ Deno.test("badguys: the suite runs without its commit tests, and the fixer may r
   assertExit(refused, 1, "the suite did not run", "test_garbled.toml");
   assert.equal(refused.error_type, "TestExecutionError");
 });
+
+Deno.test("badguys: what the suite declares is heeded", async () => {
+  const reads = `[[steps]]\nfile = "a.txt"\ncontent = "ok"\n`;
+  using project = await repo(
+    {
+      "samples/a.txt": "bad",
+      "shared/a.txt": "bad",
+      "corpus/a.txt": "bad",
+      "src/a.txt": "bad",
+      "badguys/tests/test_data.toml": `fixture = "../../samples"\n${reads}`,
+      "badguys/tests/test_source.toml": `fixture = "../../src"\n${reads}`,
+      "badguys/tests/test_cases.toml": `cases_from = "../../corpus/*"\n[[steps]]\nargv = ["test", "{{input}}"]\n`,
+      "badguys/tests/deep/_setup.toml": `fixture = "../../../shared"\n`,
+      "badguys/tests/deep/test_deep.toml": `[[steps]]\nargv = ["true"]\n`,
+    },
+    "case $name in test_data) printf ok | tee samples/a.txt shared/a.txt corpus/a.txt ;; *) printf ok > src/a.txt ;; esac",
+    "",
+  );
+  const result = await loop(project, ["--max-iterations", "1"]);
+  assert.deepEqual(await commits(project), [["src/a.txt"]], result.output);
+  assertHas(result.bug("test_data").fix_result.error!, "protected files: corpus/a.txt, samples/a.txt, shared/a.txt");
+});

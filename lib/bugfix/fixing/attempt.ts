@@ -88,13 +88,13 @@ class Attempts {
     private readonly start: Checkpoint,
     private readonly dirtyAtStart: ReadonlySet<string>,
   ) {
-    const { tester: { runner }, target, report, before } = task;
+    const { tester: { runner, declared }, target, report, before } = task;
     const testPaths = [runner.testPath, ...runner.verifyPaths];
     const { testFile } = report.diagnosisOf(target);
 
     this.#ignoredAtStart = ignoredPaths(context);
     this.#base = { files: start.files, test: target, report };
-    this.#protection = protectionFor(context.project, report.tree, { testPaths, testFile, run: before });
+    this.#protection = protectionFor(context.project, report.tree, { testPaths, testFile, run: before, declared });
   }
 
   get #log(): string {

@@ -4,6 +4,7 @@ import { pathMatcher } from "../../base/glob.ts";
 import type { Project } from "../../config/types.ts";
 import type { TestRun } from "../model/test_case.ts";
 import { filesAt, isTestFile } from "../model/test_files.ts";
+import type { Declarations } from "../runners/runner.ts";
 import { holdsInlineTests } from "../source/inline_tests.ts";
 import { languageOf } from "../source/languages.ts";
 import { setupFilesOf } from "../source/setup_files.ts";
@@ -59,7 +60,12 @@ function moduleOf(file: string): string {
 export function protectionFor(
   project: Project,
   tree: SourceTree,
-  { testPaths, testFile, run }: { testPaths: readonly string[]; testFile: string; run: TestRun },
+  { testPaths, testFile, run, declared }: {
+    testPaths: readonly string[];
+    testFile: string;
+    run: TestRun;
+    declared?: Declarations;
+  },
 ): Protection {
   const { repoRoot, configPath, testsDir } = project;
   const { protect, testCmd, fixerCmd = [] } = project.config.continuousBugFix;
@@ -89,7 +95,7 @@ export function protectionFor(
     steersTests,
     isConfiguration: (path) => steersTests(path) || isListed(path),
     isTest: (path) =>
-      isTestFile(path) || helpers.has(path) || shadows(path) ||
+      isTestFile(path) || helpers.has(path) || shadows(path) || declared?.isData(resolve(repoRoot, path)) ||
       (!inline.has(path) && (reported.has(path) || folders.some((folder) => isWithin(path, folder)))),
     mayHoldTests: (path) => inline.has(path) || path.endsWith(".rs"),
   };

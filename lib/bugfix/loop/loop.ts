@@ -42,7 +42,7 @@ async function prepare(context: RepoContext): Promise<Tester> {
     say("  to have them checked, set continuous_bug_fix.verify_path to a folder that holds them too");
   }
 
-  return new Tester(context, runner);
+  return await Tester.open(context, runner);
 }
 
 /** Tells whether the tests pass in the end. */

@@ -60,6 +60,7 @@ function create(testCmd: readonly string[], { project: { configPath, testsDir } 
   return {
     run: (invocation) => run(invocation, invocation.path === testsDir ? [] : [invocation.path]),
     runOnly: (invocation, tests) => run(invocation, select(tests)),
+    readDeclarations: async (context, paths) => (await import("./badguys_suite.ts")).readSuite(context, testCmd, paths),
     rerunCommand: (test) => [...command, "--no-commit-tests", ...select([test])],
   };
 }

@@ -1,7 +1,14 @@
 import type { Project } from "../../config/types.ts";
+import type { TestContext } from "../context/context.ts";
 import type { TestCase } from "../model/test_case.ts";
 import type { SourceTree } from "../source/source_tree.ts";
 import type { TestInvocation } from "./invocation.ts";
+
+/** What the tests say of themselves, beyond their report. Paths are absolute. */
+export interface Declarations {
+  /** Whether a test names this file, or a folder above it, as its input. */
+  isData(path: string): boolean;
+}
 
 /** A test tool's commands, for one project. */
 export interface TestTool {
@@ -9,6 +16,8 @@ export interface TestTool {
   run(invocation: TestInvocation): Promise<TestCase[]>;
   /** Runs these tests, and as few others as it can. Absent if the command cannot be narrowed. */
   runOnly?(invocation: TestInvocation, tests: readonly TestCase[]): Promise<TestCase[]>;
+  /** Reads what the tests declare, at least those at `paths`. */
+  readDeclarations?(context: TestContext, paths: readonly string[]): Promise<Declarations>;
   /** The command with which a person would run this test. */
   rerunCommand(test: TestCase): string[];
 }

@@ -4,7 +4,7 @@ import { idOf, type TestCase, type TestRun } from "../model/test_case.ts";
 import { statusAfter } from "../model/verdict.ts";
 import { UntrustedRunError } from "./invocation.ts";
 import { runTestsCleanly, type TestsToRun } from "./run_tests.ts";
-import type { ProjectRunner } from "./runner.ts";
+import type { Declarations, ProjectRunner } from "./runner.ts";
 
 /** Naming more tests than this on a command line saves little. */
 const MOST_SELECTED = 100;
@@ -15,7 +15,15 @@ export class Tester {
   /** Tests that fail only among the others, or that the runner cannot pick out. */
   readonly #needCompany = new Set<string>();
 
-  constructor(private readonly context: RepoContext, readonly runner: ProjectRunner) {}
+  private constructor(
+    private readonly context: RepoContext,
+    readonly runner: ProjectRunner,
+    readonly declared?: Declarations,
+  ) {}
+
+  static async open(context: RepoContext, runner: ProjectRunner): Promise<Tester> {
+    return new Tester(context, runner, await runner.tool.readDeclarations?.(context, runner.verifyPaths));
+  }
 
   /** The tests that have both passed and failed on the same files. */
   get flaky(): TestCase[] {
