@@ -103,7 +103,7 @@ Deno.test("badguys: the suite runs without its commit tests, and the fixer may r
     "",
   );
   const result = await loop(project, ["--max-iterations", "1"]);
-  assertExit(result, 0, "running badguys");
+  assertExit(result, 0, "running badguys", "after a fix: test_commits", "1 test, 1 failing; 1 more left out");
   assert.deepEqual(await commits(project), [["tool.sh"]]);
   assert.equal(project.has("../committed"), false);
   assert.equal(result.bug("test_refuses").file_path, "tool.sh");

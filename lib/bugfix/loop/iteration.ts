@@ -67,7 +67,8 @@ export class Iteration {
 
     const found = await tester.run(testPath, logName);
     const failures = failuresOf(found);
-    say(`  ${count(found.size, "test")}, ${failures.length} failing`);
+    const leftOut = tester.declared?.commitTests.filter(({ file }) => isWithin(file, testPath)).length;
+    say(`  ${count(found.size, "test")}, ${failures.length} failing${leftOut ? `; ${leftOut} more left out` : ""}`);
 
     const needsWiderRun = failures.length > 0 && verifyPaths.join() !== testPath;
     this.#take(needsWiderRun ? new Map([...await tester.runAll(logName), ...found]) : found);

@@ -42,7 +42,14 @@ async function prepare(context: RepoContext): Promise<Tester> {
     say("  to have them checked, set continuous_bug_fix.verify_path to a folder that holds them too");
   }
 
-  return await Tester.open(context, runner);
+  const tester = await Tester.open(context, runner);
+  const leftOut = tester.declared?.commitTests.map(({ name }) => name) ?? [];
+  if (leftOut.length > 0) {
+    say(`note: tests that commit are left out, so they may fail now or after a fix: ${someOf(leftOut)}`);
+    say("  to check them, run the suite yourself afterwards");
+  }
+
+  return tester;
 }
 
 /** Tells whether the tests pass in the end. */

@@ -9,6 +9,7 @@ import type { Variant } from "../../formats/variants.ts";
 import { ModuleLoader } from "../../pool/module_loader.ts";
 import { LanePool } from "../../pool/pool.ts";
 import { setupFor } from "../../pool/setup.ts";
+import { select } from "../../suite/selection.ts";
 import type { TestContext } from "../context/context.ts";
 import type { Declarations } from "./runner.ts";
 
@@ -60,5 +61,8 @@ export async function readSuite(
   const project = configPath && attempt(() => loadProject({ cwd: own.repoRoot, configPath })) || own;
   const tests = await readTests(project, paths, signal);
 
-  return { isData: dataTest(tests, project) };
+  // The guard test runs even if it commits, and those that the config filters out are not missed.
+  const units = attempt(() => select(tests, project, { paths: [], cwd: own.repoRoot, targets: [] }, () => {}).units);
+  const commitTests = (units?.flat() ?? tests).filter(({ meta }) => meta.makesCommit);
+  return { isData: dataTest(tests, project), commitTests };
 }

@@ -8,6 +8,8 @@ import type { TestInvocation } from "./invocation.ts";
 export interface Declarations {
   /** Whether a test names this file, or a folder above it, as its input. */
   isData(path: string): boolean;
+  /** The tests that the loop never runs, because they commit. */
+  commitTests: { name: string; file: string }[];
 }
 
 /** A test tool's commands, for one project. */
