@@ -127,6 +127,7 @@ Deno.test("badguys: what the suite declares is heeded", async () => {
       "badguys/tests/test_data.toml": `fixture = "../../samples"\n${reads}`,
       "badguys/tests/test_source.toml": `fixture = "../../src"\n${reads}`,
       "badguys/tests/test_cases.toml": `cases_from = "../../corpus/*"\n[[steps]]\nargv = ["test", "{{input}}"]\n`,
+      "badguys/tests/test_known.toml": `xfail = "known"\n[[steps]]\nargv = ["true"]\n`,
       "badguys/tests/deep/_setup.toml": `fixture = "../../../shared"\n`,
       "badguys/tests/deep/test_deep.toml": `[[steps]]\nargv = ["true"]\n`,
     },
@@ -136,4 +137,6 @@ Deno.test("badguys: what the suite declares is heeded", async () => {
   const result = await loop(project, ["--max-iterations", "1"]);
   assert.deepEqual(await commits(project), [["src/a.txt"]], result.output);
   assertHas(result.bug("test_data").fix_result.error!, "protected files: corpus/a.txt, samples/a.txt, shared/a.txt");
+  assertHas(result.bug("test_known").fix_result.error!, "remove the mark");
+  assert.deepEqual([calls(project), result.totals], [["test_data", "test_source"], [3, 1, 2, 0]]);
 });

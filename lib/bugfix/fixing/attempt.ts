@@ -1,7 +1,7 @@
 import type { RepoContext } from "../context/context.ts";
 import { beginWork, endWork } from "../context/journal.ts";
 import { BugFixError } from "../model/errors.ts";
-import { idOf, type TestCase, type TestRun } from "../model/test_case.ts";
+import { hasStaleMark, idOf, type TestCase, type TestRun } from "../model/test_case.ts";
 import type { FixResult, PreviousAttempt } from "../model/types.ts";
 import { someOf } from "../model/verdict.ts";
 import { noteHistory, restoreHistory } from "../repo/history.ts";
@@ -229,6 +229,12 @@ class Attempts {
 
 /** Has the fixer try one bug. Unless its fix is verified, the repository is as before when this returns or throws. */
 export async function attemptFix(context: RepoContext, task: FixTask): Promise<FixOutcome> {
+  // The mark is protected, so all that a fixer could do is bring the bug back.
+  if (hasStaleMark(task.target)) {
+    const error = "not tried: the test passes, but is marked as a known failure; remove the mark";
+    return { result: { success: false, status: "failed", error } };
+  }
+
   const { project: { repoRoot }, workspace, say } = context;
   const start = await workspace.checkpoint();
   workspace.noteLayout();

@@ -50,3 +50,12 @@ export function failuresOf(run: TestRun): TestCase[] {
 export function isStepOf(test: TestCase, parent: TestCase): boolean {
   return test.file === parent.file && test.name.startsWith(`${parent.name} > `);
 }
+
+/** What badguys, pytest, unittest, vitest and jest say of a test that passes though it is marked as a known failure. */
+const STALE_MARK =
+  /^(?:\w+: )?(?:the test passed, but is marked xfail|\[XPASS\(strict\)\]|Unexpected success$|Expect test to fail$|Failing test passed even though)/;
+
+/** Whether a test fails only because its known bug is gone. */
+export function hasStaleMark({ message }: TestCase): boolean {
+  return STALE_MARK.test(message);
+}
