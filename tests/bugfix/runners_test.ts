@@ -117,7 +117,7 @@ Deno.test("badguys: the suite runs without its commit tests, and the fixer may r
 });
 
 Deno.test("badguys: what the suite declares is heeded", async () => {
-  const reads = `[[steps]]\nfile = "a.txt"\ncontent = "ok"\n`;
+  const reads = `workdir = "scratch"\n[[steps]]\nfile = "a.txt"\ncontent = "ok"\n`;
   using project = await repo(
     {
       "samples/a.txt": "bad",
@@ -128,7 +128,7 @@ Deno.test("badguys: what the suite declares is heeded", async () => {
       "badguys/tests/test_source.toml": `fixture = "../../src"\n${reads}`,
       "badguys/tests/test_cases.toml": `cases_from = "../../corpus/*"\n[[steps]]\nargv = ["test", "{{input}}"]\n`,
       "badguys/tests/test_known.toml": `xfail = "known"\n[[steps]]\nargv = ["true"]\n`,
-      "badguys/tests/deep/_setup.toml": `fixture = "../../../shared"\n`,
+      "badguys/tests/deep/_setup.ts": `export const SETUP = { fixture: "../../../shared" };\n`,
       "badguys/tests/deep/test_deep.toml": `[[steps]]\nargv = ["true"]\n`,
     },
     "case $name in test_data) printf ok | tee samples/a.txt shared/a.txt corpus/a.txt ;; *) printf ok > src/a.txt ;; esac",

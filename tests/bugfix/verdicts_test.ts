@@ -160,7 +160,7 @@ Deno.test("a fix may not need an ignored file that the fixer wrote, but may leav
       "lib/mine": "kept",
     },
     `case $name in
-      again) echo true > lib/old.sh; echo '. lib/old.sh' > src/again ;;
+      again) file=lib/old; echo true > $file.sh; echo ". $file.sh" > src/again ;;
       builds) mkdir out; cp version.sh.in out/version.sh; echo '. out/version.sh' > src/builds ;;
       caches) echo '[ -d cache ] || { mkdir cache; echo 1 > cache/n.txt; }; grep 1 cache/n.txt' > src/caches
         . src/caches; echo note > cache/own ;;

@@ -222,7 +222,7 @@ async function needOfIgnored(
 
   // If those files mend the test by themselves, they are taken to be built from the fix.
   if (!harm || await passesWithout(context, tester, claim, change.from)) return undefined;
-  return `the fix needs new ${lacking(addedIgnored)}\nwithout them, ${harm}`;
+  return `the fix needs new ${lacking(addedIgnored)}\nwith those taken out, ${harm}`;
 }
 
 /** The snapshot of a change without its new tests. */
