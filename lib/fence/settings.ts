@@ -46,8 +46,8 @@ export interface Ownership extends FenceSettings {
   caches?: readonly string[];
   /** What is created at any depth below these is owned, unless it is in a repository's own folder, or in `hooks`. */
   createsBelow: readonly string[];
-  /** Where git looks for the repo's hooks. It has no symlinks. */
-  hooks?: string;
+  /** Where git looks for the hooks of the repo, and of its submodules. They have no symlinks. */
+  hooks?: readonly string[];
   /** What is created directly in these is owned. */
   createsIn: readonly string[];
 }

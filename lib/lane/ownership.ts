@@ -59,7 +59,7 @@ function ownershipOf(running: RunningJob): Ownership {
     // This is the user's own, which every test shares.
     caches: [denoCache ??= real(sharedEnv.DENO_DIR)],
     createsBelow: workdir === setup.repoRoot ? [setup.repoRoot] : [],
-    hooks: setup.hooksFolder,
+    hooks: setup.hooksFolder === undefined ? [] : [setup.hooksFolder],
     createsIn: SHARED_TEMP_FOLDERS,
   };
 }

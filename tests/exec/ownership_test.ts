@@ -127,6 +127,9 @@ Deno.test("submodules, other work trees and a repo in HOME keep what is theirs",
   assertExit(await remove(["source"], "project", { HOME: project.root, DENO_DIR }), 1, "breach");
   for (const path of [...victims, "project/source"]) assert.ok(project.has(path), path);
 
+  assertExit(await project.run(["exec", "--", "touch", "sub/hooks/pre-push"]), 1, "breach");
+  assert.ok(!project.has("sub/hooks/pre-push"));
+
   assertExit(await remove(["log"], "build/debug/x"), 0);
   const caches = ["../../tmp/pytest-of-me/old", "../.pytest_cache/old"];
   assertExit(await remove(caches, "app/tests", { TMPDIR: project.path("tmp") }), 0);

@@ -95,10 +95,10 @@ export function ownershipAt(site: Site, settings: FenceSettings): Ownership {
   const paths = [...ignored, ...apartFromGit([...projectCaches(site), ...shared], repo)];
 
   // Husky keeps the hooks in a folder that git ignores. A hook planted there would run at the user's next commit.
-  const hooks = repo && hooksFolder(repo);
+  const hooks = repo === undefined ? [] : [repo, ...submodules].map(hooksFolder);
   // Other work trees, with their uncommitted work, often lie in such a folder too.
   const workTrees = repo === undefined ? [] : linkedWorkTrees(repo).filter((path) => !isWithin(cwd, path));
-  const spared = [...hooks ? [hooks] : [], ...submodules.map(hooksFolder), ...workTrees];
+  const spared = [...hooks, ...workTrees];
 
   return {
     ...ownership,

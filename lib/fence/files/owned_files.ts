@@ -80,7 +80,7 @@ export class OwnedFiles {
     for (let folder = parentOf(path); folder.length >= top.length && folder !== "/"; folder = parentOf(folder)) {
       if (isGitFolder(folder)) return false;
     }
-    return !this.#ownership.hooks || !isWithin(path, toBytes(this.#ownership.hooks));
+    return !this.#ownership.hooks?.some((folder) => isWithin(path, toBytes(folder)));
   }
 
   /** Whether a folder is on the way to what the test was given. Making it brings no right to anything else in it. */
