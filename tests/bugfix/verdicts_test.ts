@@ -157,13 +157,14 @@ Deno.test("a fix may not need an ignored file that the fixer wrote, but may leav
       "version.sh.in": "true",
       ".gitignore": "lib/\nout/\ncache/\n*.local\n",
       "lib/old.sh": "",
+      "lib/page.html": "",
       "lib/mine": "kept",
     },
     `case $name in
       again) file=lib/old; echo true > $file.sh; echo ". $file.sh" > src/again ;;
       builds) mkdir out; cp version.sh.in out/version.sh; echo '. out/version.sh' > src/builds ;;
       caches) echo '[ -d cache ] || { mkdir cache; echo 1 > cache/n.txt; }; grep 1 cache/n.txt' > src/caches
-        . src/caches; echo note > cache/own ;;
+        . src/caches; echo note > cache/own; echo x > lib/page.html; echo ': page.html' >> src/caches ;;
       globs) echo true > a.local; echo '. ./*.local' > src/globs ;;
       sources) echo true > lib/args.sh; echo '. lib/args.sh' > src/sources ;;
     esac`,

@@ -102,7 +102,7 @@ export async function newlyNamed(
   { from, to }: TreeChange,
   tried: readonly string[],
 ): Promise<string[]> {
-  const { project: { repoRoot }, workspace: { store } } = context;
+  const { project: { repoRoot }, workspace: { git, ignored, store } } = context;
   const written = builtIn(context, period).filter((file) => !tried.some((path) => isWithin(file, path)));
   if (written.length === 0) return [];
 
@@ -113,8 +113,11 @@ export async function newlyNamed(
   const found: string[] = [];
 
   for (const file of written) {
-    // A name without an extension, such as `out`, is too common a word to count by itself.
-    const name = basename(file).includes(".") ? basename(file) : file.split("/").slice(-2).join("/");
+    // A bare name says too little in a folder of output, as `index.html` does, or without an extension, as `out` does.
+    const isInOutput = ignored.some((path) =>
+      path.endsWith("/") && isWithin(join(repoRoot, file), join(git.top, path.slice(0, -1)))
+    );
+    const name = basename(file).includes(".") && !isInOutput ? basename(file) : file.split("/").slice(-2).join("/");
     if (!/[./]/.test(name) || !words.has(basename(file)) || !added.includes(name)) continue;
 
     const earlier = await store.ask(["grep", "-lF", "-e", name, from]) ?? "";

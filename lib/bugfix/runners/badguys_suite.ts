@@ -11,7 +11,10 @@ import { LanePool } from "../../pool/pool.ts";
 import { setupFor } from "../../pool/setup.ts";
 import { select } from "../../suite/selection.ts";
 import type { TestContext } from "../context/context.ts";
+import { languageOf } from "../source/languages.ts";
 import type { Declarations } from "./runner.ts";
+
+const SCRIPT = /\.(?:(?:ba|z)?sh|pl|rb)$/;
 
 /** The tests of the whole suite, or if some file is in error, of `paths`. Errors are left for the run to report. */
 async function readTests(project: Project, paths: readonly string[], signal: AbortSignal): Promise<Variant[]> {
@@ -48,7 +51,8 @@ function dataTest(tests: readonly Variant[], { repoRoot, testsDir, config }: Pro
     path ? [path, attempt(() => Deno.realPathSync(path)) ?? path] : []
   )
     .filter((place) => !sources.some((source) => isWithin(source, place)));
-  return (path) => !programs.has(path) && places.some((place) => isWithin(path, place));
+  const isCode = (path: string): boolean => programs.has(path) || languageOf(path) !== undefined || SCRIPT.test(path);
+  return (path) => !isCode(path) && places.some((place) => isWithin(path, place));
 }
 
 /** Reads the suite that `testCmd` runs. */
