@@ -1,4 +1,4 @@
-import { basename, isAbsolute, resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { attempt, entryAt } from "../base/files.ts";
 import { type Problem, TestFailure } from "../base/problem.ts";
 import { shellLine } from "../base/text.ts";
@@ -44,15 +44,17 @@ export function checkToolExists(argv: readonly string[], cwd: string, tools: Too
   }
 }
 
-/** Whether a shell step may have had the script for a while, or in another folder. */
-function mayHaveFound(script: string, shell: string, tool: readonly string[]): boolean {
-  const changesFolder = !isAbsolute(script) && /\b(?:cd|pushd)\s/.test(shell);
-  return changesFolder || shell.replaceAll(tool.join(" "), "").includes(basename(script));
+/** Whether nothing in a shell step runs before the tool, and so could have built its script or changed the folder. */
+function runsFirst(shell: string, tool: readonly string[]): boolean {
+  // Placeholders are filled in by assignments at the start.
+  const [start] = shell.match(/^(?:_\w+=(?:'[^']*'|[^';])*; |\s)*[^;&\n]*/)!;
+  return hasWords(start, tool);
 }
 
+/** The tool's own messages begin with its name, and the interpreter's do not. */
 function complainsOf(script: string, { stdout, stderr }: Command): boolean {
   const lines = `${stdout.tail()}\n${stderr.tail()}`.split("\n");
-  return lines.some((line) => line.includes(basename(script)) && COMPLAINT.test(line));
+  return lines.some((line) => line.replace(/^\S*/, "").includes(basename(script)) && COMPLAINT.test(line));
 }
 
 /**
@@ -64,7 +66,7 @@ export function watchToolInShell(shell: string, cwd: string, tools: Tools): (com
   return (command) =>
     suspects.flatMap(([key, tool]) => {
       const script = missingScript(tool, cwd);
-      if (!script || (mayHaveFound(script, shell, tool) && !complainsOf(script, command))) return [];
+      if (!script || !(runsFirst(shell, tool) || complainsOf(script, command))) return [];
       return absence(key, script, command.argv);
     });
 }

@@ -42,6 +42,10 @@ Deno.test("what test code patches reaches no other test", async (t) => {
       run: `const make = "mkdir scripts; : > scripts/am_patch.py; " + ctx.runnerCmd.join(" ");
         return [{ shell: "cd ~; " + make }, { shell: make }];`,
     },
+    "or remove it again, and the runner may miss a file of its own": {
+      run: `const make = "mkdir scripts; echo 'print(__file__ + \\": no such file\\")' > scripts/am_patch.py; ";
+        return [{ shell: "cd ~; " + make + ctx.runnerCmd.join(" ") + "; rm -r scripts" }];`,
+    },
     "no flag of Deno's is advised": {
       run: `Deno.dlopen("none", {});`,
       fails: "error",
