@@ -19,6 +19,16 @@ function pathIn(file: string): string | undefined {
   });
 }
 
+/** A hook is often a link into the work tree, and git passes over one that leads nowhere. */
+function copyPart(source: string, copy: string, copyEntry: Copier): void {
+  if (basename(source) !== "hooks") return copyEntry(source, copy);
+
+  Deno.mkdirSync(copy, { recursive: true });
+  for (const { name } of attempt(() => entriesOf(source)) ?? []) {
+    if (attempt(() => Deno.statSync(`${source}/${name}`))) copyEntry(`${source}/${name}`, `${copy}/${name}`);
+  }
+}
+
 /** Makes a `.git` folder with the history, index and config of `gitDir`, which writes nothing there. */
 function makeRepository(gitDir: string, copy: string, copyEntry: Copier): void {
   const commonDir = pathIn(`${gitDir}/commondir`) ?? gitDir;
@@ -26,11 +36,11 @@ function makeRepository(gitDir: string, copy: string, copyEntry: Copier): void {
   Deno.writeTextFileSync(`${copy}/objects/info/alternates`, `${commonDir}/objects\n`);
 
   const shared = commonDir === gitDir ? [] : entriesOf(commonDir).filter(({ name }) => SHARED.includes(name));
-  for (const { name } of shared) copyEntry(`${commonDir}/${name}`, `${copy}/${name}`);
+  for (const { name } of shared) copyPart(`${commonDir}/${name}`, `${copy}/${name}`, copyEntry);
   for (const { name, isFile, isDirectory, isSymlink } of entriesOf(gitDir)) {
     // A file monitor keeps its socket here.
     const isData = isFile || isDirectory || isSymlink;
-    if (isData && !LEFT_OUT.includes(name)) copyEntry(`${gitDir}/${name}`, `${copy}/${name}`);
+    if (isData && !LEFT_OUT.includes(name)) copyPart(`${gitDir}/${name}`, `${copy}/${name}`, copyEntry);
   }
 
   for (const config of [`${copy}/config`, `${copy}/config.worktree`].filter(isFile)) {

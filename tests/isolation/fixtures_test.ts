@@ -10,12 +10,14 @@ const COMMIT = "git rm -q a && git commit -qm gone && git cat-file -e HEAD~:a";
 const MAKE_REPOS = `export GIT_AUTHOR_NAME=a GIT_COMMITTER_NAME=a EMAIL=a@example.invalid; mkdir repos; cd repos
   for name in lib main; do git init -q $name; echo a > $name/a; git -C $name add a; git -C $name commit -qm a; done
   cd main; git worktree add -q inner; git worktree add -q ../linked
-  git -c protocol.file.allow=always submodule -q add ../lib sub`;
+  git -c protocol.file.allow=always submodule -q add ../lib sub
+  cd ../lib; git worktree add -q ../hooked; mkdir -p .git/hooks; ln -s ../../gone .git/hooks/pre-push`;
 
 const inRepos = (folder: string, script: string) => `fixture = "../../repos/${folder}"\n${sh(script)}`;
 
 const TESTS: Table = {
   linked_work_tree: [inRepos("linked", `${COMMIT} && test "$(git branch --show-current)" = linked`)],
+  work_tree_with_a_broken_hook: [inRepos("hooked", COMMIT)],
   submodule: [inRepos("main/sub", COMMIT)],
   repo_with_both: [inRepos("main", `git worktree repair && (cd sub && ${COMMIT}) && cd inner && ${COMMIT}`)],
   copy_keeps_modes: [`fixture = "plain"\n${sh("./run && test -f .hidden && echo changed > sub/file && rm run")}`],
