@@ -33,6 +33,7 @@ const CASES: Record<string, [session: string, kind?: string, ...says: (string | 
   backslash_that_is_text: ["$ echo a # b \\\na\n$ printf '%s\\n' \\\\\n\\"],
   comment_after_a_failure: ["$ false\n[1]\n$ # a note\n$\n$ echo $?\n1"],
   no_break_space_after_the_prompt: ["$ true\n$\u00a0echo a \\\n>\u00a0b\na b"],
+  indented_fence_as_output: ["$ echo '    ```sh'\n    ```sh"],
   bar_in_a_comment: ["$ echo a # b |\na"],
   bad_pattern: ["$ echo 'a(b'\na(b (re)", "assertion", "not a valid regular expression"],
   prohibited: ["$ forbidden >/dev/null 2>&1 || true", "prohibited"],

@@ -127,7 +127,7 @@ function checkClosed({ opensAt, fence, isConsole, isClosed, lines }: Block, labe
   // Any other block may well show an example of a `console` one, further in.
   const opensAnother = (line: string): boolean =>
     isConsole
-      ? line.trimStart().startsWith(fence) && /^\s*[`~]+\s*[^\s`~]/.test(line)
+      ? line.trimStart().startsWith(fence) && /^ {0,3}[`~]+\s*[\w{]/.test(line)
       : line.startsWith(fence) && opensConsole(line);
   if (isClosed && !lines.some(opensAnother)) return;
   throw new Refusal(`${label}:${opensAt + 1}: this block is never closed`, `end it with a line ${fence}`);

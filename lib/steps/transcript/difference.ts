@@ -5,8 +5,8 @@ import { type Exchange, fromByteText } from "../../model/transcript.ts";
 import { revise, rewrittenLines } from "./alignment.ts";
 import type { Notation, PrintedLine } from "./notation.ts";
 
-/** A prompt with a blank too many before it, or none after it. */
-const NEARLY_A_COMMAND = /^[ \t]+\$ \S|^[ \t]*\$[a-z.]/;
+/** A prompt with a space before it, or none after it. The examples in a help text are indented further. */
+const NEARLY_A_COMMAND = /^ \$ \S|^\$[a-z]/;
 
 /** An expected line that was surely meant as a command, since nothing like it was printed. `--update` would drop it. */
 export function mistypedCommand({ expected }: Exchange, lines: readonly PrintedLine[]): string | undefined {
