@@ -122,22 +122,22 @@ Deno.test("badguys: what the suite declares is heeded", async () => {
     {
       "samples/a.txt": "bad",
       "samples/tool.sh": "",
-      "shared/a.txt": "bad",
+      "common/a.txt": "bad",
       "corpus/a.txt": "bad",
       "src/a.txt": "bad",
       "badguys/tests/test_data.toml": `fixture = "../../samples"\n${reads}`,
       "badguys/tests/test_source.toml": `fixture = "../../src"\n${reads}`,
       "badguys/tests/test_cases.toml": `cases_from = "../../corpus/*"\n[[steps]]\nargv = ["test", "{{input}}"]\n`,
       "badguys/tests/test_known.toml": `xfail = "known"\n[[steps]]\nargv = ["true"]\n`,
-      "badguys/tests/deep/_setup.ts": `export const SETUP = { fixture: "../../../shared" };\n`,
+      "badguys/tests/deep/_setup.ts": `export const SETUP = { fixture: "../../../common" };\n`,
       "badguys/tests/deep/test_deep.toml": `[[steps]]\nargv = ["true"]\n`,
     },
-    "case $name in test_data) printf ok | tee samples/a.txt samples/tool.sh shared/a.txt corpus/a.txt ;; *) printf ok > src/a.txt ;; esac",
+    "case $name in test_data) printf ok | tee samples/a.txt samples/tool.sh common/a.txt corpus/a.txt ;; *) printf ok > src/a.txt ;; esac",
     "",
   );
   const result = await loop(project, ["--max-iterations", "1"]);
   assert.deepEqual(await commits(project), [["src/a.txt"]], result.output);
-  assertHas(result.bug("test_data").fix_result.error!, "protected files: corpus/a.txt, samples/a.txt, shared/a.txt");
+  assertHas(result.bug("test_data").fix_result.error!, "protected files: common/a.txt, corpus/a.txt, samples/a.txt");
   assert.doesNotMatch(result.bug("test_data").fix_result.error!, /tool\.sh/);
   assertHas(result.bug("test_known").fix_result.error!, "remove the mark");
   assert.deepEqual([calls(project), result.totals], [["test_data", "test_source"], [3, 1, 2, 0]]);
