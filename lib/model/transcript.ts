@@ -5,6 +5,9 @@ import { Buffer } from "node:buffer";
 /** The two ways to write a transcript. */
 export type TranscriptDialect = "markdown" | "cram";
 
+/** Right below a command, such a line is part of it. A session from a web page may have a no-break space there. */
+export const CONTINUATION = /^>(?:[ \t]|\xc2\xa0|$)/;
+
 /** One command of a transcript, and what it must print. */
 export interface Exchange {
   /** The line of its `$`, counted from 1. */

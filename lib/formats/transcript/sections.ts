@@ -2,7 +2,7 @@
 import { Refusal } from "../../base/errors.ts";
 import { clip } from "../../base/text.ts";
 import { MarkdownIt } from "../../deps/markdown.ts";
-import { fromByteText, toByteText } from "../../model/transcript.ts";
+import { CONTINUATION, fromByteText, toByteText } from "../../model/transcript.ts";
 import type { TranscriptFile, WrittenExchange } from "./file.ts";
 
 /** A fenced block. Lines are counted from 0 here. */
@@ -40,9 +40,8 @@ export interface Section {
   exchanges: WrittenExchange[];
 }
 
-/** A session that is copied from a web page may have a no-break space after these. */
+/** A session that is copied from a web page may have a no-break space after it. */
 const PROMPT = /^\$(?:[ \t]|\xc2\xa0|$)/;
-const CONTINUATION = /^>(?:[ \t]|\xc2\xa0|$)/;
 /** What follows a fence. Site generators add options, as in `console{1}`, `console:title` and `{.console}`. */
 const CONSOLE = /^\s*(?:\{(?:[^}]*\s)?\.)?console(?:[\s{}:[]|$)/i;
 /** A line that opens a block, perhaps in a list or a quote. */

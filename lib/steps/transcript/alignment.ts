@@ -1,10 +1,9 @@
 // Holds printed lines against expected ones, and works out the least change that would make them agree.
-import type { Rewrite } from "../../model/transcript.ts";
+import { CONTINUATION, type Rewrite } from "../../model/transcript.ts";
 import { ANY_LINES, type LinePattern, type Notation, type PrintedLine } from "./notation.ts";
 
 /** Past this many differences, looking for the lines in common would take too long. */
 const MOST_EDITS = 2000;
-const CONTINUATION = /^>(?:[ \t]|$)/;
 
 /** Whether the lines are all that the patterns ask for, and no more. `...` never stands for an exit code. */
 export function fits(patterns: readonly LinePattern[], lines: readonly PrintedLine[]): boolean {

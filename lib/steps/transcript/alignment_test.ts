@@ -69,6 +69,7 @@ Deno.test("a revision keeps the patterns that still match", async () => {
     [["a", "...", "old"], `a\n${"x\n".repeat(5000)}new\n`, 0, ["a", "...", "new"]],
     [["[1]", "b"], "[1]\n", 0, ["\\x5b1] (esc)"]],
     [["old", "> a", "> b"], "> a\n> b\n", 0, ["\\x3e a (esc)", "> b"]],
+    [["old", ">\xc2\xa0a"], ">\xc2\xa0a\n", 0, ["\\x3e\xc2\xa0a (esc)"]],
   ];
   for (const [expected, output, code, wanted] of cases) {
     assert.deepEqual(
