@@ -1,10 +1,11 @@
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { attempt, isFile } from "../base/files.ts";
 import { gitTopLevel } from "../config/repo_root.ts";
 import { askGit } from "../process/git.ts";
 
-function readLine(path: string): string | undefined {
-  return attempt(() => Deno.readTextFileSync(path).trim());
+/** The path that one of git's pointer files holds, such as `.git` or `commondir`. It need not exist. */
+export function pathNamedBy(file: string): string | undefined {
+  return attempt(() => resolve(dirname(file), Deno.readTextFileSync(file).trim().replace(/^gitdir:\s*/, "")));
 }
 
 /** Where git keeps a work tree's own state, and the state that it shares with other work trees. They need not exist. */
@@ -12,8 +13,8 @@ export function gitFolders(repoRoot: string): { gitDir: string; commonDir: strin
   const top = gitTopLevel(repoRoot);
   // A test may also turn the folder into a repo, and commit there.
   const dotGit = join(top ?? repoRoot, ".git");
-  const gitDir = isFile(dotGit) ? resolve(top!, readLine(dotGit)?.replace(/^gitdir:\s*/, "") ?? "") : dotGit;
-  return { gitDir, commonDir: resolve(gitDir, readLine(join(gitDir, "commondir")) ?? ".") };
+  const gitDir = isFile(dotGit) ? pathNamedBy(dotGit) ?? top! : dotGit;
+  return { gitDir, commonDir: pathNamedBy(join(gitDir, "commondir")) ?? gitDir };
 }
 
 /** Where git looks for the hooks of the repo around a folder. `core.hooksPath` may put that in the work tree. */

@@ -2,7 +2,7 @@
 import { dirname, join, resolve } from "node:path";
 import { attempt, entriesOf, entryAt, isFile, isWithin } from "../base/files.ts";
 import { askGit } from "../process/git.ts";
-import { gitFolders } from "./git_folders.ts";
+import { gitFolders, pathNamedBy } from "./git_folders.ts";
 
 function listedByGit(folder: string, ...args: string[]): string[] {
   return askGit(folder, ["ls-files", "-z", ...args]).stdout.split("\0").filter(Boolean);
@@ -46,7 +46,7 @@ export function submodulesOf(repo: string): string[] {
 export function linkedWorkTrees(repo: string): string[] {
   const records = join(gitFolders(repo).commonDir, "worktrees");
   return (attempt(() => entriesOf(records)) ?? []).flatMap(({ name }) => {
-    const pointer = (): string => Deno.readTextFileSync(join(records, name, "gitdir")).trimEnd();
-    return attempt(() => Deno.realPathSync(dirname(resolve(records, name, pointer())))) ?? [];
+    const dotGit = pathNamedBy(join(records, name, "gitdir"));
+    return (dotGit && attempt(() => Deno.realPathSync(dirname(dotGit)))) ?? [];
   });
 }

@@ -1,6 +1,7 @@
 // Git ties a work tree to its repository with files that hold a path. Copied as they are, they lead to the original.
 import { basename, dirname, relative, resolve } from "node:path";
 import { attempt, entriesOf, isFile, isWithin } from "../base/files.ts";
+import { pathNamedBy } from "./git_folders.ts";
 
 /** The `.git` of a linked work tree or a submodule, and the file in which a repository names a linked work tree. */
 const POINTER = /\/(?:\.git|worktrees\/[^/]+\/gitdir)$/;
@@ -13,10 +14,8 @@ type Copier = (source: string, copy: string) => void;
 
 /** The real path that a file names, if anything is there. */
 function pathIn(file: string): string | undefined {
-  return attempt(() => {
-    const text = Deno.readTextFileSync(file).replace(/^gitdir: /, "").trimEnd();
-    return Deno.realPathSync(resolve(dirname(file), text));
-  });
+  const path = pathNamedBy(file);
+  return path && attempt(() => Deno.realPathSync(path));
 }
 
 /** A hook is often a link into the work tree, and git passes over one that leads nowhere. */
