@@ -112,13 +112,13 @@ export async function newlyNamed(
   const isBuilt = buildOutputTest(repoRoot);
   const found: string[] = [];
 
-  for (const file of written) {
+  for (const file of written.filter((path) => words.has(basename(path)))) {
     // A bare name says too little in a folder of output, as `index.html` does, or without an extension, as `out` does.
     const isInOutput = ignored.some((path) =>
       path.endsWith("/") && isWithin(join(repoRoot, file), join(git.top, path.slice(0, -1)))
     );
     const name = basename(file).includes(".") && !isInOutput ? basename(file) : file.split("/").slice(-2).join("/");
-    if (!/[./]/.test(name) || !words.has(basename(file)) || !added.includes(name)) continue;
+    if (!/[./]/.test(name) || !added.includes(name)) continue;
 
     const earlier = await store.ask(["grep", "-lF", "-e", name, from]) ?? "";
     const isNew = earlier.split("\n").every((line) => !line || line.endsWith(".gitignore"));

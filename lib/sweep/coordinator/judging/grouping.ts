@@ -49,12 +49,11 @@ function linkedSets(findings: readonly Finding[]): Finding[][] {
 
 /** Whether a file that was set aside ends up lost, or only blocks the next run, depends on when the fault came. */
 function joinSetAside(sets: readonly Finding[][]): Finding[][] {
-  const losses = sets.filter((set) => set.some(({ kind, severity }) => kind === "data_loss" && severity === "high"));
+  const losses = sets.filter((set) => set.some(({ kind, severity }) => kind === "data_loss" && severity === "high"))
+    .map((members) => ({ members, known: new Set(members.flatMap(({ causes }) => causes)) }));
   const ownerOf = (set: Finding[]): Finding[] =>
-    losses.find((loss) => {
-      const known = new Set(loss.flatMap(({ causes }) => causes));
-      return set.every(({ causesOfLoss }) => causesOfLoss?.every((cause) => known.has(cause)));
-    }) ?? set;
+    losses.find(({ known }) => set.every(({ causesOfLoss }) => causesOfLoss?.every((cause) => known.has(cause))))
+      ?.members ?? set;
   return [...Map.groupBy(sets, ownerOf).values()].map((joined) => joined.flat());
 }
 
