@@ -28,7 +28,7 @@ export type SyncEvent =
 export interface Note {
   kind?: CallKind;
   hit?: Hit;
-  save?: [path: string, content: string];
+  save?: [path: string, content: string, size: number];
   sync?: SyncEvent;
   obstacle?: string;
 }

@@ -84,7 +84,7 @@ export interface SweptRun extends Ending {
   /** Empty unless it is a clean run. */
   trace: Trace;
   /** The whole contents that a clean run saved on its way to the result. */
-  saves: [path: string, content: string][];
+  saves: [path: string, content: string, size: number][];
   /** Absent if the command never came to the point. */
   hit?: Hit;
   /** Why the fault could not be brought about on this system. */

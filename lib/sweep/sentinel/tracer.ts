@@ -33,6 +33,6 @@ export class Tracer {
     this.#saves.set(subject, earlier + 1);
 
     const content = contentOfFile(path, this.folder);
-    if (content !== undefined) this.channel.note({ save: [subject, content] });
+    if (content !== undefined) this.channel.note({ save: [subject, content, existing.size] });
   }
 }

@@ -4,6 +4,7 @@ import type { Changes, RecoveryStep, SweptRun } from "../../swept_run.ts";
 import { Batches } from "./batches.ts";
 import { findGoals, type Goal, leastSizeOf } from "./goals.ts";
 import { PathFacts } from "./path_facts.ts";
+import { Saves } from "./saves.ts";
 import { UsualOutput } from "./usual_output.ts";
 
 /** A folder in which the names of changed files differ between clean runs, so that they cannot be paired by name. */
@@ -77,6 +78,7 @@ export class CleanResult {
   readonly varyingFolders: readonly VaryingFolder[];
   readonly stdout: { text: string; varies: boolean; leastSize: number };
   readonly paths: PathFacts;
+  readonly saves: Saves;
   readonly batches: Batches;
   readonly printsStackTrace: boolean;
   readonly usualOutput: UsualOutput;
@@ -97,6 +99,7 @@ export class CleanResult {
     const leastSize = leastSizeOf(runs.map(({ stdout }) => stdout.length));
     this.stdout = { text, varies: runs.some((run) => run.stdout !== text), leastSize };
     this.paths = new PathFacts(runs, (path) => goals.has(path));
+    this.saves = new Saves(runs);
     this.batches = new Batches(runs[0].trace, {
       isSource: (path) => this.isSource(path),
       isResult: (path) => this.isResult(path),

@@ -22,6 +22,8 @@ export interface Flaw {
   isBySize?: boolean;
 }
 
+const IN_GIT = /(?:^|\/)\.git\//;
+
 /** What is at a path, as in "4 bytes". */
 export function describeState({ type, size }: EntryState): string {
   return type === "file" ? (size === 0 ? "empty" : count(size, "byte")) : `a ${type}`;
@@ -74,7 +76,9 @@ function flawOf(path: string, change: PathChange, clean: CleanResult): Flaw | un
   }
   if (isOld) return { kind: "unfinished", path, words: `${path} unchanged` };
 
-  if (after && goal?.state && clean.paths.isSaved(path, after.content)) {
+  // A file that a clean run puts back as it was has only been borrowed, and a run that stops there has lost it. That
+  // is not so for git's own files, such as a HEAD that is detached during a rebase.
+  if (after && (goal?.state || IN_GIT.test(path)) && clean.saves.has(path, after)) {
     return { kind: "unfinished", path, words: `${path} as it was at an earlier save` };
   }
   return before ? lossOf(path, change) : litterOf(path, after!, goal);

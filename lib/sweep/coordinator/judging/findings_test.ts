@@ -80,6 +80,9 @@ const withLog = (path, argv = ["tool"]) => twice({ changes: [rewrite("new"), mad
 const withRewrite = (path) => twice({ changes: [rewrite("new"), [path, rewrite("new")[1]]] });
 const withFolder = (path, others = [rewrite("new")]) =>
   twice({ changes: [...others, [path, { after: { type: "folder", content: "folder", size: 0 } }]] });
+const withEmpty = (path, others) => twice({ changes: [...others, made(path, "")] });
+const savedAt = (path) => ["at 1", "at 2"].map((text) => ({ saves: [[path, `file:${text}`, text.length]] }));
+const stoppedAt = (path) => ({ ...FAILED, changes: [[path, rewrite("at 3")[1]]] });
 const withMode = (mode) => ({ changes: [["f", { before: file("old"), after: { ...file("new"), mode } }]] });
 const stored = (start, rest) => ({
   changes: [[`objects/${start}`, { after: { type: "folder", size: 0 } }], made(`objects/${start}/${rest}`, rest)],
@@ -112,7 +115,26 @@ const SEVERITIES = {
   "a result that is less so": [DISK, withMode(0o666), "high silent_failure"],
   "a result that only its owner may do more with": [DISK, {}, "low silent_failure", twice(withMode(0o444))],
   "missing state in HOME": [DISK, {}, "low silent_failure", withLog("~/.local/state/tool/recent")],
-  "a first save": [DISK, { ...FAILED, changes: [rewrite("1st")] }, "", twice({ saves: [["f", "file:1st"]] })],
+  "a first save": [DISK, { ...FAILED, changes: [rewrite("1st")] }, "", twice({ saves: [["f", "file:1st", 3]] })],
+  "one that holds the time": [DISK, { ...FAILED, changes: [rewrite("at 3")] }, "", savedAt("f")],
+  "but not one of another size": [DISK, { ...FAILED, changes: [rewrite("at")] }, "high data_loss", savedAt("f")],
+  "nor other content of a steady save's size": [
+    DISK,
+    { ...FAILED, changes: [rewrite("2nd")] },
+    "high data_loss",
+    twice({ saves: [["f", "file:1st", 3]] }),
+  ],
+  "a file that was to be put back": [DISK, stoppedAt("g"), "high data_loss", savedAt("g")],
+  "unless it is git's own": [DISK, stoppedAt(".git/HEAD"), "", savedAt(".git/HEAD")],
+  "a missing empty lock file": [DISK, {}, "low silent_failure", withEmpty("$TMPDIR/tool.lock", [rewrite("new")])],
+  "unless that is the whole result": [DISK, { changes: [] }, "high silent_failure", withEmpty("tool.lock", [])],
+  "a missing lock file with content": [DISK, {}, "high silent_failure", withLog("Cargo.lock")],
+  "any other empty file": [DISK, {}, "high silent_failure", withEmpty(".installed", [rewrite("new")])],
+  "Mercurial's notes for an undo": [DISK, {}, "low silent_failure", withRewrite(".hg/store/undo.backupfiles")],
+  "but not its store": [DISK, {}, "high silent_failure", withRewrite(".hg/store/data/undo.i")],
+  "git's example of a hook": [DISK, {}, "low silent_failure", withLog(".git/hooks/update.sample")],
+  "but not a hook": [DISK, {}, "high silent_failure", withLog(".git/hooks/update")],
+  "npm's index": [DISK, {}, "low silent_failure", withRewrite("node_modules/.package-lock.json")],
   "varying content of the usual size": [DISK, { changes: [rewrite("c".repeat(97))] }, "", VARYING],
   "varying content cut to half": [DISK, { changes: [rewrite("c".repeat(50))] }, "high silent_failure", VARYING],
   "varying content that should have grown": [DENIED, { changes: [] }, "high silent_failure", VARYING],

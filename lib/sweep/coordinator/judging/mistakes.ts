@@ -8,9 +8,11 @@ import type { Changes, RecoveryStep, SweptRun, TracedError } from "../../swept_r
 import type { CleanResult, Standard } from "./clean_result.ts";
 import { mistakesOfConduct } from "./conduct.ts";
 import { type Flaw, matters } from "./damage.ts";
+import type { Goal } from "./goals.ts";
 import { claimsSuccess, describeEnd, flawsAfter } from "./point_result.ts";
 import { judgeRecovery } from "./recovery.ts";
 import { lostSources } from "./sources.ts";
+import { isPlaceholder } from "./spare_names.ts";
 
 /** One thing that a run did wrong. */
 export interface Mistake {
@@ -32,9 +34,6 @@ export interface Mistake {
   /** For a `crash` that is only a stack trace of the injected error. */
   tracedError?: TracedError;
 }
-
-/** The places for settings and for temporary files. */
-const SPARE_FOLDER = /^~\/\.config(?:\/|$)|^\$TMPDIR\/|\.git\/(?:.*\/)?tmp$/;
 
 function about(flaws: readonly Flaw[], lead: string, tail = ""): Pick<Mistake, "words" | "paths"> {
   const more = flaws.length > 3 ? `, and ${flaws.length - 3} more` : "";
@@ -60,17 +59,20 @@ function wrongOutput(point: Point, { stdout }: SweptRun, { stdout: usual }: Clea
 
 /** Of a command whose result is in files, the output is only chatter. */
 function makesFiles(clean: CleanResult): boolean {
+  const isFile = ([path, { state }]: [string, Goal]): boolean =>
+    !state || (state.type !== "folder" && !isPlaceholder(path, state));
   const paths = [
-    ...[...clean.goals].filter(([, { state }]) => state?.type !== "folder").map(([path]) => path),
+    ...[...clean.goals].filter(isFile).map(([path]) => path),
     ...clean.varyingFolders.filter(({ fewest }) => fewest > 0).map(({ folder }) => `${folder}/`),
   ];
   return paths.some((path) => matters({ kind: "unfinished", path, words: "" }, clean));
 }
 
-/** Beside the files that are its result, a tool often makes an empty folder for later, such as one for its settings. */
-function isSpareFolder({ kind, path }: Flaw, changes: Changes, clean: CleanResult): boolean {
-  const isMissing = kind === "unfinished" && !changes.has(path) && clean.goals.get(path)?.state?.type === "folder";
-  return isMissing && SPARE_FOLDER.test(path) && makesFiles(clean);
+/** Whether all that is missing is something empty that a tool makes beside the files that are its result. */
+function isSpare({ kind, path }: Flaw, changes: Changes, clean: CleanResult): boolean {
+  const goal = clean.goals.get(path);
+  if (kind !== "unfinished" || changes.has(path) || !goal?.state || goal.isRewrite) return false;
+  return isPlaceholder(path, goal.state) && makesFiles(clean);
 }
 
 function* mistakesOfSuccess(point: Point, run: SweptRun, flaws: Flaw[], clean: CleanResult): Generator<Mistake> {
@@ -80,7 +82,7 @@ function* mistakesOfSuccess(point: Point, run: SweptRun, flaws: Flaw[], clean: C
     flaw.kind === "data_loss" && flaw.keptIn === undefined && matters(flaw, clean);
 
   const changes = new Map(run.changes);
-  const serious = wrong.filter((flaw) => matters(flaw, clean) && !isSpareFolder(flaw, changes, clean));
+  const serious = wrong.filter((flaw) => matters(flaw, clean) && !isSpare(flaw, changes, clean));
 
   // Under a basic fault a lost source is no finding by itself, but it does make a wrong result worse.
   const told = new Set(losses.map(({ path }) => path));

@@ -2,21 +2,7 @@ import { basename, extname, normalize } from "node:path";
 import { areaOf } from "../../areas.ts";
 import { isOnPath } from "../../points.ts";
 import type { SweptRun } from "../../swept_run.ts";
-
-/** Names, of a file or of a folder above it, under which tools keep what they can do without. */
-const CACHE = /(?:^|[/._-])_?(?:ca|py|ts)?caches?(?:$|[/._-])|\/telemetry(?:\/|$)|\.pyc$|^~\/\.npm(?:\/|$)/i;
-
-/** Those of them that no source file has: `.cache` and `__pycache__`, but not `src/cache.js`. */
-const HIDDEN_CACHE = /(?:^|\/)(?:\.|__)[^/]*cache|\.pyc$|^~\/|^\$TMPDIR\//i;
-
-/** git's reflogs and its notes on the last command, which it does without; and Mercurial's caches. */
-const REPO_NOTES = /\.git\/(?:logs(?:\/|$)|ORIG_HEAD$|FETCH_HEAD$|COMMIT_EDITMSG$)|\.hg\/w?cache\//;
-
-/** Names for records of what happened. */
-const LOG = /(?:^|\/)_?logs?(?:\/|$)|\.log$|[._]history$|^~\/\.local\/state(?:\/|$)/;
-
-/** An archive among logs holds their past, which nothing brings back. */
-const ARCHIVE = /\.(?:bz2|gz|lz4|tar|tgz|xz|zip|zst)$/;
+import { isCacheName, isLogName } from "./spare_names.ts";
 
 function folderAtTop(path: string): string {
   const depth = areaOf(path) === "." ? 1 : 2;
@@ -30,7 +16,6 @@ export class PathFacts {
   readonly #treatments = new Map<string, Set<string>>();
   readonly #read = new Set<string>();
   readonly #deleted = new Set<string>();
-  readonly #saves = new Set<string>();
   /** The names that every clean run has or uses. */
   readonly #steady: ReadonlySet<string>;
   /** The top folders below which clean runs use other names too. */
@@ -58,7 +43,6 @@ export class PathFacts {
       this.#treatments.set(name, (this.#treatments.get(name) ?? new Set<string>()).add(`${operation} ${caller}`));
     }
 
-    for (const [path, content] of runs.flatMap(({ saves }) => saves)) this.#saves.add(`${path}\0${content}`);
     const [{ untouched, changes }] = runs;
     this.#old = new Set([...untouched, ...changes.filter(([, { before }]) => before).map(([path]) => path)]);
     this.#arguments = new Set(runs[0].argv.slice(1).map((word) => normalize(word.replace(/^--[\w-]+=/, ""))));
@@ -96,19 +80,13 @@ export class PathFacts {
     return this.#deleted.has(path);
   }
 
-  /** Whether a clean run saves this very content on its way to the result. */
-  isSaved(path: string, content: string): boolean {
-    return this.#saves.has(`${path}\0${content}`);
-  }
-
   /** Whether a path is a cache, going by its name. What the command line names never is. */
   isCache(path: string): boolean {
-    const isNamedSo = CACHE.test(path) && (HIDDEN_CACHE.test(path) || !this.#old.has(path));
-    return (isNamedSo || REPO_NOTES.test(path)) && !this.#arguments.has(path);
+    return isCacheName(path, this.#old.has(path)) && !this.#arguments.has(path);
   }
 
   /** Likewise for a log. */
   isLog(path: string): boolean {
-    return LOG.test(path) && !ARCHIVE.test(path) && !this.#arguments.has(path);
+    return isLogName(path) && !this.#arguments.has(path);
   }
 }

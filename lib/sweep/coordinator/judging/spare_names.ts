@@ -1,0 +1,45 @@
+// What a tool can do without, going by its name.
+import type { EntryState } from "../../../isolation/folder_state.ts";
+
+/** Names, of a file or of a folder above it, under which tools keep what they can make again. */
+const CACHE = /(?:^|[/._-])_?(?:ca|py|ts)?caches?(?:$|[/._-])|\/telemetry(?:\/|$)|\.pyc$|^~\/\.npm(?:\/|$)/i;
+
+/** Those of them that no source file has: `.cache` and `__pycache__`, but not `src/cache.js`. */
+const HIDDEN_CACHE = /(?:^|\/)(?:\.|__)[^/]*cache|\.pyc$|^~\/|^\$TMPDIR\//i;
+
+/** The records of well-known tools that do without them. Many a swept command runs one of these. */
+const RECORDS: readonly RegExp[] = [
+  // git's reflogs, its notes on the last command, and its examples.
+  /\.git\/(?:logs(?:\/|$)|(?:ORIG_HEAD|FETCH_HEAD|AUTO_MERGE|COMMIT_EDITMSG)$|hooks\/[^/]*\.sample$)/,
+  // Mercurial's caches, and its notes on the last command, which the next one replaces.
+  /\.hg\/(?:w?cache\/|(?:store\/)?undo(?:\.[^/]*)?$|last-message\.txt$)/,
+  // npm's index of what is installed.
+  /node_modules\/\.package-lock\.json$/,
+];
+
+/** Names for records of what happened. */
+const LOG = /(?:^|\/)_?logs?(?:\/|$)|\.log$|[._]history$|^~\/\.local\/state(?:\/|$)/;
+
+/** An archive among logs holds their past, which nothing brings back. */
+const ARCHIVE = /\.(?:bz2|gz|lz4|tar|tgz|xz|zip|zst)$/;
+
+/** The places for settings and for temporary files. */
+const SPARE_FOLDER = /^~\/\.config(?:\/|$)|^\$TMPDIR\/|\.git\/(?:.*\/)?tmp$/;
+
+const LOCK = /\.lock$/;
+
+/** Whether a path is named as a cache is. One that was there before the run needs a hidden name for that. */
+export function isCacheName(path: string, isOld: boolean): boolean {
+  if (RECORDS.some((record) => record.test(path))) return true;
+  return CACHE.test(path) && (!isOld || HIDDEN_CACHE.test(path));
+}
+
+/** Whether a path is named as a log is. */
+export function isLogName(path: string): boolean {
+  return LOG.test(path) && !ARCHIVE.test(path);
+}
+
+/** Whether this holds nothing, and is only there for later: a folder for settings, say, or a file to take locks on. */
+export function isPlaceholder(path: string, { type, size }: EntryState): boolean {
+  return type === "folder" ? SPARE_FOLDER.test(path) : type === "file" && size === 0 && LOCK.test(path);
+}
