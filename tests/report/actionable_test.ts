@@ -57,6 +57,9 @@ Deno.test("suite.actionable judges what real programs print", async (t) => {
 });
 
 const SAMPLES: [language: string | undefined, text: string][] = [
+  ["Ruby", "t.rb:1:in `<main>': x (RuntimeError)\n"],
+  ["Ruby", "No such file\n/t.rb:1:in 'IO.read'\n/t.rb:1:in '<main>'\n"],
+  [undefined, "t.rb:1: warning: in `f' nothing is returned (Style)\n"],
   ["Go", "panic: runtime error: index out of range [3] with length 0\n\ngoroutine 1 [running]:\nmain.main()\n"],
   ["Go", "fatal error: all goroutines are asleep - deadlock!\n\ngoroutine 1 [chan receive]:\r\n"],
   ["Rust", "\nthread 'main' (12701) panicked at m.rs:1:40:\ncalled `Option::unwrap()` on a `None` value\n"],

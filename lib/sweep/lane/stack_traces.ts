@@ -9,6 +9,8 @@ const UNCAUGHT: readonly RegExp[] = [
   /^Exception (?:in thread|ignored) |^Process \S+:$|exception was never retrieved$/m,
   /^(?:Node\.js|Bun) v\d|^\(Use `node --trace-uncaught |^ *\^+\n\n\S*Error|Unhandled(?:Promise| 'error')/m,
   /^error: Uncaught /m,
+  // Ruby ends the first line with the error's class.
+  /^\S+:\d+:in .*\([A-Z][\w:]*\)$/m,
   // Go's and Rust's traces are panics.
   /^goroutine \d+ |^thread '|^stack backtrace:/m,
 ];
@@ -17,7 +19,8 @@ const UNCAUGHT: readonly RegExp[] = [
 const ERROR_LINES: readonly RegExp[] = [
   /^(?:Exception in thread ".*" |Caused by: |[ |[]*)[\w.$]*(?:Error|Exception)(?: \[\w+\])?(?::.*)?$/gm,
   /^(?:error: Uncaught |panic: ).*/gm,
-  // Rust gives the place first.
+  // Rust and Ruby give the place first.
+  /^\S+:\d+:in [`'][^'\n]+': .*/gm,
   /^thread '.*\n.*/gm,
 ];
 

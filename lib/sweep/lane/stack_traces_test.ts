@@ -23,6 +23,7 @@ const CASES = {
   "Deno, in colour": [`\x1b[31merror\x1b[0m: Uncaught ${NODE}`, "uncaught"],
   "the JVM, from a handler": [JVM, "caught"],
   "the JVM, from the top": [`Exception in thread "main" ${JVM}`, "uncaught"],
+  "Ruby": ["t.rb:1:in `write': No space left on device - f (Errno::ENOSPC)\n\tfrom t.rb:1:in `<main>'\n", "uncaught"],
   "Go": ["panic: no space left on device\n\ngoroutine 1 [running]:\n", "uncaught"],
   "Rust": [`thread 'main' panicked at m.rs:1:2:\nOs { message: "No space left on device" }\n`, "uncaught"],
 };
