@@ -29,6 +29,8 @@ export interface CallKind {
   subject: string;
   /** The program that made the call, unless that is the swept command itself. */
   caller?: string;
+  /** The name of that program, also if it is the command itself, or one that the command has become. */
+  program?: string;
   /** A write of more than one byte, from memory or from another file. */
   canBeCut?: boolean;
 }

@@ -85,6 +85,8 @@ export interface SweptRun extends Ending {
   trace: Trace;
   /** The whole contents that a clean run saved on its way to the result. */
   saves: [path: string, content: string, size: number][];
+  /** Of the files that a clean run changes, those that git alone does, and whose old content it has in a commit. */
+  committed: string[];
   /** Absent if the command never came to the point. */
   hit?: Hit;
   /** Why the fault could not be brought about on this system. */

@@ -99,3 +99,33 @@ Deno.test("disk reaches each way of writing", { ignore: ON_LINUX.ignore || !has(
   const ids = swept.findings.flatMap(({ id, alike }) => [id, ...alike]);
   assert.deepEqual(ids.sort(), expected.map((point) => `silent_failure:disk:${point}`).sort());
 });
+
+Deno.test(
+  "what git deletes is lost only if it was not committed, or another program had a hand in it",
+  ON_LINUX,
+  async () => {
+    const history = "git init -q -b main; echo 1 | tee a b c; git add .; git commit -qm 1; git checkout -qb other; " +
+      "git rm -q b; echo 22 | tee a c; git commit -qam 2; git checkout -q main";
+    const test = (before: string, command: string) =>
+      `steps = [
+    { shell = "${history}; ${before}" },
+    { shell = "${command}", faults = ["denied"], accept = ["litter"] },
+  ]`;
+    using project = new TempProject(suite(`suite.workdir = "scratch"`, {
+      "test_committed.toml": test(":", "exec git checkout -q other"),
+      "test_modified.toml": test("echo 3 > b", "cat b > /dev/null && exec git checkout -qf other"),
+      "test_by_others.toml": test(":", "cat b > /dev/null && rm b && exec git checkout -q other"),
+    }));
+    const report = await project.report(["-j", "1"]);
+    const found = (name: string) => report.test(name).problems.map(({ message }) => message).join("\n");
+
+    assertHas(found("test_committed"), "exited 0 but left a unchanged");
+    assert.doesNotMatch(found("test_committed"), /b deleted|high/);
+    for (const name of ["test_modified", "test_by_others"]) {
+      assertHas(
+        found(name),
+        "b deleted (was 2 bytes) without a whole",
+      );
+    }
+  },
+);

@@ -13,6 +13,7 @@ import { FAULT_TABLE } from "../faults/table.ts";
 import type { Point } from "../points.ts";
 import { SWEEP_CALLS } from "../sentinel/held_calls.ts";
 import { AFTER_FAULT, type SweptRun, type SweptRunInput } from "../swept_run.ts";
+import { watchCommitted } from "./committed.ts";
 import { recover, recoveryPlan } from "./recovery.ts";
 import { type Ended, runToItsEnd } from "./run_to_end.ts";
 import { tracedError } from "./stack_traces.ts";
@@ -34,6 +35,7 @@ async function runSweptStep(channel: FaultChannel, running: RunningJob, step: Pa
 
   if (input.home !== undefined) copyFixture(input.home, `${folder}/${AREAS["~"]}`);
   const before = readStateBefore(folder);
+  const findCommitted = point ? undefined : watchCommitted(folder, before);
   const otherGroups = lane.family.members().map(({ group }) => group);
   const limits = { limitSeconds, otherGroups };
 
@@ -65,6 +67,7 @@ async function runSweptStep(channel: FaultChannel, running: RunningJob, step: Pa
     untouched: point ? [] : [...new Set(before.keys()).difference(new Map(changes))],
     trace,
     saves: notes.flatMap(({ save }) => save ? [save] : []),
+    committed: findCommitted?.(trace) ?? [],
     hit,
     obstacle: notes.find(({ obstacle }) => obstacle)?.obstacle,
     overflowed,

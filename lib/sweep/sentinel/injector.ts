@@ -21,6 +21,10 @@ import { Tracer } from "./tracer.ts";
 import { warmUp } from "./warm_up.ts";
 import { bytesToWrite } from "./writes.ts";
 
+function programOf(pid: number | undefined): string | undefined {
+  return readProcFile(`/proc/${pid}/comm`)?.trim();
+}
+
 /** Something in a call at which a fault could strike. */
 interface Occasion {
   operation: Operation;
@@ -135,13 +139,15 @@ class RunInjector {
     const process = pid === this.#topPid ? pid : processOf(pid);
     if (process === this.#topPid) return undefined;
 
-    const [own, top] = [process, this.#topPid].map((one) => readProcFile(`/proc/${one}/comm`)?.trim());
+    const [own, top] = [process, this.#topPid].map(programOf);
     return own === top ? undefined : own;
   }
 
   #trace(tracer: Tracer, call: HeldCall, { operation, subject, file }: Occasion): void {
     const canBeCut = operation === "write" && (attempt(() => bytesToWrite(call)) ?? 0) > 1;
-    tracer.noteCall({ operation, subject, caller: this.#callerOf(call), canBeCut: canBeCut || undefined });
+    const caller = this.#callerOf(call);
+    const program = caller ?? programOf(processOf(call.pid));
+    tracer.noteCall({ operation, subject, caller, program, canBeCut: canBeCut || undefined });
     if (file) tracer.noteSave(call, file);
   }
 

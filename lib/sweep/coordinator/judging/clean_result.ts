@@ -111,6 +111,7 @@ export class CleanResult {
 
   /** Whether a clean run deletes a file: for good, or after reading it and before another is moved into its place. */
   isSource(path: string): boolean {
+    if (this.paths.isCommitted(path)) return false;
     const goal = this.goals.get(path);
     if (!goal?.state) return goal !== undefined;
     return goal.isDisplaced && !goal.isBackedUp && this.paths.isInput(path) && this.paths.isDeleted(path);

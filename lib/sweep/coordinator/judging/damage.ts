@@ -65,7 +65,7 @@ function wrongMode(path: string, mode: number, right: number): Flaw {
 function flawOf(path: string, change: PathChange, clean: CleanResult): Flaw | undefined {
   const { before, after, isGone } = change;
   const goal = clean.goals.get(path);
-  if (isGone && !after && goal?.isMoved) {
+  if (isGone && !after && goal?.isMoved && !clean.paths.isCommitted(path)) {
     return { kind: "data_loss", path, words: `${path} deleted, not moved (was ${describeState(before!)})` };
   }
 
@@ -81,7 +81,8 @@ function flawOf(path: string, change: PathChange, clean: CleanResult): Flaw | un
   if (after && (goal?.state || IN_GIT.test(path)) && clean.saves.has(path, after)) {
     return { kind: "unfinished", path, words: `${path} as it was at an earlier save` };
   }
-  return before ? lossOf(path, change) : litterOf(path, after!, goal);
+  if (!before) return litterOf(path, after!, goal);
+  return lossOf(path, clean.paths.isCommitted(path) ? { ...change, keptIn: change.keptIn ?? "a commit" } : change);
 }
 
 function varyingFolderFlaws(

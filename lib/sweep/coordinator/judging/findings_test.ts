@@ -22,6 +22,7 @@ const CLEAN = {
   argv: ["tool"],
   trace: { kinds: [], order: [] },
   saves: [],
+  committed: [],
   recovery: [],
 };
 const FAILED = { exit: exited(1), stdout: "", stderr: "failed\n", changes: [] };

@@ -20,6 +20,7 @@ export class PathFacts {
   readonly #steady: ReadonlySet<string>;
   /** The top folders below which clean runs use other names too. */
   readonly #unsteadyFolders: ReadonlySet<string>;
+  readonly #committed: ReadonlySet<string>;
   readonly #arguments: ReadonlySet<string>;
   /** What was there before the run. */
   readonly #old: ReadonlySet<string>;
@@ -43,7 +44,8 @@ export class PathFacts {
       this.#treatments.set(name, (this.#treatments.get(name) ?? new Set<string>()).add(`${operation} ${caller}`));
     }
 
-    const [{ untouched, changes }] = runs;
+    const [{ untouched, changes, committed }] = runs;
+    this.#committed = new Set(committed);
     this.#old = new Set([...untouched, ...changes.filter(([, { before }]) => before).map(([path]) => path)]);
     this.#arguments = new Set(runs[0].argv.slice(1).map((word) => normalize(word.replace(/^--[\w-]+=/, ""))));
   }
@@ -78,6 +80,11 @@ export class PathFacts {
   /** Whether a clean run deletes a file of this name at some time. */
   isDeleted(path: string): boolean {
     return this.#deleted.has(path);
+  }
+
+  /** Whether git alone changes a file, and has its old content in a commit. */
+  isCommitted(path: string): boolean {
+    return this.#committed.has(path);
   }
 
   /** Whether a path is a cache, going by its name. What the command line names never is. */
