@@ -124,7 +124,9 @@ Deno.test("submodules, other work trees and a repo in HOME keep what is theirs",
   const victims = ["sub/src/t", "sub/hooks/pre-commit", "trees/one/.gitignore"];
   assertExit(await remove(victims, ".", { CARGO_TARGET_DIR: project.path("sub/src") }), 1, "breach");
   const DENO_DIR = Deno.env.get("DENO_DIR") ?? `${Deno.env.get("HOME")}/.cache/deno`;
-  assertExit(await remove(["source"], "project", { HOME: project.root, DENO_DIR }), 1, "breach");
+  // HOME need not be spelled as the repo's path is.
+  Deno.symlinkSync(".", project.path("alias"));
+  assertExit(await remove(["source"], "project", { HOME: `${project.path("alias")}/`, DENO_DIR }), 1, "breach");
   for (const path of [...victims, "project/source"]) assert.ok(project.has(path), path);
 
   assertExit(await project.run(["exec", "--", "touch", "sub/hooks/pre-push"]), 1, "breach");

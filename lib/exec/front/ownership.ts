@@ -23,12 +23,18 @@ interface Site {
   repo?: string;
 }
 
+/** A path without symlinks, if it exists. */
+function realOrGiven(path: string): string {
+  return attempt(() => Deno.realPathSync(path)) ?? path;
+}
+
 /** What git ignores below the current folder. Whatever comes later is the command's own creation. */
 function ignoredPaths({ cwd, repo }: Site, submodules: readonly string[], home: string): string[] {
   if (repo === undefined) return [];
 
   // A repo of dotfiles ignores all else in the home, whole projects included. In a container the home may be a project.
-  const isOfDotfiles = repo === home && ignoredAmong(repo, [join(cwd, "any")]).length > 0;
+  const isInTrackedHome = isWithin(cwd, home) && isWithin(home, repo);
+  const isOfDotfiles = isInTrackedHome && ignoredAmong(repo, [join(cwd, "any/file")]).length > 0;
   return isOfDotfiles ? [] : [cwd, ...submodules.filter((path) => isWithin(path, cwd))].flatMap(ignoredBelow);
 }
 
@@ -80,7 +86,7 @@ function temporaryFolders(cwd: string): string[] {
 /** All that the command owns from the start, and where it may create more. */
 export function ownershipAt(site: Site, settings: FenceSettings): Ownership {
   const { cwd, root, repo } = site;
-  const home = hostEnv().HOME || "/";
+  const home = realOrGiven(resolve(cwd, hostEnv().HOME || "/"));
   const createsIn = temporaryFolders(cwd);
   const ownership = { ...settings, root, home, paths: [], createsBelow: [cwd], createsIn };
   if (settings.mode === "off") return ownership;
@@ -90,7 +96,7 @@ export function ownershipAt(site: Site, settings: FenceSettings): Ownership {
 
   // A variable may name a folder that is far more than a cache.
   const shared = sharedCaches(home, hostEnv())
-    .map((path) => attempt(() => Deno.realPathSync(path)) ?? path)
+    .map(realOrGiven)
     .filter((path) => ![cwd, home, ...createsIn].some((folder) => isWithin(folder, path)));
   const paths = [...ignored, ...apartFromGit([...projectCaches(site), ...shared], repo)];
 
