@@ -104,7 +104,7 @@ Deno.test("neither a project nor a tracked file is taken for a cache", { ignore 
 
 Deno.test("submodules, other work trees and a repo in HOME keep what is theirs", { ignore }, async () => {
   using project = new TempProject({
-    ".gitignore": "trees/\nbuild/\ntmp/\nproject/\n",
+    ".gitignore": ".history/\ntrees/\nbuild/\ntmp/\nproject/\n",
     "sub/src/t": "",
     "sub/.gitignore": "hooks/\n",
     "sub/hooks/pre-commit": "",
@@ -116,12 +116,13 @@ Deno.test("submodules, other work trees and a repo in HOME keep what is theirs",
   });
   const setUp = `git() { command git -c user.name=a -c user.email=a@a -c protocol.file.allow=always "$@"; }
     cd sub; git init -q; git add .; git commit -qm a; git config core.hooksPath hooks; cd ..
-    git init -q; git submodule add -q ./sub sub; git add .gitignore; git commit -qm a; git worktree add -q trees/one`;
+    git init -q --separate-git-dir .history; git submodule add -q ./sub sub; git add .gitignore; git commit -qm a
+    git worktree add -q trees/one; git -C sub worktree add -q ../trees/two`;
   assertExit(await start(["sh", "-ec", setUp], project.root).finished, 0);
   const remove = (paths: string[], cwd: string, env = {}) =>
     project.run(["exec", "--", "rm", "-f", ...paths], { cwd, env });
 
-  const victims = ["sub/src/t", "sub/hooks/pre-commit", "trees/one/.gitignore"];
+  const victims = ["sub/src/t", "sub/hooks/pre-commit", "trees/one/.gitignore", "trees/two/src/t", ".history/index"];
   assertExit(await remove(victims, ".", { CARGO_TARGET_DIR: project.path("sub/src") }), 1, "breach");
   const DENO_DIR = Deno.env.get("DENO_DIR") ?? `${Deno.env.get("HOME")}/.cache/deno`;
   // HOME need not be spelled as the repo's path is.

@@ -4,7 +4,7 @@ import { attempt, entriesOf, isFile, isWithin } from "../../base/files.ts";
 import { segmentMatcher } from "../../base/glob.ts";
 import { hostEnv } from "../../base/host_env.ts";
 import { type FenceSettings, type Ownership, SHARED_TEMP_FOLDERS } from "../../fence/settings.ts";
-import { hooksFolder } from "../../isolation/git_folders.ts";
+import { gitFolders, hooksFolder } from "../../isolation/git_folders.ts";
 import {
   ignoredAmong,
   ignoredBelow,
@@ -101,10 +101,13 @@ export function ownershipAt(site: Site, settings: FenceSettings): Ownership {
   const paths = [...ignored, ...apartFromGit([...projectCaches(site), ...shared], repo)];
 
   // Husky keeps the hooks in a folder that git ignores. A hook planted there would run at the user's next commit.
-  const hooks = repo === undefined ? [] : [repo, ...submodules].map(hooksFolder);
+  const repos = repo === undefined ? [] : [repo, ...submodules];
+  const hooks = repos.map(hooksFolder);
   // Other work trees, with their uncommitted work, often lie in such a folder too.
-  const workTrees = repo === undefined ? [] : linkedWorkTrees(repo).filter((path) => !isWithin(cwd, path));
-  const spared = [...hooks, ...workTrees];
+  const workTrees = repos.flatMap(linkedWorkTrees).filter((path) => !isWithin(cwd, path));
+  // So does the history, where `.git` only points to it.
+  const histories = repos.map((path) => realOrGiven(gitFolders(path).commonDir));
+  const spared = [...hooks, ...workTrees, ...histories];
 
   return {
     ...ownership,
