@@ -9,6 +9,7 @@ const ignore = !HAS_KERNEL_GUARD;
 async function repoWithHome() {
   const project = new ExecProject({
     ".gitignore": "build/\n*.log\n",
+    "Cargo.toml": "",
     "app/tracked": "old\n",
     "app/build/kept": "old\n",
   });
@@ -24,9 +25,15 @@ async function repoWithHome() {
     "app/notes/b.log": "",
     "top.log": "",
   });
-  project.outside.write({ "home/.profile": "old\n", "tmp/theirs": "old\n" });
+  project.outside.write({ "home/.profile": "old\n", "tmp/theirs": "old\n", "outOfDate": "old\n" });
 
-  const places = { HOME: project.outside.path("home"), TMPDIR: project.outside.path("tmp") };
+  const places = {
+    HOME: project.outside.path("home"),
+    TMPDIR: project.outside.path("tmp"),
+    CARGO_HOME: "",
+    CARGO_TARGET_DIR: project.outside.path("built/"),
+    CARGO_BUILD_BUILD_DIR: project.outside.path("out"),
+  };
   const deno = JSON.parse(new TextDecoder().decode(
     new Deno.Command(Deno.execPath(), { args: ["info", "--json"] }).outputSync().stdout,
   ));
@@ -48,12 +55,19 @@ Deno.test("the command owns what it makes, what git ignores and the caches, and 
     `f=$(mktemp -p /tmp) && rm "$f"`,
     "mkdir -p ~/.cache/go-build/00",
     "git status >/dev/null",
+    // As pytest and cargo make their caches.
+    "mv $(mktemp -d ../pytest-cache-files-XXXXXXXX) ../.pytest_cache",
+    "mv $(mktemp -d ../targetXXXXXX) ../target && echo x >../target/f",
+    `mv "$(mktemp -d "$OUTSIDE/builtXXXXXX")" "$CARGO_TARGET_DIR"`,
+    `mkdir ~/.cargo && mv "$(mktemp -d ~/.cargo/gitXXXXXX)" ~/.cargo/git`,
   ];
   const foreign = ["tracked", "build/kept", "notes/draft", "../top.log", "../new", "../.git/config", "$HOME/.profile"]
     .concat(
       "$HOME/.cache/other",
       "$TMPDIR/theirs",
       "$OUTSIDE/new",
+      // It is named like a draft of the cache `out`.
+      "$OUTSIDE/outOfDate",
       "tools.log/hooks/pre-push",
       "tools.log/hooks/update",
     );

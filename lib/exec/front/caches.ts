@@ -1,5 +1,5 @@
 // The usual build caches, which every wrapped command owns. docs/exec.md lists the same tools.
-import { isAbsolute, join } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 
 /** What a cache's place depends on. */
 interface Places {
@@ -8,12 +8,16 @@ interface Places {
   variable(name: string, otherwise: string): string;
 }
 
+function cargoHome({ home, variable }: Places): string {
+  return variable("CARGO_HOME", join(home, ".cargo"));
+}
+
 function homeCaches({ home, variable }: Places): string[] {
   const cache = variable("XDG_CACHE_HOME", join(home, ".cache"));
   const config = variable("XDG_CONFIG_HOME", join(home, ".config"));
   const data = variable("XDG_DATA_HOME", join(home, ".local/share"));
   const goPath = variable("GOPATH", join(home, "go")).split(":")[0];
-  const cargo = variable("CARGO_HOME", join(home, ".cargo"));
+  const cargo = cargoHome({ home, variable });
   const gradle = variable("GRADLE_USER_HOME", join(home, ".gradle"));
   const below = (folder: string, names: string): string[] => names.split(" ").map((name) => join(folder, name));
 
@@ -46,8 +50,10 @@ function homeCaches({ home, variable }: Places): string[] {
   ];
 }
 
+const CARGO_TARGETS = ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"];
+
 /** The variables that name a cache which has no default place outside the project. */
-const OPTIONAL_CACHES = ["CARGO_TARGET_DIR", "PYTHONPYCACHEPREFIX", "NODE_COMPILE_CACHE"];
+const OPTIONAL_CACHES = [...CARGO_TARGETS, "PYTHONPYCACHEPREFIX", "NODE_COMPILE_CACHE"];
 
 /** Kept from run to run in a temporary folder. These are globs. */
 export const TEMPORARY_CACHES: readonly string[] = [
@@ -70,9 +76,24 @@ export const PROJECT_CACHES: readonly string[] = [
   ".badguys",
 ];
 
+type Environment = Readonly<Record<string, string>>;
+
+function placesOf(home: string, env: Environment): Places {
+  return { home, variable: (name, otherwise) => isAbsolute(env[name] ?? "") ? resolve(env[name]) : otherwise };
+}
+
+function namedBy(names: readonly string[], { variable }: Places): string[] {
+  return names.map((name) => variable(name, "")).filter(Boolean);
+}
+
 /** The caches outside the project and the temporary folders, as absolute paths. */
-export function sharedCaches(home: string, env: Readonly<Record<string, string>>): string[] {
-  const variable = (name: string, otherwise: string): string => isAbsolute(env[name] ?? "") ? env[name] : otherwise;
-  const optional = OPTIONAL_CACHES.map((name) => variable(name, "")).filter(Boolean);
-  return [...homeCaches({ home, variable }), ...optional];
+export function sharedCaches(home: string, env: Environment): string[] {
+  const places = placesOf(home, env);
+  return [...homeCaches(places), ...namedBy(OPTIONAL_CACHES, places)];
+}
+
+/** Those of the shared caches that are cargo's folders. */
+export function sharedCargoFolders(home: string, env: Environment): string[] {
+  const places = placesOf(home, env);
+  return [...["registry", "git"].map((name) => join(cargoHome(places), name)), ...namedBy(CARGO_TARGETS, places)];
 }

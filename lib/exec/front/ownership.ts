@@ -1,6 +1,6 @@
 // What a wrapped command owns.
 import { dirname, join, relative, resolve } from "node:path";
-import { attempt, entriesOf, isFile, isWithin } from "../../base/files.ts";
+import { attempt, entriesOf, entryAt, isFile, isWithin } from "../../base/files.ts";
 import { segmentMatcher } from "../../base/glob.ts";
 import { hostEnv } from "../../base/host_env.ts";
 import { type FenceSettings, type Ownership, SHARED_TEMP_FOLDERS } from "../../fence/settings.ts";
@@ -12,7 +12,8 @@ import {
   submodulesOf,
   trackedBelow,
 } from "../../isolation/git_listing.ts";
-import { PROJECT_CACHES, sharedCaches, TEMPORARY_CACHES } from "./caches.ts";
+import { PROJECT_CACHES, sharedCaches, sharedCargoFolders, TEMPORARY_CACHES } from "./caches.ts";
+import { draftsOf } from "./drafts.ts";
 
 /** Where the command runs. */
 interface Site {
@@ -46,13 +47,15 @@ function allBut(folder: string, path: string): string[] {
 }
 
 /** A runner keeps its cache at the project's top, also when it is started further down. */
-function projectCaches({ cwd, repo }: Site): string[] {
+function projectFolders({ cwd, repo }: Site): string[] {
   const folders = [cwd];
   while (repo !== undefined && folders[0] !== repo && isWithin(folders[0], repo)) folders.unshift(dirname(folders[0]));
+  return folders;
+}
 
-  // `target` is a common name. Cargo marks its own.
-  const ofCargo = folders.map((folder) => join(folder, "target")).filter((path) => isFile(`${path}/.rustc_info.json`));
-  return [...folders.flatMap((folder) => PROJECT_CACHES.map((name) => join(folder, name))), ...ofCargo];
+/** `target` is a common name. Cargo marks its own, and makes it beside a manifest. */
+function isCargoTarget(path: string): boolean {
+  return attempt(() => entryAt(path)) ? isFile(`${path}/.rustc_info.json`) : isFile(join(dirname(path), "Cargo.toml"));
 }
 
 /** Those of some caches that hold nothing of git's: no tracked file, and none of its own. */
@@ -76,6 +79,23 @@ function temporaryCaches(folder: string, { cwd, repo }: Site): string[] {
   return TEMPORARY_CACHES.filter((glob) => !holdsProject(glob)).map((glob) => join(folder, glob));
 }
 
+/** The caches that the command owns, and the globs for what tools make on the way to them. */
+function cachesAt(site: Site, home: string, temporary: readonly string[]): { caches: string[]; drafts: string[] } {
+  const folders = projectFolders(site);
+  const targets = folders.map((folder) => join(folder, "target")).filter(isCargoTarget);
+  const inProject = folders.flatMap((folder) => PROJECT_CACHES.map((name) => join(folder, name)));
+
+  // A variable may name a folder that is far more than a cache.
+  const shared = sharedCaches(home, hostEnv())
+    .map(realOrGiven)
+    .filter((path) => ![site.cwd, home, ...temporary].some((folder) => isWithin(folder, path)));
+  const caches = apartFromGit([...inProject, ...targets, ...shared], site.repo);
+
+  // Below the current folder, a draft is the command's own creation.
+  const elsewhere = caches.filter((cache) => !isWithin(cache, site.cwd));
+  return { caches, drafts: draftsOf(elsewhere, [...targets, ...sharedCargoFolders(home, hostEnv())]) };
+}
+
 /** The folders in which the command may create things directly. */
 function temporaryFolders(cwd: string): string[] {
   const chosen = hostEnv().TMPDIR;
@@ -92,13 +112,8 @@ export function ownershipAt(site: Site, settings: FenceSettings): Ownership {
   if (settings.mode === "off") return ownership;
 
   const submodules = repo === undefined ? [] : submodulesOf(repo);
-  const ignored = ignoredPaths(site, submodules, home);
-
-  // A variable may name a folder that is far more than a cache.
-  const shared = sharedCaches(home, hostEnv())
-    .map(realOrGiven)
-    .filter((path) => ![cwd, home, ...createsIn].some((folder) => isWithin(folder, path)));
-  const paths = [...ignored, ...apartFromGit([...projectCaches(site), ...shared], repo)];
+  const { caches, drafts } = cachesAt(site, home, createsIn);
+  const paths = [...ignoredPaths(site, submodules, home), ...caches];
 
   // Husky keeps the hooks in a folder that git ignores. A hook planted there would run at the user's next commit.
   const repos = repo === undefined ? [] : [repo, ...submodules];
@@ -111,7 +126,7 @@ export function ownershipAt(site: Site, settings: FenceSettings): Ownership {
 
   return {
     ...ownership,
-    write: [...settings.write, ...createsIn.flatMap((folder) => temporaryCaches(folder, site))],
+    write: [...settings.write, ...drafts, ...createsIn.flatMap((folder) => temporaryCaches(folder, site))],
     hooks,
     paths: spared.reduce((rest, folder) => rest.flatMap((path) => allBut(folder, path)), paths),
   };
