@@ -30,6 +30,7 @@ async function repoWithHome() {
   const places = {
     HOME: project.outside.path("home"),
     TMPDIR: project.outside.path("tmp"),
+    NPM_CONFIG_CACHE: project.outside.path("npm"),
     CARGO_HOME: "",
     CARGO_TARGET_DIR: project.outside.path("built/"),
     CARGO_BUILD_BUILD_DIR: project.outside.path("out"),
@@ -53,7 +54,7 @@ Deno.test("the command owns what it makes, what git ignores and the caches, and 
     "echo x >build/out && rm a.log notes/b.log",
     `f=$(mktemp -d) && echo x >"$f/f"`,
     `f=$(mktemp -p /tmp) && rm "$f"`,
-    "mkdir -p ~/.cache/go-build/00",
+    `mkdir -p ~/.cache/go-build/00 "$NPM_CONFIG_CACHE/_logs"`,
     "git status >/dev/null",
     // As pytest and cargo make their caches.
     "mv $(mktemp -d ../pytest-cache-files-XXXXXXXX) ../.pytest_cache",

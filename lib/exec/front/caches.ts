@@ -52,8 +52,20 @@ function homeCaches({ home, variable }: Places): string[] {
 
 const CARGO_TARGETS = ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"];
 
-/** The variables that name a cache which has no default place outside the project. */
-const OPTIONAL_CACHES = [...CARGO_TARGETS, "PYTHONPYCACHEPREFIX", "NODE_COMPILE_CACHE"];
+/** The variables that name one more cache. */
+const OPTIONAL_CACHES = [
+  ...CARGO_TARGETS,
+  "NPM_CONFIG_CACHE",
+  "YARN_CACHE_FOLDER",
+  "BUN_INSTALL_CACHE_DIR",
+  "NODE_COMPILE_CACHE",
+  "PYTHONPYCACHEPREFIX",
+  "HYPOTHESIS_STORAGE_DIRECTORY",
+  "MYPY_CACHE_DIR",
+  "RUFF_CACHE_DIR",
+  "ZIG_GLOBAL_CACHE_DIR",
+  "ZIG_LOCAL_CACHE_DIR",
+];
 
 /** Kept from run to run in a temporary folder. These are globs. */
 export const TEMPORARY_CACHES: readonly string[] = [
