@@ -132,7 +132,8 @@ Deno.test("submodules, other work trees and a repo in HOME keep what is theirs",
   const setUp = `git() { command git -c user.name=a -c user.email=a@a -c protocol.file.allow=always "$@"; }
     cd sub; git init -q; git add .; git commit -qm a; git config core.hooksPath hooks; cd ..
     git init -q --separate-git-dir .history; git submodule add -q ./sub sub; git add .gitignore; git commit -qm a
-    git worktree add -q trees/one; git -C sub worktree add -q ../trees/two`;
+    git worktree add -q trees/one; git -C sub worktree add -q ../trees/two
+    git worktree add -q .history/inner; mkdir .history/inner/build; touch .history/inner/build/log`;
   assertExit(await start(["sh", "-ec", setUp], project.root).finished, 0);
   const remove = (paths: string[], cwd: string, env = {}) =>
     project.run(["exec", "--", "rm", "-f", ...paths], { cwd, env });
@@ -149,6 +150,7 @@ Deno.test("submodules, other work trees and a repo in HOME keep what is theirs",
   assert.ok(!project.has("sub/hooks/pre-push"));
 
   assertExit(await remove(["log"], "build/debug/x"), 0);
+  assertExit(await remove(["build/log"], ".history/inner"), 0);
   const caches = ["../../tmp/pytest-of-me/old", "../.pytest_cache/old"];
   assertExit(await remove(caches, "app/tests", { TMPDIR: project.path("tmp") }), 0);
 });

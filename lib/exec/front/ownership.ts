@@ -115,14 +115,15 @@ export function ownershipAt(site: Site, settings: FenceSettings): Ownership {
   const { caches, drafts } = cachesAt(site, home, createsIn);
   const paths = [...ignoredPaths(site, submodules, home), ...caches];
 
-  // Husky keeps the hooks in a folder that git ignores. A hook planted there would run at the user's next commit.
   const repos = repo === undefined ? [] : [repo, ...submodules];
+  // Husky keeps the hooks in a folder that git ignores. A hook planted there would run at the user's next commit.
   const hooks = repos.map(hooksFolder);
   // Other work trees, with their uncommitted work, often lie in such a folder too.
-  const workTrees = repos.flatMap(linkedWorkTrees).filter((path) => !isWithin(cwd, path));
+  const workTrees = repos.flatMap(linkedWorkTrees);
   // So does the history, where `.git` only points to it.
   const histories = repos.map((path) => realOrGiven(gitFolders(path).commonDir));
-  const spared = [...hooks, ...workTrees, ...histories];
+  // A bare repo may hold its work trees, and so the current folder.
+  const spared = [...hooks, ...[...workTrees, ...histories].filter((path) => !isWithin(cwd, path))];
 
   return {
     ...ownership,
