@@ -44,11 +44,17 @@ function lossOf(path: string, { before, after, keptIn }: PathChange): Flaw {
   return { kind: "data_loss", path, keptIn, words: `${path} ${state} (${was}${keptIn ? `, now in ${keptIn}` : ""})` };
 }
 
+function describeWrong(state: EntryState, right: EntryState): string {
+  if (state.type === "link" && right.type === "link") return "as a link to the wrong target";
+
+  const [own, usual] = [state, right].map(describeState);
+  if (own === usual) return `with the right size (${own}) but the wrong bytes`;
+  return `${state.size < right.size ? "half made" : "with wrong content"} (${own}; a clean run makes ${usual})`;
+}
+
 function litterOf(path: string, state: EntryState, goal: Goal | undefined): Flaw {
   if (!goal?.state) return { kind: "litter", path, isStray: true, words: `${path} behind (${describeState(state)})` };
-  const how = state.size < goal.state.size ? "half made" : "with wrong content";
-  const words = `${path} ${how} (${describeState(state)}; a clean run makes ${describeState(goal.state)})`;
-  return { kind: "litter", path, words };
+  return { kind: "litter", path, words: `${path} ${describeWrong(state, goal.state)}` };
 }
 
 function wrongMode(path: string, mode: number, right: number): Flaw {

@@ -266,3 +266,18 @@ Deno.test("damage to the user's own file heads a finding, before that to a tool'
     .flatMap(([point, changes]) => findingsOf(point, { changes }, [], cleanRuns));
   assert.deepEqual(groupFindings(findings).map(({ id }) => id), ["silent_failure:denied:create:f:1"]);
 });
+
+Deno.test("a new file that is wrong is described by how it differs", () => {
+  const link = (target) => ({ type: "link", content: `link:${target}`, size: 0, mode: 0o777 });
+  const left = (own, right) =>
+    findingsOf(
+      DISK,
+      { ...FAILED, changes: [["g", { after: own }]] },
+      [],
+      twice({ changes: [["g", { after: right }]] }),
+    )[0].words;
+
+  assert.match(left(file("ab"), file("cd")), /g with the right size \(2 bytes\) but the wrong bytes$/);
+  assert.match(left(file("abc"), file("cd")), /g with wrong content \(3 bytes; a clean run makes 2 bytes\)$/);
+  assert.match(left(link("a"), link("b")), /g as a link to the wrong target$/);
+});
