@@ -111,10 +111,21 @@ function* mistakesOfSuccess(point: Point, run: SweptRun, flaws: Flaw[], clean: C
   }
 }
 
-/** What is in the way of recovery: the damage that its failed step names, or else all of it. */
-function obstacles(damage: readonly Flaw[], { stdout, stderr }: RecoveryStep): readonly Flaw[] {
-  const named = damage.filter(({ path }) => `${stdout}\n${stderr}`.includes(basename(path)));
-  return named.length > 0 ? named : damage;
+function isNamedBy({ stdout, stderr }: RecoveryStep, { path }: Flaw): boolean {
+  return `${stdout}\n${stderr}`.includes(basename(path));
+}
+
+/** What is in the way of recovery: the damage that its failed step names, or else all of it, caches and logs last. */
+function obstacles(damage: readonly Flaw[], step: RecoveryStep, clean: CleanResult): Flaw[] {
+  const named = damage.filter((flaw) => isNamedBy(step, flaw));
+  return (named.length > 0 ? named : damage).toSorted((a, b) => Number(matters(b, clean)) - Number(matters(a, clean)));
+}
+
+/** With no damage to blame, any change may be in the way. A cache or log counts if it is named, or if nothing else does. */
+function suspects(run: SweptRun, step: RecoveryStep, clean: CleanResult): Flaw[] {
+  const changed = run.changes.map(([path]): Flaw => ({ kind: "unfinished", path, words: `${path} changed` }));
+  const likely = changed.filter((flaw) => matters(flaw, clean) || isNamedBy(step, flaw));
+  return likely.length > 0 ? likely : changed;
 }
 
 /** The files whose old content is in a copy, if there is no damage beside them and those copies. */
@@ -145,9 +156,9 @@ function* mistakesOfFailure(point: Point, run: SweptRun, flaws: Flaw[], standard
   }
 
   if (stuck) {
-    const damage = obstacles([...losses, ...litter], stuck.step);
-    const changed = run.changes.map(([path]): Flaw => ({ kind: "unfinished", path, words: `${path} changed` }));
-    const facts = about(damage.length > 0 ? damage : changed, lead, `; then ${stuck.words}`);
+    const damage = obstacles([...losses, ...litter], stuck.step, standard.clean);
+    const blamed = damage.length > 0 ? damage : suspects(run, stuck.step, standard.clean);
+    const facts = about(blamed, lead, `; then ${stuck.words}`);
     const isOnResult = damage.length > 0 && damage.every(({ isStray }) => !isStray);
     const setAside = filesSetAside(damage, run);
     yield { kind: "stuck", severity: "medium", blocked: stuck.step, isOnResult, setAside, ...facts };

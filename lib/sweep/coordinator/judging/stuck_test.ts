@@ -82,3 +82,14 @@ Deno.test("one refusal of several half-made files is one finding, and a stale lo
   const runs = [{ "a.c": "" }, { "a.c": "aa", "b.h": "" }, { "x.lock": "" }].map(refused);
   assert.deepEqual(stuckFindings({ "a.c": "aa", "b.h": "bb" }, undefined, ...runs), ["a.c,b.h", "x.lock"]);
 });
+
+Deno.test("caches do not crowd out what a next run is stuck on", () => {
+  const cache = { "__pycache__/a.pyc": "aa" };
+  const pathsOf = (texts, stderr) =>
+    stuckFindings({ ...cache, db: "dd", report: "rr" }, undefined, [texts, ended(1, texts, stderr)]);
+
+  assert.deepEqual(pathsOf({ ...cache, db: "dd" }), ["db"]);
+  assert.deepEqual(pathsOf({ ...cache, db: "dd" }, "a.pyc is stale"), ["__pycache__/a.pyc,db"]);
+  assert.deepEqual(pathsOf(cache), ["__pycache__/a.pyc"]);
+  assert.deepEqual(pathsOf({ "__pycache__/a.pyc": "", db: "" }), ["db,__pycache__/a.pyc"]);
+});
