@@ -10,6 +10,7 @@ Deno.test("a sweep that cannot judge anything fails, and says why", ON_LINUX, as
     "the clean run must pass",
     "exit code 1",
     "No such file",
+    `if exit code 1 is its success, sweep it as: sh -c '"$@"; c=$?; [ $c = 1 ] || exit $c' sh COMMAND...`,
   );
   assertHas((await sweepIn(project, [], "no-such-program")).error!, "cannot start");
   assertHas((await sweepIn(project, ["--faults", "disk,spawn"], "cat", "f")).error!, "no points to sweep");

@@ -47,6 +47,14 @@ function describeFailure({ exit }: Ending): string {
   return exit ? `failed: ${describeExit(exit)}` : "timed out";
 }
 
+function fixForFailure({ exit }: Ending): string {
+  const fix = "make it succeed in a fresh scratch folder, which holds only the fixture";
+  if (!exit?.code) return fix;
+  // Every other code is passed on, so that a crash still shows.
+  const wrapper = `sh -c '"$@"; c=$?; [ $c = ${exit.code} ] || exit $c' sh COMMAND...`;
+  return `${fix}; or, if exit code ${exit.code} is its success, sweep it as: ${wrapper}`;
+}
+
 /** The runs of one sweep. */
 export class Runs {
   /** The clean runs so far. */
@@ -102,8 +110,7 @@ export class Runs {
     const { run, problems } = await this.#run({});
 
     if (run && run.exit?.code !== 0) {
-      const fix = "make it succeed in a fresh scratch folder, which holds only the fixture";
-      refuseClean(`${this.plan.program} ${describeFailure(run)}`, fix, run);
+      refuseClean(`${this.plan.program} ${describeFailure(run)}`, fixForFailure(run), run);
     }
     const problem = problems.at(0) ?? run?.leak;
     if (problem) {
