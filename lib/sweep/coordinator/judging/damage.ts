@@ -4,6 +4,7 @@ import type { EntryState } from "../../../isolation/folder_state.ts";
 import type { Changes, PathChange } from "../../swept_run.ts";
 import type { CleanResult, VaryingFolder } from "./clean_result.ts";
 import type { Goal } from "./goals.ts";
+import { isGitState } from "./spare_names.ts";
 
 /** One way in which the watched folders are not as a clean run leaves them. */
 export interface Flaw {
@@ -21,8 +22,6 @@ export interface Flaw {
   /** Its content varies, so only its size shows that it was never updated. */
   isBySize?: boolean;
 }
-
-const IN_GIT = /(?:^|\/)\.git\//;
 
 /** What is at a path, as in "4 bytes". */
 export function describeState({ type, size }: EntryState): string {
@@ -84,7 +83,7 @@ function flawOf(path: string, change: PathChange, clean: CleanResult): Flaw | un
 
   // A file that a clean run puts back as it was has only been borrowed, and a run that stops there has lost it. That
   // is not so for git's own files, such as a HEAD that is detached during a rebase.
-  if (after && (goal?.state || IN_GIT.test(path)) && clean.saves.has(path, after)) {
+  if (after && (goal?.state || isGitState(path)) && clean.saves.has(path, after)) {
     return { kind: "unfinished", path, words: `${path} as it was at an earlier save` };
   }
   if (!before) return litterOf(path, after!, goal);

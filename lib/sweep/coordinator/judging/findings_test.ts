@@ -127,6 +127,8 @@ const SEVERITIES = {
   ],
   "a file that was to be put back": [DISK, stoppedAt("g"), "high data_loss", savedAt("g")],
   "unless it is git's own": [DISK, stoppedAt(".git/HEAD"), "", savedAt(".git/HEAD")],
+  "which a hook is not": [DISK, stoppedAt(".git/hooks/update"), "high data_loss", savedAt(".git/hooks/update")],
+  "nor a setting": [DISK, stoppedAt(".git/config"), "high data_loss", savedAt(".git/config")],
   "a missing empty lock file": [DISK, {}, "low silent_failure", withEmpty("$TMPDIR/tool.lock", [rewrite("new")])],
   "unless that is the whole result": [DISK, { changes: [] }, "high silent_failure", withEmpty("tool.lock", [])],
   "a missing lock file with content": [DISK, {}, "high silent_failure", withLog("Cargo.lock")],

@@ -28,6 +28,16 @@ const SPARE_FOLDER = /^~\/\.config(?:\/|$)|^\$TMPDIR\/|\.git\/(?:.*\/)?tmp$/;
 
 const LOCK = /\.lock$/;
 
+const IN_GIT = /(?:^|\/)\.git\//;
+
+/** What the user keeps in `.git`, or in a submodule's part of it: settings, hooks and lists of files. */
+const USERS_IN_GIT = /\.git\/(?:(?:modules|worktrees)\/.*\/)?(?:config(?:\.worktree)?$|description$|hooks\/|info\/)/;
+
+/** Whether git itself keeps a file up to date, as it does `HEAD`. */
+export function isGitState(path: string): boolean {
+  return IN_GIT.test(path) && !USERS_IN_GIT.test(path);
+}
+
 /** Whether a path is named as a cache is. One that was there before the run needs a hidden name for that. */
 export function isCacheName(path: string, isOld: boolean): boolean {
   if (RECORDS.some((record) => record.test(path))) return true;
