@@ -81,7 +81,7 @@ const withLog = (path, argv = ["tool"]) => twice({ changes: [rewrite("new"), mad
 const withRewrite = (path) => twice({ changes: [rewrite("new"), [path, rewrite("new")[1]]] });
 const withFolder = (path, others = [rewrite("new")]) =>
   twice({ changes: [...others, [path, { after: { type: "folder", content: "folder", size: 0 } }]] });
-const withEmpty = (path, others) => twice({ changes: [...others, made(path, "")] });
+const withEmpty = (path, others, argv = ["tool"]) => twice({ changes: [...others, made(path, "")], argv });
 const savedAt = (path) => ["at 1", "at 2"].map((text) => ({ saves: [[path, `file:${text}`, text.length]] }));
 const stoppedAt = (path) => ({ ...FAILED, changes: [[path, rewrite("at 3")[1]]] });
 const withMode = (mode) => ({ changes: [["f", { before: file("old"), after: { ...file("new"), mode } }]] });
@@ -110,6 +110,7 @@ const SEVERITIES = {
   "any other empty folder": [DISK, {}, "high silent_failure", withFolder(".mail/tmp")],
   "or one that is the whole result": [DISK, { changes: [] }, "high silent_failure", withFolder("~/.config/tool", [])],
   "a missing reflog": [DISK, {}, "low silent_failure", withLog(".git/logs/HEAD")],
+  "but not the list of stashes": [DISK, {}, "high silent_failure", withRewrite(".git/logs/refs/stash")],
   "a missing log that was asked for": [DISK, {}, "high silent_failure", withLog("a.log", ["tool", "--out=a.log"])],
   "a right result with a stray file": [DISK, { changes: [rewrite("new"), made("tmp", "x")] }, "low litter"],
   "a result that is more private": [DISK, withMode(0o600), "low silent_failure"],
@@ -131,6 +132,7 @@ const SEVERITIES = {
   "nor a setting": [DISK, stoppedAt(".git/config"), "high data_loss", savedAt(".git/config")],
   "a missing empty lock file": [DISK, {}, "low silent_failure", withEmpty("$TMPDIR/tool.lock", [rewrite("new")])],
   "unless that is the whole result": [DISK, { changes: [] }, "high silent_failure", withEmpty("tool.lock", [])],
+  "or was asked for": [DISK, {}, "high silent_failure", withEmpty("a.lock", [rewrite("new")], ["tool", "a.lock"])],
   "a missing lock file with content": [DISK, {}, "high silent_failure", withLog("Cargo.lock")],
   "any other empty file": [DISK, {}, "high silent_failure", withEmpty(".installed", [rewrite("new")])],
   "Mercurial's notes for an undo": [DISK, {}, "low silent_failure", withRewrite(".hg/store/undo.backupfiles")],

@@ -12,7 +12,6 @@ import type { Goal } from "./goals.ts";
 import { claimsSuccess, describeEnd, flawsAfter } from "./point_result.ts";
 import { judgeRecovery } from "./recovery.ts";
 import { lostSources } from "./sources.ts";
-import { isPlaceholder } from "./spare_names.ts";
 
 /** One thing that a run did wrong. */
 export interface Mistake {
@@ -60,7 +59,7 @@ function wrongOutput(point: Point, { stdout }: SweptRun, { stdout: usual }: Clea
 /** Of a command whose result is in files, the output is only chatter. */
 function makesFiles(clean: CleanResult): boolean {
   const isFile = ([path, { state }]: [string, Goal]): boolean =>
-    !state || (state.type !== "folder" && !isPlaceholder(path, state));
+    !state || (state.type !== "folder" && !clean.paths.isPlaceholder(path, state));
   const paths = [
     ...[...clean.goals].filter(isFile).map(([path]) => path),
     ...clean.varyingFolders.filter(({ fewest }) => fewest > 0).map(({ folder }) => `${folder}/`),
@@ -72,7 +71,7 @@ function makesFiles(clean: CleanResult): boolean {
 function isSpare({ kind, path }: Flaw, changes: Changes, clean: CleanResult): boolean {
   const goal = clean.goals.get(path);
   if (kind !== "unfinished" || changes.has(path) || !goal?.state || goal.isRewrite) return false;
-  return isPlaceholder(path, goal.state) && makesFiles(clean);
+  return clean.paths.isPlaceholder(path, goal.state) && makesFiles(clean);
 }
 
 function* mistakesOfSuccess(point: Point, run: SweptRun, flaws: Flaw[], clean: CleanResult): Generator<Mistake> {

@@ -1,8 +1,9 @@
 import { basename, extname, normalize } from "node:path";
+import type { EntryState } from "../../../isolation/folder_state.ts";
 import { areaOf } from "../../areas.ts";
 import { isOnPath } from "../../points.ts";
 import type { SweptRun } from "../../swept_run.ts";
-import { isCacheName, isLogName } from "./spare_names.ts";
+import { isCacheName, isLogName, isPlaceholder } from "./spare_names.ts";
 
 function folderAtTop(path: string): string {
   const depth = areaOf(path) === "." ? 1 : 2;
@@ -95,5 +96,10 @@ export class PathFacts {
   /** Likewise for a log. */
   isLog(path: string): boolean {
     return isLogName(path) && !this.#arguments.has(path);
+  }
+
+  /** Likewise for something empty that is only there for later. */
+  isPlaceholder(path: string, state: EntryState): boolean {
+    return isPlaceholder(path, state) && !this.#arguments.has(path);
   }
 }

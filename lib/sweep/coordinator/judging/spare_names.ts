@@ -17,6 +17,9 @@ const RECORDS: readonly RegExp[] = [
   /node_modules\/\.package-lock\.json$/,
 ];
 
+/** This reflog is the list of stashes. Nothing else leads to the older ones. */
+const STASHES = /\.git\/logs\/refs\/stash$/;
+
 /** Names for records of what happened. */
 const LOG = /(?:^|\/)_?logs?(?:\/|$)|\.log$|[._]history$|^~\/\.local\/state(?:\/|$)/;
 
@@ -40,13 +43,13 @@ export function isGitState(path: string): boolean {
 
 /** Whether a path is named as a cache is. One that was there before the run needs a hidden name for that. */
 export function isCacheName(path: string, isOld: boolean): boolean {
-  if (RECORDS.some((record) => record.test(path))) return true;
+  if (RECORDS.some((record) => record.test(path))) return !STASHES.test(path);
   return CACHE.test(path) && (!isOld || HIDDEN_CACHE.test(path));
 }
 
 /** Whether a path is named as a log is. */
 export function isLogName(path: string): boolean {
-  return LOG.test(path) && !ARCHIVE.test(path);
+  return LOG.test(path) && !ARCHIVE.test(path) && !STASHES.test(path);
 }
 
 /** Whether this holds nothing, and is only there for later: a folder for settings, say, or a file to take locks on. */
