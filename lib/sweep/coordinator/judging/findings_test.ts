@@ -126,6 +126,15 @@ const SEVERITIES = {
     "high data_loss",
     twice({ saves: [["f", "file:1st", 3]] }),
   ],
+  "nor of the size of old content that varies": [
+    DISK,
+    stoppedAt("f"),
+    "high data_loss",
+    ["at 1", "at 2"].map((old) => ({
+      saves: [["f", `file:${old}`, 4]],
+      changes: [["f", { before: file(old), after: file("new") }]],
+    })),
+  ],
   "a file that was to be put back": [DISK, stoppedAt("g"), "high data_loss", savedAt("g")],
   "unless it is git's own": [DISK, stoppedAt(".git/HEAD"), "", savedAt(".git/HEAD")],
   "which a hook is not": [DISK, stoppedAt(".git/hooks/update"), "high data_loss", savedAt(".git/hooks/update")],

@@ -7,12 +7,16 @@ export class Saves {
   /** Of the saves that differ between clean runs, as when they hold the time. Only their size can be compared. */
   readonly #sizes: ReadonlySet<string>;
 
-  constructor(runs: readonly Pick<SweptRun, "saves">[]) {
+  constructor(runs: readonly Pick<SweptRun, "saves" | "changes">[]) {
     const contents = runs.map(({ saves }) => new Set(saves.map(([path, content]) => `${path}\0${content}`)));
     for (const own of contents) own.forEach((key) => this.#contents.add(key));
 
-    const varyingSizes = runs.map(({ saves }) => {
-      const varying = saves.filter(([path, content]) => contents.some((own) => !own.has(`${path}\0${content}`)));
+    const varyingSizes = runs.map(({ saves, changes }) => {
+      // The old content varies too if earlier steps make it. But each run knows its own, so its size excuses nothing.
+      const old = new Map(changes.map(([path, { before }]) => [path, before?.content]));
+      const varying = saves.filter(([path, content]) =>
+        content !== old.get(path) && contents.some((own) => !own.has(`${path}\0${content}`))
+      );
       return new Set(varying.map(([path, , size]) => `${path}\0${size}`));
     });
     this.#sizes = varyingSizes.reduce((all, own) => all.intersection(own));
