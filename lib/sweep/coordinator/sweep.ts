@@ -38,10 +38,12 @@ function earlyDeletions(results: readonly PointResult[], clean: CleanResult): st
     if (run && claimsSuccess(point, run)) return [];
     const isJudged = (path: string): boolean => !BASIC_FAULTS.includes(point.fault) && clean.paths.isInput(path);
     const path = deletedEarly(new Map(run?.changes), clean).find((one) => !isJudged(one));
-    return path === undefined ? [] : [`at ${pointId(point)}, ${path} was deleted while the results were not whole`];
+    if (path === undefined) return [];
+    const how = clean.goals.get(path)!.isEmptied ? "emptied" : "deleted";
+    return [`at ${pointId(point)}, ${path} was ${how} while the results were not whole`];
   });
   const more = cases.length > 1 ? ` (likewise at ${count(cases.length - 1, "more point")})` : "";
-  return cases.slice(0, 1).map((words) => `${words}${more}; that is no finding, since a clean run deletes it too`);
+  return cases.slice(0, 1).map((words) => `${words}${more}; that is no finding, since a clean run does that too`);
 }
 
 /** Runs a command cleanly, then once for each point at which it can break. Throws a Refusal if it cannot. */

@@ -4,8 +4,9 @@ import type { Trace } from "../../points.ts";
 
 /** The parts that paths play in a clean run. */
 interface Roles {
-  /** A file that the run deletes. */
+  /** A file that the run deletes or empties. */
   isSource(path: string): boolean;
+  isEmptied(path: string): boolean;
   /** A file that it leaves with new content. */
   isResult(path: string): boolean;
 }
@@ -21,12 +22,15 @@ export class Batches {
   readonly #writers = new Map<string, Set<number>>();
   #count = 1;
 
-  constructor({ kinds, order }: Trace, { isSource, isResult }: Roles) {
+  constructor({ kinds, order }: Trace, { isSource, isEmptied, isResult }: Roles) {
     const calls = order.map((index) => kinds[index]);
     const isRead = (operation: string): boolean => operation === "open" || operation === "read";
 
     const lastChanges = new Map<string, number>();
     calls.forEach(({ operation, subject }, index) => isRead(operation) || lastChanges.set(subject, index));
+
+    const givesUp = (operation: string, path: string, index: number): boolean =>
+      isEmptied(path) ? lastChanges.get(path) === index : operation === "delete";
 
     let hasFinished = false;
     let hasDeleted = false;
@@ -42,7 +46,7 @@ export class Batches {
         this.#writers.set(subject, (this.#writers.get(subject) ?? new Set<number>()).add(this.#count - 1));
         // What was written before any source was read holds nothing of one.
         hasFinished ||= lastChanges.get(subject) === index && this.#spans.size > 0;
-      } else if (operation === "delete" && this.#spans.has(subject)) {
+      } else if (this.#spans.has(subject) && givesUp(operation, subject, index)) {
         this.#spans.get(subject)!.last = this.#count - 1;
         hasDeleted = true;
       }

@@ -7,7 +7,11 @@ function sourcesOf(result, calls) {
     operation,
     subject,
   }));
-  const roles = { isSource: (path) => /^[a-z]$/.test(path), isResult: (path) => /^[A-Z]$/.test(path) };
+  const roles = {
+    isSource: (path) => /^[a-z]$/.test(path),
+    isEmptied: () => false,
+    isResult: (path) => /^[A-Z]$/.test(path),
+  };
   return new Batches({ kinds, order: [...kinds.keys()] }, roles).sourcesOf([result], ["f", "g"]).join();
 }
 

@@ -103,18 +103,20 @@ export class CleanResult {
     this.batches = new Batches(runs[0].trace, {
       isSource: (path) => this.isSource(path),
       isResult: (path) => this.isResult(path),
+      isEmptied: (path) => goals.get(path)?.isEmptied ?? false,
     });
     this.printsStackTrace = runs.some((run) => run.stackTrace);
     this.usualOutput = new UsualOutput(runs);
     this.#alwaysUntouched = runs.map(({ untouched }) => new Set(untouched)).reduce((all, own) => all.intersection(own));
   }
 
-  /** Whether a clean run deletes a file: for good, or after reading it and before another is moved into its place. */
+  /** Whether a clean run deletes a file for good; or reads it, and then empties it or deletes it for another. */
   isSource(path: string): boolean {
     if (this.paths.isCommitted(path)) return false;
     const goal = this.goals.get(path);
     if (!goal?.state) return goal !== undefined;
-    return goal.isDisplaced && !goal.isBackedUp && this.paths.isInput(path) && this.paths.isDeleted(path);
+    const isGivenUp = goal.isEmptied || (goal.isDisplaced && this.paths.isDeleted(path));
+    return isGivenUp && !goal.isBackedUp && this.paths.isInput(path);
   }
 
   /** Whether a clean run leaves a file with content that it may have made of its sources. */

@@ -1,5 +1,7 @@
+import { basename } from "node:path";
 import type { EntryState } from "../../../isolation/folder_state.ts";
 import type { Changes, PathChange } from "../../swept_run.ts";
+import { isCacheName, isGitState } from "./spare_names.ts";
 
 /** What a clean run leaves at a path that it changes. */
 export interface Goal {
@@ -15,6 +17,8 @@ export interface Goal {
   isMoved: boolean;
   /** Every clean run moves another file into its place, as when logs are rotated. */
   isDisplaced: boolean;
+  /** Every clean run empties it. */
+  isEmptied: boolean;
   /** Every clean run gives it new content, and keeps the old under another name. */
   isBackedUp: boolean;
   /** Every clean run makes it longer, or every one shorter, by more than sizes vary. */
@@ -42,6 +46,12 @@ function targetsOfMoves(changes: Changes): Set<string> {
   return new Set([...changes].flatMap(([path, { keptIn }]) => keptIn === undefined || keptIn === path ? [] : [keptIn]));
 }
 
+/** Another file may come to hold the old bytes by chance, as git's refs do. A backup is named after its file. */
+function isNamedAfter(copy: string, path: string): boolean {
+  if (copy.startsWith(path)) return true;
+  return basename(copy).startsWith(basename(path)) && !isGitState(copy) && !isCacheName(copy, true);
+}
+
 /** The goal of each path that has a steady name, given what some clean runs changed. */
 export function findGoals(runs: readonly Changes[]): Map<string, Goal> {
   const goals = new Map<string, Goal>();
@@ -55,8 +65,8 @@ export function findGoals(runs: readonly Changes[]): Map<string, Goal> {
     if (!isAlwaysChanged && !isReplaced) continue;
 
     const isDisplaced = isReplaced && targets.every((paths) => paths.has(path));
-    // Another file may come to hold the old bytes by chance, as git's refs do. A backup is named after its file.
-    const isBackup = (copy: string): boolean => copy !== path && (isDisplaced || copy.startsWith(path));
+    const isEmptied = own.every(({ before, after }) => before?.size && after?.type === "file" && after.size === 0);
+    const isBackup = (copy: string): boolean => copy !== path && (isDisplaced || isEmptied || isNamedAfter(copy, path));
     goals.set(path, {
       state: own[0].after,
       isRewrite: own[0].before !== undefined,
@@ -64,6 +74,7 @@ export function findGoals(runs: readonly Changes[]): Map<string, Goal> {
       leastSize: leastSizeOf(own.map(({ after }) => after?.size ?? 0)),
       isMoved: own.every(({ before, after, isGone }) => before?.size && !after && !isGone),
       isDisplaced,
+      isEmptied,
       isBackedUp: isReplaced && own.every(({ keptIn }) => keptIn !== undefined && isBackup(keptIn)),
       isResized: isAlwaysChanged && isResized(own),
     });

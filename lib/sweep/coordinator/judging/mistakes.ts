@@ -85,8 +85,8 @@ function* mistakesOfSuccess(point: Point, run: SweptRun, flaws: Flaw[], clean: C
 
   // Under a basic fault a lost source is no finding by itself, but it does make a wrong result worse.
   const told = new Set(losses.map(({ path }) => path));
-  if (serious.length > 0) {
-    serious.unshift(...lostSources(changes, clean).filter(({ path }) => !told.has(path)));
+  if (wrong.length > 0) {
+    serious.unshift(...lostSources(changes, clean).filter((flaw) => !told.has(flaw.path) && matters(flaw, clean)));
   }
 
   const whenWrong: Severity = serious.some(isGone) || !clean.usualOutput.hasWarning(run) ? "high" : "medium";

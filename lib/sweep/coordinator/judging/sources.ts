@@ -1,7 +1,7 @@
 // A clean run may give up a file's old content, once it has made a result or a backup of it. A faulted run that gives
 // it up without that has lost it, although the path itself looks right.
 import { areaOf } from "../../areas.ts";
-import type { Changes } from "../../swept_run.ts";
+import type { Changes, PathChange } from "../../swept_run.ts";
 import type { CleanResult } from "./clean_result.ts";
 import { describeState, findFlaws, type Flaw, matters, meetsGoal } from "./damage.ts";
 
@@ -33,25 +33,30 @@ function standIn(changes: Changes, clean: CleanResult): string | undefined {
   return names.includes(undefined) ? undefined : names[0];
 }
 
+function describeGone(path: string, { before, after }: PathChange): string {
+  const how = !after ? "deleted" : after.size === 0 ? "emptied" : "replaced";
+  return `${path} ${how} (was ${describeState(before!)})`;
+}
+
 /** The files that the command read and did away with, whose content was to live on in a result. */
 function lostInputs(changes: Changes, clean: CleanResult): Flaw[] {
   const inputs = deletedEarly(changes, clean).filter((path) => clean.paths.isInput(path));
   const keptIn = inputs.length > 0 ? standIn(changes, clean) : undefined;
 
   return inputs.map((path) => {
-    const { before, after } = changes.get(path)!;
     const rest = keptIn ? `with its result still in ${keptIn}` : "without a whole result";
-    const words = `${path} ${after ? "replaced" : "deleted"} (was ${describeState(before!)}) ${rest}`;
+    const words = `${describeGone(path, changes.get(path)!)} ${rest}`;
     return { kind: "data_loss", path, keptIn, words };
   });
 }
 
 /** The files that have their new content, but not the backup that a clean run keeps of the old. */
 function lostBackups(changes: Changes, clean: CleanResult): Flaw[] {
-  return [...changes].flatMap(([path, { before, after, isGone }]) => {
+  return [...changes].flatMap(([path, change]) => {
+    const { after, isGone } = change;
     const goal = clean.goals.get(path);
-    if (!isGone || !goal?.isBackedUp || !meetsGoal(after, goal)) return [];
-    return [{ kind: "data_loss", path, words: `${path} replaced (was ${describeState(before!)}) without its backup` }];
+    if (!isGone || !goal?.isBackedUp || !meetsGoal(after, goal) || clean.paths.isCommitted(path)) return [];
+    return [{ kind: "data_loss", path, words: `${describeGone(path, change)} without its backup` }];
   });
 }
 

@@ -33,6 +33,18 @@ const PACK_LOG = [{ "logs/f": "text" }, { "logs/f.gz": "packed" }, ["read logs/f
 const ROTATE = [{ a: "new", b: "old" }, { b: "new", z: "packed" }, ["read b", "write z", "delete b", "rename b"]];
 const SHIFT = [{ a: "new", b: "old" }, { b: "new", c: "old" }, ["rename c", "rename b"]];
 const BACK_UP = [{ f: "old" }, { f: "new", "f.bak": "old" }, ["read f", "write f.bak", "write f"]];
+const BACK_UP_APART = [{ f: "old" }, { f: "new", "old/f": "old" }, ["read f", "write old/f", "write f"]];
+const COPY_LOG = [{ "a.log": "text" }, { "a.log": "", "b.log": "text" }, ["read a.log", "write b.log", "create a.log"]];
+const DRAIN = [{ f: "1", g: "2" }, { f: "", g: "", y: "one", z: "two" }, [
+  "read f",
+  "write y",
+  "create f",
+  "read g",
+  "write z",
+  "create g",
+]];
+const REFS = [{ ".git/a/main": "1" }, { ".git/a/main": "2", ".git/b/main": "1" }, []];
+const CACHED = [{ f: "old" }, { f: "new", ".cache/f": "old" }, ["read f", "write .cache/f", "write f"]];
 const BY_CHANCE = [{ f: "old" }, { f: "new", g: "old" }, ["write g", "write f"]];
 const OVERWRITE = [{ a: "new", b: "old" }, { b: "new", z: "made" }, ["write z", "rename b"]];
 
@@ -52,6 +64,12 @@ const CASES = {
   "or loses the newer file": [ROTATE, "disk", 1, { b: "", z: "packed" }, "high data_loss"],
   "a rotation over a file that was not moved": [SHIFT, "full", 1, { b: "new" }, "high data_loss"],
   "an edit without its backup": [BACK_UP, "disk", 0, { f: "new" }, "high silent_failure"],
+  "a backup in another folder": [BACK_UP_APART, "full", 1, { f: "new" }, "high data_loss"],
+  "but not one in a cache": [CACHED, "disk", 0, { f: "new" }, "low silent_failure"],
+  "a log that is emptied without its copy": [COPY_LOG, "disk", 0, { "a.log": "" }, "high silent_failure"],
+  "a file that is emptied without its result": [DRAIN, "full", 1, { f: "", g: "2" }, "high data_loss"],
+  "or with it, before the next one fails": [DRAIN, "full", 1, { f: "", g: "2", y: "one" }, ""],
+  "a ref is no backup of its namesake": [REFS, "full", 1, { ".git/a/main": "2" }, ""],
   "a file that only happens to get the old bytes": [BY_CHANCE, "full", 1, { f: "new" }, ""],
   "a file that was never read is there to be replaced": [OVERWRITE, "full", 1, { b: "new" }, ""],
 };
