@@ -112,15 +112,16 @@ Deno.test(
     { shell = "${command}", faults = ["denied"], accept = ["litter"] },
   ]`;
     using project = new TempProject(suite(`suite.workdir = "scratch"`, {
-      "test_committed.toml": test(":", "exec git checkout -q other"),
+      "test_at_top.toml": test(":", "exec git checkout -q other"),
+      "test_committed.toml": test("mkdir w; mv .git a b c w", "exec git -C w checkout -q other"),
       "test_modified.toml": test("echo 3 > b", "cat b > /dev/null && exec git checkout -qf other"),
       "test_by_others.toml": test(":", "cat b > /dev/null && rm b && exec git checkout -q other"),
     }));
     const report = await project.report(["-j", "1"]);
     const found = (name: string) => report.test(name).problems.map(({ message }) => message).join("\n");
 
-    assertHas(found("test_committed"), "exited 0 but left a unchanged");
-    assert.doesNotMatch(found("test_committed"), /b deleted|high/);
+    assertHas(found("test_committed"), "exited 0 but left w/a unchanged");
+    assert.doesNotMatch(found("test_at_top") + found("test_committed"), /b deleted|high/);
     for (const name of ["test_modified", "test_by_others"]) {
       assertHas(
         found(name),

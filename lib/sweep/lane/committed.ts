@@ -1,5 +1,6 @@
 // When git deletes or replaces a file whose content is committed, as a checkout does, that content is not gone.
-import { attempt, isFolder } from "../../base/files.ts";
+import { basename, dirname } from "node:path";
+import { attempt } from "../../base/files.ts";
 import { headReader } from "../../isolation/head.ts";
 import { askGit } from "../../process/git.ts";
 import { areaOf, pathOf } from "../areas.ts";
@@ -28,24 +29,48 @@ function changedByGitAlone({ kinds }: Trace): Set<string> {
   return new Set(git.map(({ subject }) => subject)).difference(new Set(others.map(({ subject }) => subject)));
 }
 
+/** A work tree: the start of its files' names, its real path, and the commit that is checked out. */
+interface Repo {
+  prefix: string;
+  root: string;
+  commit: string;
+}
+
+function reposIn(before: WatchedState, runFolder: string): Repo[] {
+  return [...before].flatMap(([name, { type }]) => {
+    // Nobody looks for lost data in the temporary folder.
+    if (type !== "folder" || basename(name) !== ".git" || areaOf(name) === "$TMPDIR") return [];
+    const root = dirname(pathOf(name, runFolder));
+    const commit = /^[\da-f]{40}\b/.exec(headReader(root)())?.[0];
+    return commit === undefined ? [] : [{ prefix: name.slice(0, -".git".length), root, commit }];
+  });
+}
+
+function isIn({ prefix }: Repo, name: string): boolean {
+  return name.startsWith(prefix) && areaOf(name) === areaOf(prefix);
+}
+
+/** Each file of a commit, as its id and its name with a tab between. */
+function entriesOf({ prefix, root, commit }: Repo): string[] {
+  const listing = askGit(root, ["--git-dir=.git", "ls-tree", "-r", "-z", commit]).stdout;
+  return listing.split("\0").map((line) => line.replace(/^\d+ blob (\w+\t)/, (_, id) => id + prefix));
+}
+
 /** Call it before a clean run. Afterwards the result names the files that were committed, and that git alone changed. */
 export function watchCommitted(runFolder: string, before: WatchedState): (trace: Trace) => string[] {
-  const scratch = pathOf(".", runFolder);
-  const commit = isFolder(`${scratch}/.git`) ? /^[\da-f]{40}\b/.exec(headReader(scratch)())?.[0] : undefined;
-  if (commit === undefined) return () => [];
-
+  const repos = reposIn(before, runFolder);
   const ids = [...before]
-    .filter(([name, { type, size }]) => type === "file" && size <= MOST_BYTES && areaOf(name) === ".")
-    .filter(([name]) => !name.startsWith(".git/"))
+    .filter(([name, { type, size }]) => type === "file" && size <= MOST_BYTES && !name.split("/").includes(".git"))
+    .filter(([name]) => repos.some((repo) => isIn(repo, name)))
     .map(([name]) => ({ name, id: attempt(() => blobId(pathOf(name, runFolder))) }));
 
   return (trace) => {
-    // Only a command that runs git itself is sure to be allowed it by the rules.
     const changed = changedByGitAlone(trace);
-    if (changed.size === 0) return [];
+    const files = ids.filter(({ name }) => changed.has(name));
 
-    const listing = askGit(scratch, ["--git-dir=.git", "ls-tree", "-r", "-z", commit]).stdout;
-    const entries = new Set(listing.split("\0").map((line) => line.replace(/^\d+ blob /, "")));
-    return ids.filter(({ name, id }) => changed.has(name) && entries.has(`${id}\t${name}`)).map(({ name }) => name);
+    // Only a command that runs git itself is sure to be allowed it by the rules.
+    const used = repos.filter((repo) => files.some(({ name }) => isIn(repo, name)));
+    const entries = new Set(used.flatMap(entriesOf));
+    return files.filter(({ name, id }) => entries.has(`${id}\t${name}`)).map(({ name }) => name);
   };
 }
