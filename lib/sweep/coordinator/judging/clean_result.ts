@@ -35,6 +35,10 @@ function isBelow(path: string, folder: string): boolean {
   return folder === "." ? areaOf(path) === "." : path.startsWith(`${folder}/`);
 }
 
+function someOf(names: readonly string[]): string {
+  return names.slice(0, 8).join(", ") + (names.length > 8 ? ` and ${names.length - 8} more` : "");
+}
+
 /** Nearest first, down to the watched folder itself. */
 function foldersAbove(path: string): string[] {
   const folder = dirname(path);
@@ -135,16 +139,18 @@ export class CleanResult {
   get caveats(): string[] {
     const files = [...this.goals].filter(([, goal]) => goal.varies).map(([path]) => path);
     const loose = [...this.stdout.varies ? ["stdout"] : [], ...files];
-    const names = loose.slice(0, 8).join(", ") + (loose.length > 8 ? ` and ${loose.length - 8} more` : "");
+    const bySize = this.saves.varyingPaths.filter((path) => this.goals.get(path)?.varies === false);
 
     const caveats = this.varyingFolders.map(({ folder, contents }) => {
       const how = contents ? "matched by content" : "only counted";
       return `names in ${folder}/ differ between clean runs, so those files were ${how}`;
     });
     if (loose.length > 0) {
-      caveats.unshift(
-        `content differs between clean runs, so it was checked only for being there and not far shorter: ${names}`,
-      );
+      const how = "checked only for being there and not far shorter";
+      caveats.unshift(`content differs between clean runs, so it was ${how}: ${someOf(loose)}`);
+    }
+    if (bySize.length > 0) {
+      caveats.push(`an earlier save differs between clean runs, so it was known by its size alone: ${someOf(bySize)}`);
     }
     return caveats;
   }

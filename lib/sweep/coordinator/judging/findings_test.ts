@@ -294,3 +294,8 @@ Deno.test("a new file that is wrong is described by how it differs", () => {
   assert.match(left(file("abc"), file("cd")), /g with wrong content \(3 bytes; a clean run makes 2 bytes\)$/);
   assert.match(left(link("a"), link("b")), /g as a link to the wrong target$/);
 });
+
+Deno.test("a save that is known by its size alone has a note", () => {
+  const { caveats } = new CleanResult(savedAt("f").map((own) => ({ ...CLEAN, ...own })));
+  assert.match(caveats.join(), /^an earlier save .* by its size alone: f$/);
+});

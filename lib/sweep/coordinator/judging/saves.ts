@@ -22,6 +22,11 @@ export class Saves {
     this.#sizes = varyingSizes.reduce((all, own) => all.intersection(own));
   }
 
+  /** The files that have a save of which only the size is known. */
+  get varyingPaths(): string[] {
+    return [...new Set([...this.#sizes].map((key) => key.split("\0")[0]))];
+  }
+
   /** Whether a file is as a clean run saves it at some time. */
   has(path: string, { type, content, size }: EntryState): boolean {
     return this.#contents.has(`${path}\0${content}`) || (type === "file" && this.#sizes.has(`${path}\0${size}`));
