@@ -10,7 +10,7 @@ import type { Format } from "./format.ts";
 import { variantsOf } from "./variants.ts";
 
 /** What a TypeScript or JavaScript test declares, with what its top level did wrong; or why it cannot be used. */
-type CodeTest = { meta: TestMeta; problems?: Problem[] } | Refusal;
+type CodeTest = { meta: TestMeta; unused?: string[]; problems?: Problem[] } | Refusal;
 
 /** Why a file of code cannot be used. If its process ended, only stderr may tell the cause. */
 export function refusalOf({ summary, details, stderr, fix }: Problem, prefix = ""): Refusal {
@@ -22,7 +22,7 @@ function interpret(
   declaration: LoadOutcome["declarations"][0] | undefined,
   problems: Problem[],
 ): CodeTest {
-  const meta = declaration && "meta" in declaration ? declaration.meta : undefined;
+  const { meta, unused } = declaration && "meta" in declaration ? declaration : {};
   const error = declaration && "error" in declaration ? declaration.error : undefined;
   // A blocked command usually makes the import throw. It is still a failure of that test, and no error of discovery.
   if (problems.some(({ kind }) => kind === "prohibited") || (meta && problems.length > 0)) {
@@ -31,7 +31,7 @@ function interpret(
       problems: problems.map((problem) => ({ ...problem, step: "the top level of its file" })),
     };
   }
-  return meta ? { meta } : error ? refusalOf(error) : refusalOf(problems[0], `${label}: cannot be loaded: `);
+  return meta ? { meta, unused } : error ? refusalOf(error) : refusalOf(problems[0], `${label}: cannot be loaded: `);
 }
 
 /** Imports test files in lanes, never in the coordinator, and returns what each declares. */
@@ -77,13 +77,17 @@ async function loadCodeTests(
 export const codeFormat: Format = {
   extensions: [".ts", ".js"],
 
-  async open(files, { project, loader, jobs }) {
+  async open(files, { project, loader, jobs, warn }) {
     const tests = await loadCodeTests(loader, files, jobs, project.repoRoot);
     return (file) => {
       const test = tests.get(file)!;
       if (test instanceof Refusal) throw test;
 
-      const { meta, problems } = test;
+      const { meta, unused = [], problems } = test;
+      for (const name of unused) {
+        warn?.(`${displayPath(file, project.repoRoot)}: ${name} is not run: only TEST is; give it a file of its own`);
+      }
+
       const variants = variantsOf(file, meta, project);
       return problems ? variants.map((variant) => ({ ...variant, problems })) : variants;
     };

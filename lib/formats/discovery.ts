@@ -90,7 +90,7 @@ export async function discover(project: Project, options: DiscoveryOptions): Pro
   if (wanted.length > 20) pool.warmUp(Math.min(jobs, Math.ceil(wanted.length / 20)));
 
   await loadSetups(setups, wanted, { project, loader, jobs }, warn);
-  const readings = await readFiles(wanted, { project, loader, jobs }, options.pause);
+  const readings = await readFiles(wanted, { project, loader, jobs, warn }, options.pause);
   const usable = [...readings.values()].flatMap((reading) => Array.isArray(reading) ? reading : []);
   const isData = dataOf(usable, project);
   // A fixture such as "." is a folder of tests as well.

@@ -8,6 +8,8 @@ export interface FormatContext {
   /** For formats that must run a file to learn what it declares. */
   loader: ModuleLoader;
   jobs: number;
+  /** Hears of what looks like a test, and is not run. */
+  warn?(message: string): void;
 }
 
 /** Returns the tests of one file, or throws the Refusal that says what is wrong with it. */

@@ -117,7 +117,10 @@ export interface SetupDeclaration {
 }
 
 /** What one file declares, or why it cannot say. */
-export type Declaration = { meta: TestMeta; setup?: SetupDeclaration } | { error: Problem };
+export type Declaration =
+  /** `unused` names the exports beside `TEST` that look like tests. */
+  | { meta: TestMeta; setup?: SetupDeclaration; unused?: string[] }
+  | { error: Problem };
 
 /** What came of importing some files. */
 export interface LoadOutcome {

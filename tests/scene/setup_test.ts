@@ -82,6 +82,8 @@ const FILES = {
   "unused/test_unselected.toml": PASSING,
 
   "helper/_setup.ts": `export const helper = 1;`,
+  "helper/test_one_of_two.ts": `export const TEST = { name: "test_one_of_two", run: () => [{ argv: ["true"] }] };
+    export const SAME = { ...TEST }, TEST2 = { name: "test_two", run: () => [{ argv: ["false"] }] };`,
   "helper/_setup.yaml": "",
   "helper/test_beside_a_helper.toml": PASSING,
 };
@@ -120,6 +122,11 @@ Deno.test("set-up files", async (t) => {
   await t.step(`skip = "false" is a reason, and draws a warning`, () => {
     assert.equal(report.test("test_quoted").status, "skipped");
     assert.match(report.stderr, /test_quoted\.toml is skipped, since a "false" in quotes/);
+  });
+
+  await t.step("a second test in a file draws a warning", () => {
+    assertPassed(report.test("test_one_of_two"));
+    assert.deepEqual(report.stderr.match(/\w+(?= is not run: only TEST)/g), ["TEST2"]);
   });
 
   await t.step("a file that only looks like one draws a warning", () => {

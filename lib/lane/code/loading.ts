@@ -18,10 +18,12 @@ async function declarationOf(file: string, running: RunningJob): Promise<Declara
   try {
     if (isSetupFile(file)) return await declareSetup(file, running.lane.setup.repoRoot);
 
-    const { name: _name, run: _run, cases, ...meta } = await loadTest(file, running.lane.setup.repoRoot);
+    const { test, unused } = await loadTest(file, running.lane.setup.repoRoot);
+    const { name: _name, run: _run, cases, ...meta } = test;
     // A case's variables need not be JSON, and only the lane needs them.
     return {
       meta: { ...packPatterns(meta), cases: cases && Object.fromEntries(Object.keys(cases).map((name) => [name, {}])) },
+      unused,
     };
   } catch (error) {
     return { error: running.secrets.hideIn(problemFrom(error)) };

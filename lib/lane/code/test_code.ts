@@ -53,7 +53,7 @@ export class TestCode {
   /** Calls the test's `run`, and checks the plan. If that is invalid, `salvage` still gets its cleanup paths. */
   async plan(salvage: (cleanupPaths: string[]) => void): Promise<ParsedPlan> {
     const { running, job } = this;
-    const test = await loadTest(job.file, running.settings.repoRoot);
+    const { test } = await loadTest(job.file, running.settings.repoRoot);
     await this.containment.watchHelpersOf(job.file);
 
     const context = this.#context;

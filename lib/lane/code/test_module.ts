@@ -19,7 +19,15 @@ let planAfterSetup: typeof PLAN | undefined;
 const CLEANUP_PATHS = word.array();
 /** In TOML these stand beside a test's other fields, so they are easily put in `TEST`. */
 const PLAN_KEYS = ["steps", "cleanupPaths", "agentProbes"];
-const loaded = new Map<string, Test>();
+
+/** What a test file exports. */
+interface TestModule {
+  test: Test;
+  /** The names of other exports that look like tests. They never run. */
+  unused: string[];
+}
+
+const loaded = new Map<string, TestModule>();
 
 /** The exports of files that were imported together, until `loadTest` has checked them. */
 const imported = new Map<string, Record<string, unknown>>();
@@ -52,8 +60,15 @@ export async function importFile(file: string, label: string): Promise<Record<st
   }
 }
 
+/** A test that shares its `run` with `TEST` is taken for what that was made of. */
+function unusedTests(exports: Record<string, unknown>, { run }: Test): string[] {
+  const isOtherTest = (value: unknown): boolean =>
+    isTable(value) && typeof value.name === "string" && typeof value.run === "function" && value.run !== run;
+  return Object.keys(exports).filter((name) => name !== "TEST" && [exports[name]].flat().some(isOtherTest));
+}
+
 /** Imports a test file and checks its `TEST`. */
-export async function loadTest(file: string, repoRoot: string): Promise<Test> {
+export async function loadTest(file: string, repoRoot: string): Promise<TestModule> {
   const known = loaded.get(file);
   if (known) return known;
   const label = displayPath(file, repoRoot);
@@ -80,8 +95,9 @@ export async function loadTest(file: string, repoRoot: string): Promise<Test> {
   if (test.name !== stem) {
     throw new Refusal(`${label}: TEST.name is "${test.name}", which is not the file's stem`, `set name: "${stem}"`);
   }
-  loaded.set(file, test);
-  return test;
+  const module = { test, unused: unusedTests(exports, test) };
+  loaded.set(file, module);
+  return module;
 }
 
 /** The cleanup paths in what `run` returned, if they are valid: it may have made them, whatever else is wrong. */
