@@ -57,7 +57,8 @@ Deno.test("suite.actionable judges what real programs print", async (t) => {
 });
 
 const SAMPLES: [language: string | undefined, text: string][] = [
-  ["Ruby", "t.rb:1:in `<main>': x (RuntimeError)\n"],
+  ["Ruby", "/my app/t.rb:1:in `<main>': x (RuntimeError)\n"],
+  ["Ruby", "t.rb:1:in `<main>': unhandled exception\n"],
   ["Ruby", "No such file\n/t.rb:1:in 'IO.read'\n/t.rb:1:in '<main>'\n"],
   [undefined, "t.rb:1: warning: in `f' nothing is returned (Style)\n"],
   ["Go", "panic: runtime error: index out of range [3] with length 0\n\ngoroutine 1 [running]:\nmain.main()\n"],

@@ -9,7 +9,7 @@ const STACK_TRACES: readonly [language: string, mark: RegExp][] = [
   ["JVM", /^Exception in thread "|^[ \t]+at [\w$.@/-]+\.[\w$<>]+\((?:[\w$]+\.\w+:\d+|Native Method|Unknown Source)\)/m],
   ["Go", /^goroutine \d+ .*\[[^\]\n]+\]:$/m],
   ["Rust", /^thread '.*'(?: \(\d+\))? (?:panicked at|has overflowed its stack)|^stack backtrace:$/m],
-  ["Ruby", /^(?:\tfrom )?\S+:\d+:in [`'][^'\n]+'(?:$|: .*\([A-Z][\w:]*\)$)/m],
+  ["Ruby", /^[^:\n]+:\d+:in [`'][^'\n]+'(?:$|: unhandled exception$|: .*\([A-Z][\w:]*\)$)/m],
   ["Deno", /^error: Uncaught /m],
   // A thrown value that is no Error has no frames.
   ["Node", /^\(Use `node --trace-uncaught /m],

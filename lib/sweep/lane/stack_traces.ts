@@ -10,7 +10,7 @@ const UNCAUGHT: readonly RegExp[] = [
   /^(?:Node\.js|Bun) v\d|^\(Use `node --trace-uncaught |^ *\^+\n\n\S*Error|Unhandled(?:Promise| 'error')/m,
   /^error: Uncaught /m,
   // Ruby ends the first line with the error's class.
-  /^\S+:\d+:in .*\([A-Z][\w:]*\)$/m,
+  /^[^:\n]+:\d+:in .*\([A-Z][\w:]*\)$/m,
   // Go's and Rust's traces are panics.
   /^goroutine \d+ |^thread '|^stack backtrace:/m,
 ];
@@ -20,7 +20,7 @@ const ERROR_LINES: readonly RegExp[] = [
   /^(?:Exception in thread ".*" |Caused by: |[ |[]*)[\w.$]*(?:Error|Exception)(?: \[\w+\])?(?::.*)?$/gm,
   /^(?:error: Uncaught |panic: ).*/gm,
   // Rust and Ruby give the place first.
-  /^\S+:\d+:in [`'][^'\n]+': .*/gm,
+  /^[^:\n]+:\d+:in [`'][^'\n]+': .*/gm,
   /^thread '.*\n.*/gm,
 ];
 
