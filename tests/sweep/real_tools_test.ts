@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { assertExit, assertHas } from "../support/assertions.ts";
-import { suite, TempProject } from "../support/project.ts";
+import { start, suite, TempProject } from "../support/project.ts";
 import { has, ON_LINUX, PYTHON, sweepIn } from "./support.ts";
 
 const FIXTURE = { "fx/f": "b\na\n" };
@@ -100,33 +100,28 @@ Deno.test("disk reaches each way of writing", { ignore: ON_LINUX.ignore || !has(
   assert.deepEqual(ids.sort(), expected.map((point) => `silent_failure:disk:${point}`).sort());
 });
 
-Deno.test(
-  "what git deletes is lost only if it was not committed, or another program had a hand in it",
-  ON_LINUX,
-  async () => {
-    const history = "git init -q -b main; echo 1 | tee a b c; git add .; git commit -qm 1; git checkout -qb other; " +
-      "git rm -q b; echo 22 | tee a c; git commit -qam 2; git checkout -q main";
-    const test = (before: string, command: string) =>
-      `steps = [
-    { shell = "${history}; ${before}" },
-    { shell = "${command}", faults = ["denied"], accept = ["litter"] },
-  ]`;
-    using project = new TempProject(suite(`suite.workdir = "scratch"`, {
-      "test_at_top.toml": test(":", "exec git checkout -q other"),
-      "test_committed.toml": test("mkdir w; mv .git a b c w", "exec git -C w checkout -q other"),
-      "test_modified.toml": test("echo 3 > b", "cat b > /dev/null && exec git checkout -qf other"),
-      "test_by_others.toml": test(":", "cat b > /dev/null && rm b && exec git checkout -q other"),
-    }));
-    const report = await project.report(["-j", "1"]);
-    const found = (name: string) => report.test(name).problems.map(({ message }) => message).join("\n");
+Deno.test("a file that git alone deletes is not lost, if it was committed", ON_LINUX, async () => {
+  const test = (fixture: string, command: string, before = "") =>
+    `fixture = "../../${fixture}"
+    steps = [${before}{ shell = "${command}", faults = ["denied"], accept = ["litter"] }]`;
+  const modify = `{ write = "b", content = "3" }, `;
+  using project = new TempProject(suite(`suite.workdir = "scratch"`, {
+    "test_at_top.toml": test("fx/w", "exec git checkout -q other"),
+    "test_below.toml": test("fx", "exec git -C w checkout -q other"),
+    "test_modified.toml": test("fx/w", "cat b > /dev/null && exec git checkout -qf other", modify),
+    "test_by_others.toml": test("fx/w", "cat b > /dev/null && rm b && exec git checkout -q other"),
+  }));
+  const history = `git() { command git -c user.name=a -c user.email=a@example.invalid "$@"; }
+    git init -q --template= -b main fx/w; cd fx/w; echo 1 | tee a b; git add .; git commit -qm 1
+    git checkout -qb other; git rm -q b; echo 22 > a; git commit -qam 2; git checkout -q main`;
+  assertExit(await start(["sh", "-ec", history], project.root).finished, 0);
 
-    assertHas(found("test_committed"), "exited 0 but left w/a unchanged");
-    assert.doesNotMatch(found("test_at_top") + found("test_committed"), /b deleted|high/);
-    for (const name of ["test_modified", "test_by_others"]) {
-      assertHas(
-        found(name),
-        "b deleted (was 2 bytes) without a whole",
-      );
-    }
-  },
-);
+  const report = await project.report(["-j", "1", "--max-points", "4"]);
+  const found = (name: string) => report.test(name).problems.map(({ message }) => message).join("\n");
+
+  for (const name of ["test_at_top", "test_below"]) {
+    assertHas(found(name), /exited 0 but left (?:w\/)?a unchanged/);
+    assert.doesNotMatch(found(name), /b deleted|severity: high/);
+  }
+  for (const name of ["test_modified", "test_by_others"]) assertHas(found(name), /b deleted .* without a whole result/);
+});
