@@ -1,7 +1,7 @@
 // What git tracks and ignores, as absolute paths.
 import { dirname, join, resolve } from "node:path";
 import { attempt, entriesOf, entryAt, isFile, isWithin } from "../base/files.ts";
-import { askGit } from "../process/git.ts";
+import { askGit, unquoted } from "../process/git.ts";
 import { gitFolders, pathNamedBy } from "./git_folders.ts";
 
 function listedByGit(folder: string, ...args: string[]): string[] {
@@ -13,11 +13,12 @@ export function trackedBelow(folder: string, paths: readonly string[] = []): str
   return listedByGit(folder, "--recurse-submodules", "--", ...paths).map((path) => resolve(folder, path));
 }
 
-/** Those of some paths in a work tree that a rule ignores. One that git prints in quotes is left out. */
+/** Those of some paths in a work tree that a rule ignores. */
 export function ignoredAmong(folder: string, paths: readonly string[]): string[] {
   if (paths.length === 0) return [];
+  // It takes -z only with paths on its input.
   const args = ["--no-literal-pathspecs", "-c", "core.quotePath=false", "check-ignore", "--", ...paths];
-  const printed = new Set(askGit(folder, args).stdout.split("\n"));
+  const printed = new Set(askGit(folder, args).stdout.split("\n").map(unquoted));
   return paths.filter((path) => printed.has(path));
 }
 

@@ -28,3 +28,12 @@ export function askGit(cwd: string, args: readonly string[]): GitAnswer {
     return { ok: false, stdout: "", stderr: `git cannot start: ${reasonOf(error)}` };
   }
 }
+
+/** A path as git prints it with `core.quotePath=false`: in C's quotes if it holds `"`, `\` or a control character. */
+export function unquoted(printed: string): string {
+  if (!printed.startsWith('"')) return printed;
+  return printed.slice(1, -1).replace(/\\([0-7]{3}|.)/g, (_, code: string) => {
+    if (code.length > 1) return String.fromCharCode(parseInt(code, 8));
+    return "\x07\b\t\n\v\f\r"["abtnvfr".indexOf(code)] ?? code;
+  });
+}
