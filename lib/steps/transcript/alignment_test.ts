@@ -35,6 +35,7 @@ Deno.test("what the lines of a Markdown transcript match", () => {
     [true, ["a\\tb (no-eol) (esc)"], "a\tb"],
     [true, ["a\\tb (esc) (no-eol)"], "a\tb"],
     [true, ["caf? \\* (glob)  "], "café *\n"],
+    [true, ["? - 🎉 (glob)"], "🚀 - 🎉\n"],
     [false, ["a|b (re)"], "ab\n"],
     [false, ["( (re)"], "(\n"],
     [false, ["a)|(b (re)"], "a and more\n"],
@@ -56,6 +57,12 @@ Deno.test("the lines of a cram file match as they do under cram", () => {
     [true, ["a\\\\tb \\(esc\\) (re)"], "a\tb\n"],
     [true, ["(?P<x>a)(?P=x)b{,2}[]]\\Z (re)"], "aab]\n"],
     [true, ["(?i)abc (re)"], "ABC\n"],
+    [true, ["(?si)a(?#note)b{,} (re)"], "ABB\n"],
+    [true, ["[^[]+[[]a[^]]*] (re)"], "x [ab]\n"],
+    [false, ["[^[][a-z]* (re)"], "12\n"],
+    [true, ["[{,1}] (re)"], ",\n"],
+    [false, ["[{,1}] (re)"], "0\n"],
+    [false, ["a)|(b (re)"], "a and more\n"],
     [false, ["a "], "a\n"],
   ];
   for (const [verdict, ...one] of cases) assert.equal(accepts("cram", ...one), verdict, JSON.stringify(one));

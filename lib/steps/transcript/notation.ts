@@ -67,24 +67,31 @@ function globSource(glob: string): string {
   return glob.replace(/\\[*?\\]|\*+|./gs, (part) => wildcards[part[0]] ?? escapeRegExp(part.at(-1)!));
 }
 
-/** Cram's patterns are Python's. This respells what JavaScript would reject, or read as plain letters. */
-function fromPython(pattern: string): [source: string, flags: string] {
-  const spellings: Record<string, string> = { "\\A": "^", "\\Z": "$", "(?P<": "(?<", "[]": "[\\]", "[^]": "[^\\]" };
-  const source = pattern.replace(/^\(\?i\)/, "")
-    .replace(/\\.|\(\?P<|\[\^?\]/gs, (part) => spellings[part] ?? part)
-    .replace(/\(\?P=(\w+)\)/g, "\\k<$1>")
-    .replace(/(?<!\\)\{,(\d+)\}/g, "{0,$1}");
-  return [source, pattern.startsWith("(?i)") ? "si" : "s"];
+/** An escape, a set such as `[^]a]`, a group or comment of Python's own, or a count with no lower bound. */
+const PYTHON_PART = /\\.|\[\^?\]?(?:\\.|[^\\\]])*\]|\(\?P<|\(\?P=\w+\)|\(\?#[^)]*\)|\{,\d*\}/gs;
+
+function respell(part: string): string {
+  if (part.startsWith("[")) return part.replace(/^(\[\^?)\]/, "$1\\]");
+  if (part.startsWith("{")) return `{0${part.slice(1)}`;
+  if (part.startsWith("(?P=")) return `\\k<${part.slice(4, -1)}>`;
+  if (part.startsWith("(?#")) return "";
+  return { "\\A": "^", "\\Z": "$", "(?P<": "(?<" }[part] ?? part;
 }
 
-/** A pattern that is no regular expression matches nothing. */
-function compile(source: string, flags: string): (text: string) => boolean {
-  const regex = attempt(() => new RegExp(source, flags));
-  return (text) => regex?.test(text) ?? false;
+/** Cram's patterns are Python's. This respells what JavaScript would reject, or read as plain letters. */
+function fromPython(pattern: string): [source: string, flags: string] {
+  const [flags] = pattern.match(/^\(\?[aims]+\)/) ?? [""];
+  return [pattern.slice(flags.length).replace(PYTHON_PART, respell), flags.includes("i") ? "si" : "s"];
 }
 
 function isBadRegex(source: string): boolean {
   return attempt(() => new RegExp(source)) === undefined;
+}
+
+/** A source that is no regular expression matches nothing, even if it is one when anchored, as `a)|(b` is. */
+function compile(source: string, anchored: string, flags: string): (text: string) => boolean {
+  const regex = isBadRegex(source) ? undefined : new RegExp(anchored, flags);
+  return (text) => regex?.test(text) ?? false;
 }
 
 function splitAtNewlines(output: string): OutputLine[] {
@@ -128,7 +135,7 @@ function readCramLine(expected: string): LineTest {
   else if (annotation) {
     const [source, flags] = annotation === "re" ? fromPython(body) : [globSource(body), "s"];
     // Cram does not group the pattern before it anchors the end.
-    const matches = compile(`^(?:${source}$)`, flags);
+    const matches = compile(source, `^(?:${source}$)`, flags);
     fits = (text) => matches(asCramWrites(text));
   }
 
@@ -169,9 +176,8 @@ function readMarkdownLine(written: string): LinePattern {
 
   if (annotation === "re" || annotation === "glob") {
     const pattern = fromByteText(body);
-    // Within the group that anchors it, `a)|(b` would be valid, and match any line that starts with a.
-    if (annotation === "re" && isBadRegex(pattern)) return () => false;
-    const matches = compile(`^(?:${annotation === "re" ? pattern : globSource(pattern)})$`, "s");
+    const [source, flags] = annotation === "re" ? [pattern, "s"] : [globSource(pattern), "su"];
+    const matches = compile(source, `^(?:${source})$`, flags);
     return (line) => line.kind === kind && matches(fromByteText(line.text));
   }
   if (annotation || outer) {
