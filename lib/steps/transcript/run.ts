@@ -21,7 +21,7 @@ const CRAM_SKIP_CODE = 80;
 /** Later differences mostly follow from the first few. */
 const MOST_REPORTED = 5;
 /** Only the shell can tell for sure, and asking it costs a process. */
-const MAY_DANGLE = /(?:\||&&)\s*(?:#.*)?$|\\$/;
+const MAY_DANGLE = /(?:\||&&)[ \t]*(?:[#\n]|$)|\\$/;
 
 /** A shell that has ended, and the script that it was given. */
 interface ShellRun {
