@@ -22,6 +22,8 @@ const ALIKE: Record<string, [status: string, text: string]> = {
     "passed",
     cramFile("$ printf '1\\r2\\r\\n\\r'\n1\\r (no-eol) (esc)\n2\\r (esc)\n\\r (no-eol) (esc)"),
   ],
+  raw_cr: ["passed", "  $ cat >f <<E\n  > a\r\n  > E\n  $ cat f; wc -c <f\n  a\r\n  *3 (glob)\n"],
+  raw_cr_missing: ["failed", "  $ echo a\n  a\r\n"],
   shell_messages: ["passed", cramFile("$ true\n$ nosuch\n/bin/sh: *4: nosuch: *not found (glob)\n[127]")],
   skip: ["skipped", cramFile("$ exit 80\n$ false")],
   empty: ["skipped", ""],

@@ -9,6 +9,11 @@ import { defaultWorkdir, transcriptStep, updatable } from "./variant.ts";
 
 const MARGIN = "  ";
 
+/** As under cram, a CR is part of the output or the here-document that it ends. One after a command comes from Windows. */
+function lineEndingOf(text: string): RegExp {
+  return /^ {2}\$ .*\r\n/m.test(text) ? /(\r?\n)/ : /(\n)/;
+}
+
 /** The commands of a file, and the first line of output that stands above them all. */
 function parse(lines: readonly string[]): { exchanges: WrittenExchange[]; strayLine?: number } {
   const exchanges: WrittenExchange[] = [];
@@ -72,7 +77,7 @@ function wrongMargin({ lines, label }: TranscriptFile): Problem | undefined {
 
 /** The test of a `.t` file. As under cram, a faulty file fails by itself, and stops no other. */
 export function readCramFile(path: string, project: Project): Variant[] {
-  const file = new TranscriptFile(path, displayPath(path, project.repoRoot), /(\r?\n)/);
+  const file = new TranscriptFile(path, displayPath(path, project.repoRoot), lineEndingOf);
   const { exchanges, strayLine } = parse(file.lines);
   const fault = wrongEncoding(file) ??
     (strayLine === undefined ? undefined : strayOutput(file.label, strayLine)) ??

@@ -62,12 +62,13 @@ export class TranscriptFile {
   readonly #claims = new Map<WrittenExchange, WantedOutput>();
   #onDisk: string;
 
-  /** `label` is its name in messages. `lineEnding` captures what ends a line. */
-  constructor(readonly path: string, readonly label: string, lineEnding: RegExp) {
+  /** `label` is its name in messages. `lineEnding` gives a pattern that captures what ends a line of the text. */
+  constructor(readonly path: string, readonly label: string, lineEnding: (text: string) => RegExp) {
     this.#onDisk = toByteText(readBytes(path, label));
     this.#mark = this.#onDisk.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
 
-    const parts = this.#onDisk.slice(this.#mark.length).split(lineEnding);
+    const text = this.#onDisk.slice(this.#mark.length);
+    const parts = text.split(lineEnding(text));
     this.lines = parts.filter((_, index) => index % 2 === 0);
     this.#endings = parts.filter((_, index) => index % 2 === 1);
     if (this.lines.at(-1) === "") this.lines.pop();

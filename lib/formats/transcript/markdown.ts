@@ -72,7 +72,7 @@ function stepsOf({ exchanges }: Section, file: TranscriptFile): ForeignSteps {
 
 /** The tests of a Markdown file. One with none may be mere notes, so nothing else is asked of it. */
 export function readMarkdownFile(path: string, project: Project): Variant[] {
-  const file = new TranscriptFile(path, displayPath(path, project.repoRoot), /(\r\n?|\n)/);
+  const file = new TranscriptFile(path, displayPath(path, project.repoRoot), () => /(\r\n?|\n)/);
   const fieldLines = frontMatterLength(file, "+++");
   // A site's YAML front matter would otherwise be read as a heading.
   const yamlLines = /^[\w-]+:/.test(file.lines[1] ?? "") ? frontMatterLength(file, "---") : 0;
