@@ -28,6 +28,7 @@ const ALIKE: Record<string, [status: string, text: string]> = {
   skip: ["skipped", cramFile("$ exit 80\n$ false")],
   empty: ["skipped", ""],
   wrong: ["failed", cramFile("$ echo a\n...")],
+  trap_prints: ["failed", cramFile("$ trap 'echo cannot clean up' EXIT\n$ true")],
   stray: ["failed", "  hello\n  $ true\n"],
 };
 

@@ -96,7 +96,7 @@ async function runShell(test: StepContext, { exchanges, dialect }: ParsedStep<"t
   const { record } = test;
   const laneDir = test.env[LANE_VARIABLE];
   const commands = exchanges.map((exchange) => scriptOf(test, exchange));
-  const script = new Script(commands, dialect === "markdown", tallyPrefix(laneDir));
+  const script = new Script(commands, dialect, tallyPrefix(laneDir));
   clearTally(laneDir);
   const shell = startShell(test, dialect, script);
 

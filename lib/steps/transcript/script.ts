@@ -1,6 +1,6 @@
 // The shell script of a transcript, and how its output is cut into that of each command.
 import { shellWord } from "../../base/text.ts";
-import { toByteText } from "../../model/transcript.ts";
+import { toByteText, type TranscriptDialect } from "../../model/transcript.ts";
 
 const REST_OF_MARK = /^exit code (\d+), next (\d+), blocked (\d+)\]\n/;
 
@@ -28,10 +28,9 @@ export interface Replies {
 export class Script {
   readonly #halves = crypto.randomUUID().split("-").slice(0, 2);
 
-  /** With `keepsStatus`, `$?` is that of the command before, as in a terminal. Under cram it is always 0. */
   constructor(
     private readonly commands: readonly string[],
-    private readonly keepsStatus: boolean,
+    private readonly dialect: TranscriptDialect,
     private readonly tallyPrefix: string,
   ) {}
 
@@ -43,7 +42,9 @@ export class Script {
     const count = `while [ -e ${toByteText(shellWord(this.tallyPrefix))}${counted} ]; do set -- "$@" x; done`;
     const format = `'[%s%s: exit code %s, next %s, blocked %s]\\n'`;
     const print = `command printf ${format} ${left} ${right} "$1" "$2" ${counted}`;
-    const define = `badguys_mark() { ${count}; ${print}; return ${this.keepsStatus ? `"$1"` : 0}; }`;
+    // `$?` is that of the command before, as in a terminal. Under cram it is always 0.
+    const status = this.dialect === "cram" ? 0 : `"$1"`;
+    const define = `badguys_mark() { ${count}; ${print}; return ${status}; }`;
     // `&& :` keeps `set -e` from acting on the status, and the redirection hides the mark from `set -x`.
     const mark = (index: number): string => `{ badguys_mark "$?" ${index} && :; } 2>/dev/null\n`;
 
@@ -64,8 +65,9 @@ export class Script {
         replies[index - 1].code = Number(code);
         replies[index - 1].tally.after = Number(blocked);
       }
-      // What follows the last mark comes from a trap or from the background, and belongs to no command.
+      // What follows the last mark comes from a trap or from the background. Only cram compares it.
       if (index < this.commands.length) replies.push({ output: printed, tally: { before: Number(blocked) } });
+      else if (this.dialect === "cram") replies[index - 1].output += printed;
     }
     return { replies, wentAstray: false };
   }
