@@ -29,6 +29,7 @@ const FILES: Record<string, [before: string, after: string]> = {
     }),
   ],
   "moves_up.t": ["  $ echo '> false'\n  old\n  > false\n", "  $ echo '> false'\n  \\x3e false (esc)\n"],
+  "windows.t": ["Prose\r\n  $ echo a", "Prose\r\n  $ echo a\r\n  a"],
   "plain.t": [
     "Prose\n  $ echo '$ a'\n  old\nMore\n  $ printf 'é'",
     "Prose\n  $ echo '$ a'\n  \\x24 a (esc)\nMore\n  $ printf 'é'\n  \\xc3\\xa9 (no-eol) (esc)",

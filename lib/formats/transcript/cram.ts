@@ -9,9 +9,10 @@ import { defaultWorkdir, transcriptStep, updatable } from "./variant.ts";
 
 const MARGIN = "  ";
 
-/** As under cram, a CR is part of the output or the here-document that it ends. One after a command comes from Windows. */
+/** Where commands end in LF alone, a CR at the end of output or of a here-document's line is data, as under cram. */
 function lineEndingOf(text: string): RegExp {
-  return /^ {2}\$ .*\r\n/m.test(text) ? /(\r?\n)/ : /(\n)/;
+  const isUnix = /^ {2}\$ .*\n/m.test(text) && !/^ {2}\$ .*\r\n/m.test(text);
+  return isUnix ? /(\n)/ : /(\r?\n)/;
 }
 
 /** The commands of a file, and the first line of output that stands above them all. */
