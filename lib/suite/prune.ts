@@ -1,7 +1,7 @@
 // Snapshots that no test uses: a full run warns of them, and `--update --prune` deletes them.
 import { basename, dirname } from "node:path";
 import { reasonOf, Refusal } from "../base/errors.ts";
-import { displayPath, entryAt } from "../base/files.ts";
+import { attempt, displayPath, entryAt } from "../base/files.ts";
 import { compareCodePoints, count } from "../base/text.ts";
 import type { Project } from "../config/types.ts";
 import { dataOf } from "../formats/discovery.ts";
@@ -28,6 +28,14 @@ export function asksForAll({ paths, keywords, tags, targets, lastFailed, shard }
   return paths.length === 0 && targets.length === 0 && !keywords && !tags && !lastFailed && !shard;
 }
 
+/** Tests may share a snapshot through a link, and the one that it is named after may be gone. */
+function withoutLinkedTo(unused: string[], snapshots: readonly string[]): string[] {
+  if (unused.length === 0) return unused;
+  const realPath = (path: string): string | undefined => attempt(() => Deno.realPathSync(path));
+  const linkedTo = new Set(snapshots.filter((path) => entryAt(path)?.isSymlink).map(realPath));
+  return unused.filter((path) => !linkedTo.has(realPath(path)));
+}
+
 /**
  * The snapshots of tests that passed without them, and after a full run those of tests that are gone. A test that
  * failed, was skipped or did not run may need its own, so it keeps them all.
@@ -42,14 +50,16 @@ function unusedSnapshots(project: Project, { all, results, isFull }: SnapshotUse
   const used = new Set(results.flatMap(({ snapshots }) => snapshots ?? []));
   const isData = dataOf(all, project);
 
-  return findTestFiles(project).snapshots.filter((path) => {
+  const { snapshots } = findTestFiles(project);
+  const unused = snapshots.filter((path) => {
     const name = basename(path).match(SNAPSHOT_NAME)?.[1];
     if (name === undefined || used.has(path) || isData(path) || !entryAt(path)?.isFile) return false;
 
     const test = owner({ file: path, name });
     if (existing.has(test)) return passed.has(test);
     return isFull && !stems.some((stem) => test.startsWith(`${stem}[`));
-  }).sort(compareCodePoints);
+  });
+  return withoutLinkedTo(unused, snapshots).sort(compareCodePoints);
 }
 
 /** Deletes the snapshots that no test uses, or without `prune` warns of them. */

@@ -12,6 +12,7 @@ Deno.test("a full run warns of unused snapshots, and --prune deletes those alone
     "test_fails.step2.stdout.snap",
     "test_excluded.step1.stdout.snap",
     "data/test_sample.step1.stdout.snap",
+    "test_linked_to.step1.stdout.snap",
     "test_of_another_tool.ts.snap",
   ];
   using project = new TempProject(suite(`[filters]\nexclude = ["test_excluded"]`, {
@@ -19,8 +20,10 @@ Deno.test("a full run warns of unused snapshots, and --prune deletes those alone
     "test_skipped.toml": `skip = true\n${snapped}`,
     "test_fails.toml": sh("false") + snapped,
     "test_excluded.toml": snapped,
+    "test_links.toml": snapped,
     ...Object.fromEntries([...unused, ...kept].map((name) => [name, "a\n"])),
   }));
+  Deno.symlinkSync("test_linked_to.step1.stdout.snap", project.path("badguys/tests/test_links.step1.stdout.snap"));
   const present = () => [...unused, ...kept].filter((name) => project.has(`badguys/tests/${name}`));
 
   assertExit(await project.run(), 1, "warning: 2 snapshots that no test uses", ...unused);
