@@ -85,7 +85,9 @@ export class WatchedTree {
   isNewlyIgnored(path: string): boolean {
     if (this.#named.has(path) || this.#isInTests(path) || this.isTracked(path)) return false;
     const workTree = this.#workTrees.findLast((folder) => isWithin(path, folder));
-    return workTree !== undefined && ignoredAmong(workTree, [path]).length > 0;
+    // What is gone may have been a folder, for which there are rules of their own.
+    const spellings = attempt(() => entryAt(path)) ? [path] : [path, `${path}/`];
+    return workTree !== undefined && ignoredAmong(workTree, spellings).length > 0;
   }
 
   /** Each is watched by itself, so that large ignored folders cost nothing. */
