@@ -41,6 +41,18 @@ const CASES: JudgingCases = {
     'cat f 2>/dev/null; code=$?; echo "status $code" >&2; exit $code',
     [],
   ],
+  "an order on which the first clean runs agree by chance": [
+    "stdout",
+    "echo >> {{repo_root}}/runs; case $(wc -l < {{repo_root}}/runs) in 1|2|3|6) echo ab;; *) echo ba;; esac > g",
+    [],
+    "not far shorter: g",
+  ],
+  "an order that only a fault brings": [
+    "spawn",
+    "if cat f > /dev/null; then echo ab; else echo ba; fi > g",
+    ["spawn:silent_failure"],
+    "the right size (3 bytes) but the wrong bytes",
+  ],
   "output cut short": ["spawn", "echo first; cat f; true", ["spawn:silent_failure"], 'output stopped after "first"'],
 };
 

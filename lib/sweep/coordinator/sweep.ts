@@ -20,6 +20,7 @@ import { asksOnlyBasics, dependsOnRecovery, siftFindings } from "./waivers.ts";
 
 const FOLDER_FINDINGS: readonly string[] = ["silent_failure", "data_loss", "litter"];
 const MAY_HOLD_TIME = /\d{6}|\d\d[-:._]\d\d/;
+const MOST_CLEAN_RUNS = 10;
 
 async function runPoints(runs: Runs, points: readonly Point[], plan: SweepPlan): Promise<PointResult[]> {
   const results = new Map<Point, PointResult>();
@@ -78,6 +79,14 @@ export async function sweep(plan: SweepPlan): Promise<SweepResult> {
   const judgeOne = (result: PointResult): ReturnType<typeof judge> => judge(result, standard, plan.program);
   if (reached.some((result) => judgeOne(result).some(({ kind }) => FOLDER_FINDINGS.includes(kind)))) {
     await addLaterRun();
+    standard.clean = new CleanResult(runs.clean);
+  }
+
+  // Two keys of a hash table come in the same order in three clean runs, one time in four.
+  const mayBeShuffled = ({ point, run }: PointResult): boolean =>
+    run !== undefined && claimsSuccess(point, run) && standard.clean.mayBeShuffledIn(run);
+  while (runs.clean.length < MOST_CLEAN_RUNS && reached.some(mayBeShuffled)) {
+    await runs.addClean();
     standard.clean = new CleanResult(runs.clean);
   }
 

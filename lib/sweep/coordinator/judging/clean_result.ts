@@ -129,6 +129,15 @@ export class CleanResult {
     return isFile && !this.isSource(path) && !this.paths.isCache(path) && !this.paths.isLog(path);
   }
 
+  /** Whether a run left a result of the right size with other bytes, as it does if it writes things in a random order. */
+  mayBeShuffledIn({ changes }: SweptRun): boolean {
+    return changes.some(([path, { before, after }]) => {
+      const { state, varies } = this.goals.get(path) ?? {};
+      if (varies || state?.type !== "file" || after?.size !== state.size) return false;
+      return after.content !== state.content && after.content !== before?.content;
+    });
+  }
+
   /** The varying folder that a path without a goal lies in. */
   varyingFolderOf(path: string): VaryingFolder | undefined {
     if (this.goals.has(path) || this.#alwaysUntouched.has(path)) return undefined;
