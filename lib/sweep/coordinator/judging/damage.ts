@@ -4,7 +4,7 @@ import type { EntryState } from "../../../isolation/folder_state.ts";
 import type { Changes, PathChange } from "../../swept_run.ts";
 import type { CleanResult, VaryingFolder } from "./clean_result.ts";
 import type { Goal } from "./goals.ts";
-import { isGitState } from "./spare_names.ts";
+import { mayStopAtAnySave } from "./spare_names.ts";
 
 /** One way in which the watched folders are not as a clean run leaves them. */
 export interface Flaw {
@@ -81,9 +81,8 @@ function flawOf(path: string, change: PathChange, clean: CleanResult): Flaw | un
   }
   if (isOld) return { kind: "unfinished", path, words: `${path} unchanged` };
 
-  // A file that a clean run puts back as it was has only been borrowed, and a run that stops there has lost it. That
-  // is not so for git's own files, such as a HEAD that is detached during a rebase.
-  if (after && (goal?.state || isGitState(path)) && clean.saves.has(path, after)) {
+  // A file that a clean run puts back as it was has only been borrowed, and a run that stops there has lost it.
+  if (after && (goal?.state || mayStopAtAnySave(path)) && clean.saves.has(path, after)) {
     return { kind: "unfinished", path, words: `${path} as it was at an earlier save` };
   }
   if (!before) return litterOf(path, after!, goal);

@@ -139,6 +139,8 @@ const SEVERITIES = {
   "unless it is git's own": [DISK, stoppedAt(".git/HEAD"), "", savedAt(".git/HEAD")],
   "which a hook is not": [DISK, stoppedAt(".git/hooks/update"), "high data_loss", savedAt(".git/hooks/update")],
   "nor a setting": [DISK, stoppedAt(".git/config"), "high data_loss", savedAt(".git/config")],
+  "nor a branch": [DISK, stoppedAt(".git/refs/heads/a"), "high data_loss", savedAt(".git/refs/heads/a")],
+  "nor what is staged": [DISK, stoppedAt(".git/index"), "high data_loss", savedAt(".git/index")],
   "a missing empty lock file": [DISK, {}, "low silent_failure", withEmpty("$TMPDIR/tool.lock", [rewrite("new")])],
   "unless that is the whole result": [DISK, { changes: [] }, "high silent_failure", withEmpty("tool.lock", [])],
   "or was asked for": [DISK, {}, "high silent_failure", withEmpty("a.lock", [rewrite("new")], ["tool", "a.lock"])],

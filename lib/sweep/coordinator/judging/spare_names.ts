@@ -41,6 +41,14 @@ export function isGitState(path: string): boolean {
   return IN_GIT.test(path) && !USERS_IN_GIT.test(path);
 }
 
+/** What holds the user's work in `.git`: branches, tags and what is staged. */
+const WORK_IN_GIT = /\/(?:refs\/(?:heads|tags)\/|(?:packed-refs|index)$)/;
+
+/** Whether git may leave a file at any state that it saves, as it does a `HEAD` that is detached during a rebase. */
+export function mayStopAtAnySave(path: string): boolean {
+  return isGitState(path) && !WORK_IN_GIT.test(path);
+}
+
 /** Whether a path is named as a cache is. One that was there before the run needs a hidden name for that. */
 export function isCacheName(path: string, isOld: boolean): boolean {
   if (RECORDS.some((record) => record.test(path))) return !STASHES.test(path);
