@@ -20,6 +20,8 @@ export class Batches {
   readonly #spans = new Map<string, { first: number; last: number }>();
   /** For each result, the batches that write it. */
   readonly #writers = new Map<string, Set<number>>();
+  /** For each path, the first and the last call on it. */
+  readonly #turns = new Map<string, { first: number; last: number }>();
   #count = 1;
 
   constructor({ kinds, order }: Trace, { isSource, isEmptied, isResult }: Roles) {
@@ -35,6 +37,7 @@ export class Batches {
     let hasFinished = false;
     let hasDeleted = false;
     for (const [index, { operation, subject }] of calls.entries()) {
+      this.#turns.set(subject, { first: this.#turns.get(subject)?.first ?? index, last: index });
       if (isRead(operation)) {
         if (!isSource(subject) || this.#spans.has(subject)) continue;
         if (hasFinished && hasDeleted) {
@@ -51,6 +54,12 @@ export class Batches {
         hasDeleted = true;
       }
     }
+  }
+
+  /** Whether the run is done with one of two files before it opens the other. */
+  areApart(path: string, other: string): boolean {
+    const [a, b] = [this.#turns.get(path), this.#turns.get(other)];
+    return a !== undefined && b !== undefined && (a.last < b.first || b.last < a.first);
   }
 
   /** Those of some sources whose content may have gone into one of some results. When in doubt, it may. */

@@ -86,6 +86,8 @@ export class CleanResult {
   readonly batches: Batches;
   readonly printsStackTrace: boolean;
   readonly usualOutput: UsualOutput;
+  /** A clean run gives up a log that it has read, and writes only logs. So those are its result. */
+  readonly #mergesLogs: boolean = false;
   /** What every clean run found and left alone. */
   readonly #alwaysUntouched: ReadonlySet<string>;
 
@@ -104,6 +106,10 @@ export class CleanResult {
     this.stdout = { text, varies: runs.some((run) => run.stdout !== text), leastSize };
     this.paths = new PathFacts(runs, (path) => goals.has(path));
     this.saves = new Saves(runs);
+    const changed = [...goals.keys()];
+    const hasResult = this.varyingFolders.some(({ most }) => most > 0) || changed.some((path) => this.isResult(path));
+    this.#mergesLogs = !hasResult &&
+      changed.some((path) => this.paths.isLog(path) && this.paths.isInput(path) && this.isSource(path));
     this.batches = new Batches(runs[0].trace, {
       isSource: (path) => this.isSource(path),
       isResult: (path) => this.isResult(path),
@@ -126,7 +132,8 @@ export class CleanResult {
   /** Whether a clean run leaves a file with content that it may have made of its sources. */
   isResult(path: string): boolean {
     const isFile = this.goals.get(path)?.state?.type === "file";
-    return isFile && !this.isSource(path) && !this.paths.isCache(path) && !this.paths.isLog(path);
+    if (!isFile || this.isSource(path) || this.paths.isCache(path)) return false;
+    return this.#mergesLogs || !this.paths.isLog(path);
   }
 
   /** Whether a run left a result of the right size with other bytes, as it does if it writes things in a random order. */

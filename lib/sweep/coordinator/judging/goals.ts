@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { basename, parse } from "node:path";
 import type { EntryState } from "../../../isolation/folder_state.ts";
 import type { Changes, PathChange } from "../../swept_run.ts";
 import { isCacheName, isGitState } from "./spare_names.ts";
@@ -19,6 +19,8 @@ export interface Goal {
   isDisplaced: boolean;
   /** Every clean run empties it. */
   isEmptied: boolean;
+  /** Every clean run leaves it shorter than it was. */
+  isShortened: boolean;
   /** Every clean run gives it new content, and keeps the old under another name. */
   isBackedUp: boolean;
   /** Every clean run makes it longer, or every one shorter, by more than sizes vary. */
@@ -49,7 +51,7 @@ function targetsOfMoves(changes: Changes): Set<string> {
 /** Another file may come to hold the old bytes by chance, as git's refs do. A backup is named after its file. */
 function isNamedAfter(copy: string, path: string): boolean {
   if (copy.startsWith(path)) return true;
-  return basename(copy).startsWith(basename(path)) && !isGitState(copy) && !isCacheName(copy, true);
+  return basename(copy).includes(parse(path).name) && !isGitState(copy) && !isCacheName(copy, true);
 }
 
 /** The goal of each path that has a steady name, given what some clean runs changed. */
@@ -75,6 +77,7 @@ export function findGoals(runs: readonly Changes[]): Map<string, Goal> {
       isMoved: own.every(({ before, after, isGone }) => before?.size && !after && !isGone),
       isDisplaced,
       isEmptied,
+      isShortened: isReplaced && own.every(({ before, after }) => after!.size < before!.size),
       isBackedUp: isReplaced && own.every(({ keptIn }) => keptIn !== undefined && isBackup(keptIn)),
       isResized: isAlwaysChanged && isResized(own),
     });

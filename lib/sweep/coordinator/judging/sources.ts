@@ -9,18 +9,28 @@ import { describeState, findFlaws, type Flaw, matters, meetsGoal } from "./damag
 function brokenResults(changes: Changes, clean: CleanResult): string[] {
   const isResult = (flaw: Flaw): boolean => {
     const goal = clean.goals.get(flaw.path);
-    if (flaw.isStray || !matters(flaw, clean)) return false;
-    if (!goal) return flaw.kind !== "data_loss";
+    if (flaw.isStray) return false;
+    if (!goal) return flaw.kind !== "data_loss" && matters(flaw, clean);
     return clean.isResult(flaw.path) && !meetsGoal(changes.get(flaw.path)?.after, goal);
   };
   return findFlaws(changes, clean).filter(isResult).map(({ path }) => path);
+}
+
+/** `sed -i /x/d f g` may empty `f`, and yet puts nothing of it in `g`. */
+function areFilteredAlike(source: string, result: string, { goals, paths, batches }: CleanResult): boolean {
+  if (!goals.get(source)!.isEmptied || !goals.get(result)?.isShortened) return false;
+  return paths.isInput(result) && batches.areApart(source, result);
 }
 
 /** The files that a run did away with, as a clean run does, although a file that it makes of them is not whole. */
 export function deletedEarly(changes: Changes, clean: CleanResult): string[] {
   const gone = [...changes].filter(([path, { isGone }]) => isGone && clean.isSource(path));
   const unmoved = gone.map(([path]) => path).filter((path) => !clean.goals.get(path)!.isMoved);
-  return unmoved.length > 0 ? clean.batches.sourcesOf(brokenResults(changes, clean), unmoved) : [];
+  if (unmoved.length === 0) return [];
+
+  const broken = brokenResults(changes, clean);
+  return clean.batches.sourcesOf(broken, unmoved)
+    .filter((source) => !broken.every((result) => areFilteredAlike(source, result, clean)));
 }
 
 /** Where the results are, if each that is broken is whole under another name, such as the one it had before a rename. */

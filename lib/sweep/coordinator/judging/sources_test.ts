@@ -35,6 +35,14 @@ const SHIFT = [{ a: "new", b: "old" }, { b: "new", c: "old" }, ["rename c", "ren
 const BACK_UP = [{ f: "old" }, { f: "new", "f.bak": "old" }, ["read f", "write f.bak", "write f"]];
 const BACK_UP_APART = [{ f: "old" }, { f: "new", "old/f": "old" }, ["read f", "write old/f", "write f"]];
 const COPY_LOG = [{ "a.log": "text" }, { "a.log": "", "b.log": "text" }, ["read a.log", "write b.log", "create a.log"]];
+const BACK_UP_RENAMED = [{ "a.ini": "old" }, { "a.ini": "new", "old_a.bak": "old" }, ["read a.ini", "write a.ini"]];
+const mergeLog = (source, others = {}) => [
+  { [source]: "2", "all.log": "1" },
+  { [source]: "", "all.log": "12", ...others },
+  [`read ${source}`, "write all.log", `create ${source}`],
+];
+const IN_TURN = ["read f", "rename f", "read g", "rename g"];
+const filter = (g, calls = IN_TURN) => [{ f: "x", g: "xy" }, { f: "", g }, calls];
 const DRAIN = [{ f: "1", g: "2" }, { f: "", g: "", y: "one", z: "two" }, [
   "read f",
   "write y",
@@ -69,6 +77,38 @@ const CASES = {
   "a log that is emptied without its copy": [COPY_LOG, "disk", 0, { "a.log": "" }, "high silent_failure"],
   "a file that is emptied without its result": [DRAIN, "full", 1, { f: "", g: "2" }, "high data_loss"],
   "or with it, before the next one fails": [DRAIN, "full", 1, { f: "", g: "2", y: "one" }, ""],
+  "a backup with only the stem of its file": [BACK_UP_RENAMED, "full", 1, { "a.ini": "new" }, "high data_loss"],
+  "a log that is emptied without being added to another": [
+    mergeLog("a.log"),
+    "full",
+    0,
+    { "a.log": "", "all.log": "1" },
+    "high silent_failure",
+  ],
+  "but the log beside an archive is no result": [
+    mergeLog("a.log", { z: "packed" }),
+    "full",
+    1,
+    { "a.log": "", "all.log": "1", z: "packed" },
+    "",
+  ],
+  "nor is that of a tool which empties another file": [mergeLog("pid"), "full", 1, { pid: "", "all.log": "1" }, ""],
+  "a filter that leaves nothing of one file, and fails at the next": [filter("y"), "full", 1, { f: "", g: "xy" }, ""],
+  "unless the next one was to grow": [filter("xyz"), "full", 1, { f: "", g: "xy" }, "high data_loss"],
+  "or both were read first": [
+    filter("y", ["read f", "read g", "rename f", "rename g"]),
+    "full",
+    1,
+    { f: "", g: "xy" },
+    "high data_loss",
+  ],
+  "or it is not read": [
+    filter("y", ["read f", "rename f", "rename g"]),
+    "full",
+    1,
+    { f: "", g: "xy" },
+    "high data_loss",
+  ],
   "a ref is no backup of its namesake": [REFS, "full", 1, { ".git/a/main": "2" }, ""],
   "a file that only happens to get the old bytes": [BY_CHANCE, "full", 1, { f: "new" }, ""],
   "a file that was never read is there to be replaced": [OVERWRITE, "full", 1, { b: "new" }, ""],
