@@ -77,14 +77,16 @@ export async function sweep(plan: SweepPlan): Promise<SweepResult> {
 
   const standard: Standard = { clean: new CleanResult(runs.clean) };
   const judgeOne = (result: PointResult): ReturnType<typeof judge> => judge(result, standard, plan.program);
-  if (reached.some((result) => judgeOne(result).some(({ kind }) => FOLDER_FINDINGS.includes(kind)))) {
+  const differsFromClean = (result: PointResult): boolean =>
+    judgeOne(result).some(({ kind }) => FOLDER_FINDINGS.includes(kind));
+  if (reached.some(differsFromClean)) {
     await addLaterRun();
     standard.clean = new CleanResult(runs.clean);
   }
 
   // Two keys of a hash table come in the same order in three clean runs, one time in four.
-  const mayBeShuffled = ({ point, run }: PointResult): boolean =>
-    run !== undefined && claimsSuccess(point, run) && standard.clean.mayBeShuffledIn(run);
+  const mayBeShuffled = (result: PointResult): boolean =>
+    result.run !== undefined && standard.clean.mayBeShuffledIn(result.run) && differsFromClean(result);
   while (runs.clean.length < MOST_CLEAN_RUNS && reached.some(mayBeShuffled)) {
     await runs.addClean();
     standard.clean = new CleanResult(runs.clean);

@@ -137,7 +137,10 @@ export class CleanResult {
   }
 
   /** Whether a run left a result of the right size with other bytes, as it does if it writes things in a random order. */
-  mayBeShuffledIn({ changes }: SweptRun): boolean {
+  mayBeShuffledIn({ changes, stdout }: SweptRun): boolean {
+    const usual = this.stdout;
+    if (!usual.varies && stdout !== usual.text && stdout.length === usual.text.length) return true;
+
     return changes.some(([path, { before, after }]) => {
       const { state, varies } = this.goals.get(path) ?? {};
       if (varies || state?.type !== "file" || after?.size !== state.size) return false;

@@ -297,6 +297,12 @@ Deno.test("a new file that is wrong is described by how it differs", () => {
   assert.match(left(link("a"), link("b")), /g as a link to the wrong target$/);
 });
 
+Deno.test("output may be in random order if it has the usual size", () => {
+  const clean = new CleanResult([CLEAN, CLEAN]);
+  const verdicts = ["node\n", "done\n", "do\n"].map((stdout) => clean.mayBeShuffledIn({ ...CLEAN, stdout }));
+  assert.deepEqual(verdicts, [true, false, false]);
+});
+
 Deno.test("a save that is known by its size alone has a note", () => {
   const { caveats } = new CleanResult(savedAt("f").map((own) => ({ ...CLEAN, ...own })));
   assert.match(caveats.join(), /^an earlier save .* by its size alone: f$/);
