@@ -124,4 +124,9 @@ Deno.test("a file that git alone deletes is not lost, if it was committed", ON_L
     assert.doesNotMatch(found(name), /b deleted|severity: high/);
   }
   for (const name of ["test_modified", "test_by_others"]) assertHas(found(name), /b deleted .* without a whole result/);
+
+  // The sweep's own question to git is not charged to the command.
+  project.write({ "badguys/config.toml": `safety = { prohibit = ["git"], allow = ["git checkout"] }` });
+  const flags = ["--fixture", "fx/w", "--faults", "disk", "--path", "a", "--max-points", "1"];
+  assertHas((await project.run(["sweep", ...flags, "--", "git", "checkout", "-q", "other"])).output, "1 point, ");
 });

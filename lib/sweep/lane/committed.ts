@@ -2,7 +2,8 @@
 import { basename, dirname } from "node:path";
 import { attempt } from "../../base/files.ts";
 import { headReader } from "../../isolation/head.ts";
-import { askGit } from "../../process/git.ts";
+import { envWithoutGit } from "../../process/git.ts";
+import { localViewpoint, type Policy } from "../../safety/policy.ts";
 import { areaOf, pathOf } from "../areas.ts";
 import { isOnPath, type Trace } from "../points.ts";
 import type { WatchedState } from "./watched_state.ts";
@@ -36,10 +37,12 @@ interface Repo {
   commit: string;
 }
 
-function reposIn(before: WatchedState, runFolder: string): Repo[] {
+function reposIn(before: WatchedState, runFolder: string, policy: Policy): Repo[] {
   return [...before].flatMap(([name, { type }]) => {
     // Nobody looks for lost data in the temporary folder.
     if (type !== "folder" || basename(name) !== ".git" || areaOf(name) === "$TMPDIR") return [];
+    // There it takes git to read HEAD.
+    if (before.has(`${name}/reftable`) && policy.rulesFor("git").length > 0) return [];
     const root = dirname(pathOf(name, runFolder));
     const commit = /^[\da-f]{40}\b/.exec(headReader(root)())?.[0];
     return commit === undefined ? [] : [{ prefix: name.slice(0, -".git".length), root, commit }];
@@ -51,14 +54,20 @@ function isIn({ prefix }: Repo, name: string): boolean {
 }
 
 /** Each file of a commit, as its id and its name with a tab between. */
-function entriesOf({ prefix, root, commit }: Repo): string[] {
-  const listing = askGit(root, ["--git-dir=.git", "ls-tree", "-r", "-z", commit]).stdout;
+function entriesOf({ prefix, root, commit }: Repo, policy: Policy): string[] {
+  const args = ["--git-dir=.git", "ls-tree", "-r", "-z", commit];
+  const env = envWithoutGit();
+  // The rules bind the lane too, and a blocked command would be charged to the clean run.
+  if (policy.judgeCommand(["git", ...args], localViewpoint(root, env.PATH ?? ""))) return [];
+
+  const ran = attempt(() => new Deno.Command("git", { args, cwd: root, env, clearEnv: true }).outputSync());
+  const listing = new TextDecoder().decode(ran?.stdout);
   return listing.split("\0").map((line) => line.replace(/^\d+ blob (\w+\t)/, (_, id) => id + prefix));
 }
 
 /** Call it before a clean run. Afterwards the result names the files that were committed, and that git alone changed. */
-export function watchCommitted(runFolder: string, before: WatchedState): (trace: Trace) => string[] {
-  const repos = reposIn(before, runFolder);
+export function watchCommitted(runFolder: string, before: WatchedState, policy: Policy): (trace: Trace) => string[] {
+  const repos = reposIn(before, runFolder, policy);
   const ids = [...before]
     .filter(([name, { type, size }]) => type === "file" && size <= MOST_BYTES && !name.split("/").includes(".git"))
     .filter(([name]) => repos.some((repo) => isIn(repo, name)))
@@ -68,9 +77,8 @@ export function watchCommitted(runFolder: string, before: WatchedState): (trace:
     const changed = changedByGitAlone(trace);
     const files = ids.filter(({ name }) => changed.has(name));
 
-    // Only a command that runs git itself is sure to be allowed it by the rules.
     const used = repos.filter((repo) => files.some(({ name }) => isIn(repo, name)));
-    const entries = new Set(used.flatMap(entriesOf));
+    const entries = new Set(used.flatMap((repo) => entriesOf(repo, policy)));
     return files.filter(({ name, id }) => entries.has(`${id}\t${name}`)).map(({ name }) => name);
   };
 }

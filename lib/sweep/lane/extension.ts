@@ -35,7 +35,7 @@ async function runSweptStep(channel: FaultChannel, running: RunningJob, step: Pa
 
   if (input.home !== undefined) copyFixture(input.home, `${folder}/${AREAS["~"]}`);
   const before = readStateBefore(folder);
-  const findCommitted = point ? undefined : watchCommitted(folder, before);
+  const findCommitted = point ? undefined : watchCommitted(folder, before, lane.policy);
   const otherGroups = lane.family.members().map(({ group }) => group);
   const limits = { limitSeconds, otherGroups };
 
