@@ -102,13 +102,18 @@ Deno.test("the flag that a breach names allows it, and report mode only notes it
   assertHas(noted.stderr, "--- NOTE:", "--write for each of these paths");
 });
 
-Deno.test("neither a project nor a tracked file is taken for a cache", { ignore }, async () => {
+Deno.test("neither a project, a tracked file nor a special one is taken for a cache", { ignore }, async () => {
   using tmp = new TempProject({ "jest_demo/tracked": "kept\n", "jest_demo/cache/t": "kept\n", "jest_0/entry": "" });
   const project = tmp.path("jest_demo");
-  await start(["sh", "-ec", "git init -q; git add ."], project).finished;
+  await start(["sh", "-ec", "git init -q; git add .; mkfifo ../null"], project).finished;
 
-  const victims = ["tracked", "cache/t", ".git/HEAD", ".git/info/exclude"];
-  const env = { TMPDIR: tmp.root, GOCACHE: `${project}/cache`, UV_CACHE_DIR: `${project}/.git/info` };
+  const victims = ["tracked", "cache/t", ".git/HEAD", ".git/info/exclude", "../null"];
+  const env = {
+    TMPDIR: tmp.root,
+    GOCACHE: `${project}/cache`,
+    UV_CACHE_DIR: `${project}/.git/info`,
+    MYPY_CACHE_DIR: tmp.path("null"),
+  };
   assertExit(await start([...CLI, "exec", "--", "rm", "-f", ...victims], project, { env }).finished, 1, "breach");
   for (const path of victims) assert.ok(tmp.has(`jest_demo/${path}`), path);
 

@@ -1,6 +1,6 @@
 // What a wrapped command owns.
 import { dirname, join, relative, resolve } from "node:path";
-import { attempt, entriesOf, entryAt, isFile, isWithin } from "../../base/files.ts";
+import { attempt, entriesOf, entryAt, isFile, isWithin, targetOf } from "../../base/files.ts";
 import { segmentMatcher } from "../../base/glob.ts";
 import { hostEnv } from "../../base/host_env.ts";
 import { type FenceSettings, type Ownership, SHARED_TEMP_FOLDERS } from "../../fence/settings.ts";
@@ -58,6 +58,12 @@ function isCargoTarget(path: string): boolean {
   return attempt(() => entryAt(path)) ? isFile(`${path}/.rustc_info.json`) : isFile(join(dirname(path), "Cargo.toml"));
 }
 
+/** `MYPY_CACHE_DIR=/dev/null` turns a cache off, and must not let a command replace that device. */
+function isSpecialFile(path: string): boolean {
+  const info = targetOf(path);
+  return info !== undefined && !info.isDirectory && !info.isFile;
+}
+
 /** Those of some caches that hold nothing of git's: no tracked file, and none of its own. */
 function apartFromGit(caches: readonly string[], repo: string | undefined): string[] {
   if (repo === undefined) return [...caches];
@@ -88,7 +94,7 @@ function cachesAt(site: Site, home: string, temporary: readonly string[]): { cac
   // A variable may name a folder that is far more than a cache.
   const shared = sharedCaches(home, hostEnv())
     .map(realOrGiven)
-    .filter((path) => ![site.cwd, home, ...temporary].some((folder) => isWithin(folder, path)));
+    .filter((path) => !isSpecialFile(path) && ![site.cwd, home, ...temporary].some((folder) => isWithin(folder, path)));
   const caches = apartFromGit([...inProject, ...targets, ...shared], site.repo);
 
   // Below the current folder, a draft is the command's own creation.
