@@ -10,4 +10,7 @@ Deno.test("--watch knows what git ignores among paths that came later, even once
 
   const names = ['a"b.o', "gone.o", "build", "new.c", "gone.c", "file/build"];
   assert.deepEqual(names.filter((name) => tree.isNewlyIgnored(project.path(name))), ['a"b.o', "gone.o", "build"]);
+
+  project.write({ ".gitignore": "*.o\r\n\r\n" });
+  assert.deepEqual(["gone.o", "gone.c"].filter((name) => tree.isNewlyIgnored(project.path(name))), ["gone.o"]);
 });

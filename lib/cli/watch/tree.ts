@@ -85,9 +85,14 @@ export class WatchedTree {
   isNewlyIgnored(path: string): boolean {
     if (this.#named.has(path) || this.#isInTests(path) || this.isTracked(path)) return false;
     const workTree = this.#workTrees.findLast((folder) => isWithin(path, folder));
-    // What is gone may have been a folder, for which there are rules of their own.
-    const spellings = attempt(() => entryAt(path)) ? [path] : [path, `${path}/`];
-    return workTree !== undefined && ignoredAmong(workTree, spellings).length > 0;
+    if (workTree === undefined) return false;
+    if (attempt(() => entryAt(path))) return ignoredAmong(workTree, [path]).length > 0;
+
+    // What is gone may have been a folder, for which there are rules of their own. One that fits any name tells
+    // nothing, and git takes an empty line that ends in CRLF for such a rule.
+    const [asFolder, anyFolder] = [`${path}/`, join(dirname(path), "any-folder/")];
+    const ignored = ignoredAmong(workTree, [path, asFolder, anyFolder]);
+    return ignored.includes(path) || (ignored.includes(asFolder) && !ignored.includes(anyFolder));
   }
 
   /** Each is watched by itself, so that large ignored folders cost nothing. */
