@@ -29,6 +29,8 @@ const ALIKE: Record<string, [status: string, text: string]> = {
   empty: ["skipped", ""],
   wrong: ["failed", cramFile("$ echo a\n...")],
   trap_prints: ["failed", cramFile("$ trap 'echo cannot clean up' EXIT\n$ true")],
+  trap_shown: ["passed", cramFile("$ trap 'echo a; echo b' EXIT\n$ false\n[1]\na\nb (no-eol)")],
+  trap_prints_one_byte: ["passed", cramFile("$ trap echo EXIT\n$ true")],
   stray: ["failed", "  hello\n  $ true\n"],
 };
 

@@ -30,6 +30,7 @@ const CASES: Record<string, [session: string, kind?: string, ...says: (string | 
   block_over_several_prompts: ["$ if false; then\n$ echo a\n$ fi", "assertion", "did not run"],
   dangling_pipe: ["$ echo lost |\n$ true", "assertion", "incomplete"],
   dangling_pipe_above_comments: ["$ echo lost |\n> # a\n> # b\n$ true", "assertion", "incomplete"],
+  dangling_pipe_before_a_backslash: ["$ echo lost | \\\n> # a\n$ true", "assertion", "incomplete"],
   dangling_pipe_above_a_here_document: ["$ cat <<E |\n> lost\n> E\n$ true", "assertion", "incomplete"],
   pipe_over_two_lines: ["$ echo a |\n> cat\na"],
   backslash_without_a_continuation: ["$ sort \\\n    missing\n...\n[2]", "assertion", "incomplete, so nothing was run"],

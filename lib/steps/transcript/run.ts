@@ -21,7 +21,7 @@ const CRAM_SKIP_CODE = 80;
 /** Later differences mostly follow from the first few. */
 const MOST_REPORTED = 5;
 /** Only the shell can tell for sure, and asking it costs a process. */
-const MAY_DANGLE = /(?:\||&&)[ \t]*(?:[#\n]|$)|\\$/;
+const MAY_DANGLE = /[|&](?:[ \t]|\\\n)*(?:[#\n]|$)|\\$/;
 
 /** A shell that has ended, and the script that it was given. */
 interface ShellRun {
@@ -69,18 +69,21 @@ function maskBytes(test: StepContext, byteText: string): string {
   return isUtf8(bytesOf(byteText)) ? toByteText(test.mask(fromByteText(byteText))) : test.mask(byteText);
 }
 
-function printedLines(test: StepContext, { split }: Notation, { output, code }: Reply): PrintedLine[] {
+function outputLines(test: StepContext, { split }: Notation, output: string): PrintedLine[] {
   const masked = split(maskBytes(test, output));
   const unmasked = split(output);
-  const lines = masked.map(({ text, kind }, index): PrintedLine => ({
+  return masked.map(({ text, kind }, index): PrintedLine => ({
     text,
     // A mask that spans lines leaves no way to pair them.
     unmasked: unmasked.length === masked.length ? unmasked[index].text : text,
     kind,
   }));
+}
 
+function printedLines(test: StepContext, notation: Notation, { output, code, trailing }: Reply): PrintedLine[] {
+  const lines = outputLines(test, notation, output);
   if (code) lines.push({ text: `[${code}]`, unmasked: `[${code}]`, kind: "exit" });
-  return lines;
+  return trailing ? lines.concat(outputLines(test, notation, trailing)) : lines;
 }
 
 /** The index of the command during which the guards first noted a problem, or -1 if that cannot be told. */

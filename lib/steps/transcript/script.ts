@@ -9,6 +9,8 @@ export interface Reply {
   output: string;
   /** Undefined for the command during which the shell ended. */
   code?: number;
+  /** What a trap or a background job printed after the last command of a cram file. Cram drops its last byte. */
+  trailing?: string;
   /** The length of the guards' tally when the command began, and when it ended. */
   tally: { before: number; after?: number };
 }
@@ -65,9 +67,8 @@ export class Script {
         replies[index - 1].code = Number(code);
         replies[index - 1].tally.after = Number(blocked);
       }
-      // What follows the last mark comes from a trap or from the background. Only cram compares it.
       if (index < this.commands.length) replies.push({ output: printed, tally: { before: Number(blocked) } });
-      else if (this.dialect === "cram") replies[index - 1].output += printed;
+      else if (this.dialect === "cram") replies[index - 1].trailing = printed.slice(0, -1);
     }
     return { replies, wentAstray: false };
   }
