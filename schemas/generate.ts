@@ -1,4 +1,4 @@
-// Writes the JSON Schemas in this folder from the zod schemas that badguys itself validates with.
+// Writes the JSON Schemas from the zod schemas that badguys itself validates with, to this folder or the one given.
 import { isTable } from "../lib/base/data.ts";
 import { configSchema } from "../lib/config/schema.ts";
 import * as z from "../lib/deps/zod.ts";
@@ -114,7 +114,8 @@ export function jsonSchemas(): Record<string, Json> {
 }
 
 if (import.meta.main) {
+  const [folder = import.meta.dirname] = Deno.args;
   for (const [name, schema] of Object.entries(jsonSchemas())) {
-    Deno.writeTextFileSync(new URL(name, import.meta.url), `${JSON.stringify(schema, null, 2)}\n`);
+    Deno.writeTextFileSync(`${folder}/${name}`, `${JSON.stringify(schema, null, 2)}\n`);
   }
 }
