@@ -1,11 +1,12 @@
 // `--watch`: runs the suite, waits for a save, and runs it again.
-import { basename, extname, resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { UsageError } from "../../base/errors.ts";
 import { attempt, displayPath, entryAt, isFile, isFolder, isWithin } from "../../base/files.ts";
 import { printable } from "../../base/text.ts";
 import { after, now, sleep } from "../../base/time.ts";
 import { defaultConfigIn, findRepoRoot } from "../../config/repo_root.ts";
 import type { Project } from "../../config/types.ts";
+import { codeFormat } from "../../formats/code.ts";
 import { formatOf } from "../../formats/table.ts";
 import { refuseNesting } from "../../pool/nesting.ts";
 import { LanePool } from "../../pool/pool.ts";
@@ -81,7 +82,7 @@ class WatchLoop implements Disposable {
   #isOfSuite(path: string): boolean {
     const { testsDir, configPath } = this.#tree.project;
     const isInTests = testsDir !== undefined && isWithin(path, testsDir);
-    const isHelper = isInTests && ([".ts", ".js"].includes(extname(path)) || basename(path) === "_setup.toml");
+    const isHelper = isInTests && (formatOf(path) === codeFormat || basename(path) === "_setup.toml");
     return isHelper || path === configPath || this.#isTestFile(path);
   }
 

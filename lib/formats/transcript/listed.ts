@@ -6,8 +6,9 @@ import { compareCodePoints } from "../../base/text.ts";
 import { matchesOf } from "../../base/wildcards.ts";
 import type { Project } from "../../config/types.ts";
 import { preloadPackage } from "../../deps/on_demand.ts";
+import { cramFormat, markdownFormat } from "./formats.ts";
 
-const EXTENSIONS = [".md", ".t"];
+const EXTENSIONS = [...markdownFormat.extensions, ...cramFormat.extensions];
 
 /** As in a shell, a wildcard passes over hidden names. Nor does it lead into other people's packages. */
 function admits(name: string, part: string): boolean {
@@ -31,7 +32,8 @@ function filesMatching(glob: string, repoRoot: string): string[] {
   if (files.length === 0) refuse("matches no file", "correct it; it is relative to the repo root");
 
   const other = files.find((path) => !EXTENSIONS.includes(extname(path)));
-  if (other) refuse(`matches ${relative(repoRoot, other)}, which is no transcript`, "make it end in .md or .t");
+  const fix = `make it end in ${EXTENSIONS.join(" or ")}`;
+  if (other) refuse(`matches ${relative(repoRoot, other)}, which is no transcript`, fix);
   return files;
 }
 
