@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { assertExit, assertHas } from "../support/assertions.ts";
-import { type Case, checkCases, nameOf, QUICK, suiteOf } from "../support/cases.ts";
+import { type Case, checkCases, ENDLESS_LOOP, nameOf, QUICK, suiteOf } from "../support/cases.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
 
 const SHORT = "timeoutSeconds: 1";
@@ -45,7 +45,7 @@ const MISBEHAVING: Record<string, Case> = {
   "an endless loop": {
     fields: SHORT,
     run: `const litter = ctx.repoRoot + "/litter"; Deno.writeTextFileSync(litter, ""); ctx.cleanup(() => {});
-      return { steps: [{ name: "spin", fn() { for (;;); } }], cleanupPaths: [litter] };`,
+      return { steps: [{ name: "spin", fn() { ${ENDLESS_LOOP} } }], cleanupPaths: [litter] };`,
     fails: ["timeout", "error"],
     says: ["spin", "endless loop", "1 ctx.cleanup function could not run"],
   },
