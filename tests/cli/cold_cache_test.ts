@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { FENCED, NEEDS_GUARD } from "../fence/support.ts";
+import { cliWithCache, FENCED, NEEDS_GUARD, reportBy } from "../fence/support.ts";
 import { assertFailed, assertPassed } from "../support/assertions.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
 
@@ -19,8 +19,9 @@ Deno.test("the first run after an install, with Deno's cache empty, fences test 
     ),
   }));
 
-  const report = await project.report([], { env: { DENO_DIR: cache.root } });
+  const report = await reportBy(project, cliWithCache(cache.root));
   assertPassed(report.test("test_own"));
   assertFailed(report.test("test_outside"), "breach");
   assert.ok(!project.has("decoy"));
+  assert.notDeepEqual([...Deno.readDirSync(cache.root)], [], "Deno used another cache");
 });

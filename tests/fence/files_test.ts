@@ -1,9 +1,19 @@
 import assert from "node:assert/strict";
 import { hasPrograms } from "../guards/support.ts";
 import { assertExit, assertFailed, assertHas, assertPassed } from "../support/assertions.ts";
-import { CLI, suite, TempProject, tsTest } from "../support/project.ts";
+import { suite, TempProject, tsTest } from "../support/project.ts";
 import { checkVerdicts, filesOf, sh, type Table } from "../support/tables.ts";
-import { FENCED, hidden, NEEDS_GUARD, PYTHON, reportBy, shell, stateOf, testAsEachUser } from "./support.ts";
+import {
+  cliWithCache,
+  FENCED,
+  hidden,
+  NEEDS_GUARD,
+  PYTHON,
+  reportBy,
+  shell,
+  stateOf,
+  testAsEachUser,
+} from "./support.ts";
 
 const IN_REPO = `workdir = "repo"\n`;
 
@@ -154,18 +164,19 @@ Deno.test("what a test makes in a shared temporary folder is removed, and nothin
     cache_used: [sh(`cd "$DENO_DIR"; echo x >> old && touch new && rm new`)],
     cache_wiped: [hidden(`rm -rf "$DENO_DIR/old"`), "breach", `delete ${cache}/old`],
   };
-  const lost = tsTest("test_lost", `run() { Deno.mkdirSync("${made}.lost"); Deno.kill(Deno.pid, "SIGKILL"); }`);
+  // Last, so that no lane has to replace its own.
+  const lost = tsTest("test_z_lost", `run() { Deno.mkdirSync("${made}.lost"); Deno.kill(Deno.pid, "SIGKILL"); }`);
   project.write(suite(FENCED, { ...filesOf(table), ...lost }));
   await shell(project, `mkdir ${cache}; touch ${cache}/old`);
 
   try {
     Deno.writeTextFileSync(foreign, "");
     const [report] = await Promise.all([
-      reportBy(project, ["env", `DENO_DIR=${cache}`, ...CLI.filter((word) => !word.startsWith("DENO_DIR="))]),
+      reportBy(project, cliWithCache(cache)),
       ...strangerTurns.map((script) => shell(project, script)),
     ]);
     await checkVerdicts(t, report, table);
-    assertFailed(report.test("test_lost"), "error");
+    assertFailed(report.test("test_z_lost"), "error");
 
     const left = await shell(project, `find /tmp/${name}* /var/tmp/${name}* /dev/shm/${name}* ${cache}/old || true`);
     const kept = [foreign, reused, failed, replaced, shared, `${shared}/a`, `${shared}/a/theirs`, given, `${given}/a`];

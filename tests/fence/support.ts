@@ -46,6 +46,11 @@ export async function reportBy(project: TempProject, cli: string[]): Promise<Rep
   return { ...ran, ...report, test };
 }
 
+/** The command that starts the CLI with this cache of Deno's. The usual one names its own, whatever the environment. */
+export function cliWithCache(folder: string): string[] {
+  return ["env", `DENO_DIR=${folder}`, ...CLI.filter((word) => !word.startsWith("DENO_DIR="))];
+}
+
 const AS_NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "env"];
 const CAN_DROP_ROOT = Deno.uid() === 0 && has("setpriv") &&
   (await start([...AS_NOBODY, "test", "-r", CLI.at(-1)], "/").finished).code === 0;
