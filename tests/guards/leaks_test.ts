@@ -119,7 +119,8 @@ testInBothModes("test code's own processes are ended too, even if its lane is lo
       "test_later.toml": afterHopper(beat),
     },
     ...tsTest("test_bare", `run() { ${leave(bare)} return []; }`),
-    ...tsTest("test_exits", `run() { ${leave(exits)} Deno.exit(0); }`),
+    // Last, so that no lane has to replace its own.
+    ...tsTest("test_z_exits", `run() { ${leave(exits)} Deno.exit(0); }`),
     ...tsTest("test_a_loops", `timeoutSeconds: 2, run() { ${leave(loops)} ${ENDLESS_LOOP} }`),
     "test_twin.toml": shellTest(`${twin.command} >&- 2>&- &`),
   }));
@@ -127,7 +128,7 @@ testInBothModes("test code's own processes are ended too, even if its lane is lo
   try {
     const report = await project.report([], { env: pathOf(project) });
     assertFailed(report.test("test_bare"), "leak", bare.command);
-    assertFailed(report.test("test_exits"), ["error", "leak"], exits.command);
+    assertFailed(report.test("test_z_exits"), ["error", "leak"], exits.command);
     assertFailed(report.test("test_a_loops"), ["timeout", "leak"], loops.command);
     assertFailed(report.test("test_twin"), "leak", "1 process left");
     assert.deepEqual([bare, exits, loops, twin].flatMap(({ pids }) => pids), [bystander.pid]);

@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { assertExit, assertFailed, assertPassed } from "../support/assertions.ts";
 import { start, suite, TempProject, tsTest } from "../support/project.ts";
-import { commandTest, configFor, FAKE_GT, pathOf, shellTest, Sleeper, testInBothModes } from "./support.ts";
+import { commandTest, configFor, FAKE_GT, HAS_PS, pathOf, shellTest, Sleeper, testInBothModes } from "./support.ts";
 
 const IMPORT = `import { assertNoAgent, gastownRig } from "badguys/testutil";`;
 
 testInBothModes("agent probes run at teardown, however the test ends", async (mode, t) => {
   const watch = (rig: string) => `ctx.watchAgents(gastownRig("${rig}"));`;
-  // It asks a third as often. In portable mode each question starts a checker.
+  // It asks a third as often.
   const polecatsOf = (rig: string) => `{ ...gastownRig("${rig}"), singleAgents: undefined }`;
   const watchPolecats = (rig: string) => `ctx.watchAgents(${polecatsOf(rig)});`;
   const live: Record<string, [kinds: string[], fields: string]> = {
@@ -16,11 +16,12 @@ testInBothModes("agent probes run at teardown, however the test ends", async (mo
     asserted: [["leak"], `async run(ctx) { await assertNoAgent(ctx.runner, ${polecatsOf("asserted")}); return []; }`],
     throws: [["error", "leak"], `run(ctx) { ${watchPolecats("throws")} throw new Error("early"); }`],
     skips: [["leak"], `run(ctx) { ${watchPolecats("skips")} ctx.skip("not today"); }`],
-    hangs: [
-      ["timeout", "leak"],
-      `timeoutSeconds: 3, run(ctx) { ${watchPolecats("hangs")} return new Promise(() => {}); }`,
-    ],
     exits: [["error", "leak"], `run(ctx) { ${watch("exits")} Deno.exit(0); }`],
+    // Last, so that no lane has to replace its own.
+    z_hangs: [
+      ["timeout", "leak"],
+      `timeoutSeconds: 3, run(ctx) { ${watchPolecats("z_hangs")} return new Promise(() => {}); }`,
+    ],
   };
   const tests = Object.entries(live).map(([rig, [, fields]]) => tsTest(`test_${rig}`, fields, IMPORT));
   const inScratch = `[[agent_probes]]\nstatus = ["cat", "agents"]\nstop = ["cp", "/dev/null", "agents"]`;
@@ -29,7 +30,8 @@ testInBothModes("agent probes run at teardown, however the test ends", async (mo
     "home/watching.witness": "",
     ...{ "home/busy": "nux", "home/busy.work": "", "home/own": "nux", "home/own.work": "" },
     ...Object.fromEntries([...Object.keys(live), "operators"].map((rig) => [`home/${rig}`, "furiosa\n"])),
-    ...suite(configFor(mode), {
+    // With rules for gt, its shim would start a checker for each question. The next test has that.
+    ...suite(configFor(mode, mode === "portable" ? "presets = []" : ""), {
       ...Object.assign({}, ...tests),
       ...tsTest("test_witness", `run(ctx) { ${watch("watching")} return []; }`, IMPORT),
       ...tsTest(
@@ -71,21 +73,39 @@ testInBothModes("agent probes run at teardown, however the test ends", async (mo
   assert.deepEqual(["quiet", "broken", "operators"].filter((rig) => project.has(`home/${rig}.stopped`)), []);
 });
 
+Deno.test("the shim of gt lets a probe ask and stop", { ignore: !HAS_PS }, async () => {
+  const test = tsTest("test_a", `run(ctx) { ctx.watchAgents(gastownRig("rig")); return []; }`, IMPORT);
+  using project = new TempProject({
+    "bin/gt": FAKE_GT,
+    "home/rig": "furiosa\n",
+    ...suite(configFor("portable"), test),
+  });
+  const report = await project.report([], { env: { ...pathOf(project), HOME: project.path("home") } });
+  assertFailed(report.test("test_a"), "leak", "1 agent running", "furiosa", "they are gone now");
+  assert.ok(project.has("home/rig.stopped"));
+});
+
 Deno.test("a running-state test is skipped without its variable, and leaves the operator's process alone", async () => {
-  const gate = `requires_env = { OPERATOR_PID = "start it and set this variable" }`;
+  const gatedBy = (name: string) =>
+    shellTest(`kill -0 "$${name}"`, "", `requires_env = { ${name} = "start it and set this variable" }`);
   using project = new TempProject(suite(configFor("auto"), {
-    "test_running.toml": shellTest(`kill -0 "$OPERATOR_PID"`, "", gate),
+    "test_running.toml": gatedBy("OPERATOR_PID"),
+    "test_unset.toml": gatedBy("UNSET_PID"),
+    "test_empty.toml": gatedBy("EMPTY_PID"),
     "test_ungated.toml": shellTest(`test -z "$OPERATOR_PID"`),
     "test_has_command.toml": commandTest(["true"], "", `requires_commands = ["sh"]`),
     "test_lacks_command.toml": commandTest(["false"], "", `requires_commands = ["no-such-decoy"]`),
   }));
-  const skipped = "--- SKIP: test_running (OPERATOR_PID not set — start it and set this variable)";
-  const lacking = "--- SKIP: test_lacks_command (no-such-decoy not found on PATH)";
-  assertExit(await project.run(), 0, skipped, lacking, "2 passed, 0 failed, 2 skipped");
-  assertExit(await project.run([], { env: { OPERATOR_PID: "" } }), 0, skipped);
   const operator = start(new Sleeper().command.split(" "), project.root);
   try {
-    assertExit(await project.run([], { env: { OPERATOR_PID: String(operator.pid) } }), 0, "3 passed");
+    assertExit(
+      await project.run([], { env: { OPERATOR_PID: String(operator.pid), EMPTY_PID: "" } }),
+      0,
+      "--- SKIP: test_unset (UNSET_PID not set — start it and set this variable)",
+      "--- SKIP: test_empty (EMPTY_PID not set — start it and set this variable)",
+      "--- SKIP: test_lacks_command (no-such-decoy not found on PATH)",
+      "3 passed, 0 failed, 3 skipped",
+    );
   } finally {
     Deno.kill(operator.pid, "SIGUSR1");
   }

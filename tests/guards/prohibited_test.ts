@@ -29,7 +29,7 @@ testInBothModes("a prohibited command never runs, and fails its test", async (mo
   const isPossible = ({ needs }: Route) => !needs || hasPrograms(needs);
   const files = all.filter(([, route]) => isPossible(route)).map(([name, route]) => fileOf(name, route));
   project.write(suite(configFor(mode, RULES), Object.fromEntries(files)));
-  const report = await project.report(["-j", "2"], { env: pathOf(project) });
+  const report = await project.report([], { env: pathOf(project) });
   assertExit(report, 1);
   assert.equal(report.output.includes("portable mode"), mode === "portable", report.stderr);
   for (const [name, route] of all) {
@@ -72,8 +72,9 @@ testInBothModes("the guard names the parents, and lets harmless commands run", a
       "test_preset.toml": shellTest("true; gt rig start x; true"),
       "test_beside_stub.toml": commandTest([project.path("bin/decoy"), "launch", "beside"], "", stub),
       "test_needs_absent.toml": commandTest(["false"], "", `requires_commands = ["sh", "absent-decoy"]`),
+      // Last, so that no lane has to replace its own.
       ...tsTest(
-        "test_lost_lane",
+        "test_z_lost_lane",
         `run() { new Deno.Command("sh", { args: ["-c", "true; decoy launch lost"] }).outputSync(); Deno.exit(0); }`,
       ),
     }),
@@ -84,7 +85,7 @@ testInBothModes("the guard names the parents, and lets harmless commands run", a
   assertFailed(report.test("test_chain"), "prohibited", chain);
   assertFailed(report.test("test_preset"), "prohibited", `rule "gt rig start" (preset gastown)`);
   assertFailed(report.test("test_beside_stub"), "prohibited");
-  assertFailed(report.test("test_lost_lane"), ["error", "prohibited"], "decoy launch lost");
+  assertFailed(report.test("test_z_lost_lane"), ["error", "prohibited"], "decoy launch lost");
   assert.equal(report.test("test_needs_absent").skip_reason, "absent-decoy not found on PATH");
   const markers = [...Deno.readDirSync(project.path("ran"))].map(({ name }) => name).sort();
   assert.deepEqual(markers, [".keep", "excepted", "listed", "noted", "twice"]);
