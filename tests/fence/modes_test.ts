@@ -3,6 +3,7 @@ import { assertExit, assertFailed, assertHas, assertPassed } from "../support/as
 import { PASSING, QUICK } from "../support/cases.ts";
 import { suite, TempProject } from "../support/project.ts";
 import { checkVerdicts, filesOf, sh, type Table } from "../support/tables.ts";
+import { assertRefused } from "../support/without_lanes.ts";
 import { FENCED, hidden, NEEDS_GUARD } from "./support.ts";
 
 function touching(name: string, mode?: string): Record<string, string> {
@@ -95,5 +96,5 @@ Deno.test("an entry that cannot be understood is a config error", async () => {
   using project = new TempProject(
     suite(`[fence]\nwrite = ["$HOME/x"]\nconnect = ["github.com:443"]`, { "test_a.toml": PASSING }),
   );
-  assertExit(await project.run(), 1, "fence.write", "has a variable", "fence.connect", `"*:443"`);
+  await assertRefused(project, [], "fence.write", "has a variable", "fence.connect", `"*:443"`);
 });

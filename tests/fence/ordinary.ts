@@ -24,7 +24,8 @@ sqlite3.connect('db').execute('create table a(b)')"`,
     ["node"],
     `node -e "
 const server = http.createServer((_, reply) => reply.end('hi')).listen(0, '127.0.0.1', async () => {
-  await fs.promises.writeFile('a', await (await fetch('http://127.0.0.1:' + server.address().port)).text());
+  const [reply] = await events.once(http.get('http://127.0.0.1:' + server.address().port), 'response');
+  await fs.promises.writeFile('a', reply);
   child_process.spawn('sleep', ['9']).kill();
   server.close();
   server.closeAllConnections();
@@ -41,7 +42,7 @@ const server = http.createServer((_, reply) => reply.end('hi')).listen(0, '127.0
   java: [
     ["javac"],
     `echo 'class A { public static void main(String[] a) throws Exception {
-    java.io.File.createTempFile("abc", ""); } }' > A.java; java -XX:TieredStopAtLevel=1 A.java`,
+    java.io.File.createTempFile("abc", ""); } }' > A.java; java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC A.java`,
   ],
   tar: [
     ["tar", "gzip"],

@@ -7,8 +7,9 @@ import { FENCED, has, hidden, NEEDS_GUARD, PYTHON, reportBy, shell, stateOf, tes
 
 const NEEDS_PYTHON = NEEDS_GUARD.ignore || !PYTHON;
 
+/** It imports the C half of `socket` alone, which halves the time that Python takes to start. */
 function python(code: string): string {
-  return `[[steps]]\nargv = ${JSON.stringify([PYTHON, "-Sc", `from socket import *\n${code}`])}\n`;
+  return `[[steps]]\nargv = ${JSON.stringify([PYTHON, "-Sc", `from _socket import *\n${code}`])}\n`;
 }
 
 function swallowed(code: string): string {
@@ -21,7 +22,7 @@ async function startDecoys(project: TempProject, prefix: string[] = []) {
   const script = Deno.readTextFileSync(`${ROOT}/tests/fence/listeners.py`);
   const started: Started[] = [
     start([...prefix, "sleep", "200"], project.root, { detached: true }),
-    start([...prefix, PYTHON, "-c", script, abstract], project.root),
+    start([...prefix, PYTHON, "-Sc", script, abstract], project.root),
   ];
   await eventually("the decoys listen", () => project.has("ports"));
 
@@ -124,7 +125,7 @@ Deno.test("a push through a git daemon that already ran is refused", { ignore: N
   await shell(project, "git init -q --bare ../remote.git");
   const port = (await shell(
     project,
-    `${PYTHON} -c "import socket as s; a = s.socket(); a.bind(('127.0.0.1', 0)); print(a.getsockname()[1])"`,
+    `${PYTHON} -Sc "import _socket as s; a = s.socket(); a.bind(('127.0.0.1', 0)); print(a.getsockname()[1])"`,
   )).trim();
   const url = `git://127.0.0.1:${port}/remote.git`;
   const push = `git init -q; git commit -q --allow-empty -m junk; git push ${url} HEAD:refs/heads/junk`;
@@ -197,11 +198,15 @@ Deno.test(
       remote: [swallowed(remote(22)), "breach", "connect to 192.0.2.1:22 (TCP)", `connect = ["*:22"]`],
       remote6: [swallowed(`socket(AF_INET6).connect(("2001:db8::1", 22))`), "breach", "[2001:db8::1]:22"],
       lookup: [swallowed(lookup), "breach", "look up deploy.example at 192.0.2.53:53"],
-      own_name: [python(`getfqdn(); getfqdn("127.0.0.9")`)],
+      own_name: [python(`from socket import *; getfqdn(); getfqdn("127.0.0.9")`)],
       offline: [`fence.offline = true\n${fails(remote(22), "e.errno == 101")}${fails(lookup, "True")}`],
       allowed: [`fence.connect = ["*:443"]\n${fails(remote(443), "e.errno == 101")}${fails(lookup, "True")}`],
       other_port: [`fence.connect = ["*:443"]\n${swallowed(remote(80))}`, "breach"],
-      own_interface: [python(`s = create_server(("", 0)); create_connection(("198.51.100.7", s.getsockname()[1]))`)],
+      own_interface: [
+        python(
+          `from socket import *; s = create_server(("", 0)); create_connection(("198.51.100.7", s.getsockname()[1]))`,
+        ),
+      ],
       everyone: [hidden(`[ "$(cat /proc/1/comm)" = walled-in ] && kill -s KILL -- -1`), "breach", "every process"],
     };
     using project = new TempProject({
