@@ -6,6 +6,7 @@ import { prepareLogs } from "../../lib/suite/log_folder.ts";
 import { assertExit, assertFailed, assertHas, assertPassed } from "../support/assertions.ts";
 import { FAILING, marking, PASSING, QUICK, script } from "../support/cases.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
+import { assertRefused, listTests } from "../support/without_lanes.ts";
 
 function names(project: TempProject, folder: string): string[] {
   return [...Deno.readDirSync(project.path(folder))].map(({ name }) => name).sort();
@@ -27,7 +28,7 @@ Deno.test("each test has a log without colour, each run a central one, and only 
   assertHas(project.read(".badguys/logs/test_a.log"), "$ sh -c", "\nred\n", "\ntwo\n", "[exit code 0]");
   assertHas(project.read(".badguys/logs/test_b.log"), "--- FAIL: test_b", "fix:");
   assertHas(centralLogs(project)[0], "--- PASS: test_a", "--- FAIL: test_b", "1 passed, 1 failed, 0 skipped");
-  assertExit(await project.run(["--list-tests"]), 0);
+  await listTests(project);
   assert.deepEqual(names(project, ".badguys/logs"), ["test_a.log", "test_b.log"]);
   assertExit(await project.run(["--include", "test_a", "--log-verbosity", "quiet"]), 0, "--- PASS");
   assert.deepEqual(names(project, ".badguys/logs"), ["test_a.log"]);
@@ -74,7 +75,7 @@ Deno.test("a place for logs that holds anything else is refused, and nothing is 
 
   await t.step("and no test runs", async () => {
     project.write({ "badguys/config.toml": `[suite]\nlogs_dir = "app"` });
-    assertExit(await project.run(), 1, "holds server.log", "fix:");
+    await assertRefused(project, [], "holds server.log", "fix:");
     await assertUntouched();
   });
 });

@@ -50,15 +50,16 @@ Deno.test("the output of tests that run side by side never interleaves", async (
   }
 });
 
-Deno.test("the guard, exclusive, commit and repo tests run alone, and --jobs is a ceiling", async () => {
-  const heads = { 0: "is_guard = true", d: "exclusive = true", g: "makes_commit = true", j: `workdir = "repo"` };
+Deno.test("the guard (which is first), exclusive, commit and repo tests run alone, and --jobs is a ceiling", async () => {
+  const heads = { d: "exclusive = true", g: "makes_commit = true", j: `workdir = "repo"`, z: "is_guard = true" };
   const trace = (name: string) =>
     sh(`echo +${name} >> {{repo_root}}/trace; sleep 0.1; echo -${name} >> {{repo_root}}/trace`);
-  const tests = [..."0abcdefghijkl"].map((
+  const tests = [..."abcdefghijklz"].map((
     name,
   ) => [`test_${name}.toml`, `${heads[name as "d"] ?? ""}\n${trace(name)}`]);
   using project = new TempProject(suite(QUICK, Object.fromEntries(tests)));
-  assertExit(await project.run(["-j", "2"]), 0, "13 passed");
+  assertExit(await project.run(["-j", "2"]), 0, /^--- PASS: test_z/, "13 passed");
+  assert.match(project.read("trace"), /^\+z\n-z\n/);
   const running = new Set<string>();
   for (const [sign, name] of project.read("trace").trim().split("\n")) {
     if (sign === "+") running.add(name);

@@ -4,7 +4,7 @@ import { Lock } from "../../lib/suite/lock.ts";
 import { assertExit, assertHas } from "../support/assertions.ts";
 import { FAILING, HOLDING, marking, QUICK, whileHolding } from "../support/cases.ts";
 import { start, suite, TempProject } from "../support/project.ts";
-import { assertRefused } from "../support/without_lanes.ts";
+import { assertRefused, listTests } from "../support/without_lanes.ts";
 
 const STEAL = { onConflict: "steal", ttlSeconds: 100 } as const;
 const LOCK = ".badguys/lock";
@@ -27,10 +27,10 @@ Deno.test("a live holder stops a second run, even one that would steal, and keep
   const ran = await whileHolding(project, async ({ pid }) => {
     const content = project.read(LOCK);
     assert.match(content, new RegExp(`^pid=${pid}\nstarted=\\d{10}\n$`));
-    for (const args of [[], ["--config", "badguys/steal.toml"]]) {
-      assertExit(await project.run(args), 1, `held by pid ${pid}, which is alive`, /age is \d+s\nfix: wait/);
-    }
-    assertExit(await project.run(["--list-tests"]), 0, "test_hold");
+    const says = [`held by pid ${pid}, which is alive`, /age is \d+s\nfix: wait/];
+    assertExit(await project.run(), 1, ...says);
+    await assertRefused(project, ["--config", "badguys/steal.toml"], ...says);
+    assert.deepEqual((await listTests(project)).names, ["test_hold"]);
     assert.equal(project.read(LOCK), content);
     assertHas(project.read(".badguys/logs/test_hold.log"), "\nwaiting\n");
   });

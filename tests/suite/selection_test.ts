@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { assertExit, assertHas } from "../support/assertions.ts";
-import { FAILING, marking, PASSING, QUICK, script } from "../support/cases.ts";
+import { FAILING, marking, PASSING, QUICK } from "../support/cases.ts";
 import { suite, TempProject } from "../support/project.ts";
 import { assertRefused, listTests } from "../support/without_lanes.ts";
 
@@ -13,12 +13,10 @@ Deno.test("include applies first, then exclude, and flags add to the config", as
   assert.deepEqual(names, ["test_a2", "test_c"]);
 });
 
-Deno.test("the guard runs first and alone, and must survive the filters", async () => {
-  using project = new TempProject(suite(QUICK, {
-    "test_a.toml": `[[steps]]\npath_exists = "{{repo_root}}/guarded"`,
-    "test_z.toml": `is_guard = true\n${script(`sleep 0.2; : > "{{repo_root}}/guarded"`)}`,
-  }));
-  assertExit(await project.run(["-j", "2"]), 0, /PASS: test_z.*\n.*PASS: test_a/);
+Deno.test("the guard must survive the filters", async () => {
+  using project = new TempProject(
+    suite(QUICK, { "test_a.toml": PASSING, "test_z.toml": `is_guard = true\n${PASSING}` }),
+  );
   await assertRefused(project, ["--include", "test_a"], /^FAIL: guard test not found: test_z\nfix: .*--include/m);
 });
 
@@ -45,7 +43,7 @@ Deno.test("a run of one file does not take Markdown in a fixture for the guard",
     "test_owner.toml": `fixture = "data"\n${PASSING}`,
     "data/test_notes.md": "+++\nis_guard = true\n+++\n## Never run\n```console\n$ false\n```\n",
   }));
-  assertExit(await project.run(["test_a.toml"]), 0, "1 passed");
+  assert.deepEqual((await listTests(project, ["test_a.toml"])).names, ["test_a"]);
 });
 
 Deno.test("a guard that fails or is skipped stops the run, unless the config says otherwise", async () => {

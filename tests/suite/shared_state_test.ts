@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { assertExit, assertFailed, assertPassed } from "../support/assertions.ts";
+import { assertExit, assertFailed } from "../support/assertions.ts";
 import { type Case, checkCases, FAILING, QUICK, suiteOf } from "../support/cases.ts";
 import { suite, TempProject } from "../support/project.ts";
 import { namesIn, sh } from "../support/tables.ts";
+import { listTests } from "../support/without_lanes.ts";
 
 Deno.test("what test code patches reaches no other test", async (t) => {
   const cases: Record<string, Case> = {
@@ -14,12 +15,6 @@ Deno.test("what test code patches reaches no other test", async (t) => {
     },
     "the next has the real ones": {
       run: `assert.ok((await import("node:fs")).default.existsSync(".") && ![].extra);
-        return [sh("touch lock"), { pathAbsent: "lock" }];`,
-      fails: "assertion",
-      says: ["lock exists"],
-    },
-    "nor do its own checks look through a mock": {
-      run: `Deno.lstatSync = Deno.statSync = () => { throw new Deno.errors.NotFound(); };
         return [sh("touch lock"), { pathAbsent: "lock" }];`,
       fails: "assertion",
       says: ["lock exists"],
@@ -51,9 +46,17 @@ Deno.test("what test code patches reaches no other test", async (t) => {
       fails: "error",
       says: [/^(?![^]*--allow)/, "use a command"],
     },
+    "a test's own checks do not look through its mock": {
+      run: `Deno.lstatSync = Deno.statSync = () => { throw new Deno.errors.NotFound(); };
+        return [sh("touch lock"), { pathAbsent: "lock" }];`,
+      fails: "assertion",
+      says: ["lock exists"],
+    },
   };
   using project = new TempProject(suiteOf(QUICK, cases));
-  await checkCases(t, await project.report(), cases);
+  // The default runner is Python, and the system's own starts several times quicker than one behind a version manager.
+  const env = { PATH: `/usr/bin:${Deno.env.get("PATH")}` };
+  await checkCases(t, await project.report([], { env }), cases);
 });
 
 Deno.test("tests that share engine cleanup do not overlap, and -v says what it deleted", async () => {
@@ -65,7 +68,7 @@ Deno.test("tests that share engine cleanup do not overlap, and -v says what it d
 });
 
 Deno.test("an undeclared commit stops the run, and what never ran counts as failed last time", async () => {
-  const commit = sh("test -e mended || git commit -q --allow-empty -m stray");
+  const commit = sh("git commit -q --allow-empty -m stray");
   using project = new TempProject(suite("", { "test_a.toml": commit, "test_b.toml": FAILING }));
   await project.commitAll();
 
@@ -74,8 +77,6 @@ Deno.test("an undeclared commit stops the run, and what never ran counts as fail
   assertFailed(stopped.test("test_a"), "error", "HEAD moved");
   assert.equal(await project.git("rev-list", "--count", "HEAD"), "2");
 
-  project.write({ mended: "" });
-  const again = await project.report(["--last-failed"]);
-  assertPassed(again.test("test_a"));
-  assertFailed(again.test("test_b"), "assertion");
+  // Without a notice, since with no failures on record all tests would be listed too.
+  assert.deepEqual(await listTests(project, ["--last-failed"]), { names: ["test_a", "test_b"], notices: "" });
 });
