@@ -5,12 +5,11 @@ import { TempProject } from "../support/project.ts";
 Deno.test("init writes a suite that passes in an empty folder", async () => {
   using project = new TempProject();
   assertExit(await project.run(["init"]), 0, "created badguys/config.toml");
-  assertExit(await project.run(), 0, "--- PASS: test_000_guard", "2 passed, 0 failed, 0 skipped");
   assert.match(project.read("badguys/config.toml"), /^workdir = "scratch"$/m);
 
   // As in a fresh clone: a run brings back the schemas that the files point at.
   Deno.renameSync(project.path(".badguys/schemas"), project.path(".badguys/moved"));
-  await project.run(["-k", "guard"]);
+  assertExit(await project.run(), 0, "--- PASS: test_000_guard", "2 passed, 0 failed, 0 skipped");
   for (const [file, title] of [["badguys/config.toml", "config"], ["badguys/tests/test_missing_file.toml", "test"]]) {
     const path = project.read(file).match(/^#:schema (.+)\n/)![1];
     assert.equal(JSON.parse(project.read(`${file}/../${path}`)).title, `badguys ${title}`);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { testText } from "../../lib/cli/record/test_text.ts";
 import { parseToml } from "../../lib/deps/toml.ts";
-import { assertExit, assertFailed, assertHas } from "../support/assertions.ts";
+import { assertExit, assertFailed, assertHas, assertPassed } from "../support/assertions.ts";
 import { CLI, start, suite, TempProject } from "../support/project.ts";
 
 const TOOL =
@@ -9,7 +9,7 @@ const TOOL =
 
 Deno.test("a recorded test passes as written, and fails once the command behaves otherwise", async () => {
   using project = new TempProject({
-    ...suite(`[suite]\nactionable = true\n[env]\npass = ["TOKEN"]\n[safety]\nprohibit = ["rm -rf"]`, {
+    ...suite(`[suite]\nactionable = true\njobs = 1\n[env]\npass = ["TOKEN"]\n[safety]\nprohibit = ["rm -rf"]`, {
       "_setup.toml": `before = [{ write = "seeded", content = "from set-up\\n" }]`,
     }),
     "bin/tool": TOOL,
@@ -33,7 +33,8 @@ Deno.test("a recorded test passes as written, and fails once the command behaves
   const odd = `touch '~a' '!b*'; chmod 700 .; printf '\\357\\267\\220a\\357\\267\\221'; env >&2`;
   assertExit(await record("--name", "odd", "--", "sh", "-c", odd), 0, `["./!b[*]", "./~a"]`, `modified = ["."]`);
   assertExit(await record("--", "sh", "-c", "kill -VTALRM $$"), 1, "nothing was written", "SIGVTALRM");
-  assertExit(await record("false"), 0, "test_false.toml", "actionable = false");
+  const piped = await start(["sh", "-c", 'echo piped | "$@"', "sh", ...CLI, "record", "false"], project.root).finished;
+  assertExit(piped, 0, "test_false.toml", "actionable = false", "warning: the command got no input");
 
   assertExit(await record("--name", "tool", "--", "true"), 1, "test_tool.toml exists already");
   assertExit(
@@ -43,10 +44,15 @@ Deno.test("a recorded test passes as written, and fails once the command behaves
     "nothing was written",
   );
   assert.equal(project.read("badguys/tests/test_tool.toml"), text);
-  assertExit(await project.run([], options), 0, "4 passed");
 
-  project.write({ "bin/tool": TOOL.replace("rm old", "true") });
-  assertFailed((await project.report(["-k", "tool"])).test("test_tool"), "assertion", "not deleted: old");
+  project.write({
+    "bin/changed": TOOL.replace("rm old", "true"),
+    "badguys/tests/test_changed.toml": text.replace("bin/tool", "bin/changed"),
+  });
+  const report = await project.report([], options);
+  for (const name of ["tool", "secret", "odd", "false"]) assertPassed(report.test(`test_${name}`));
+  assertFailed(report.test("test_changed"), "assertion", "not deleted: old");
+  assert.equal(report.tests.length, 5);
 });
 
 Deno.test("any text survives being written into a test", () => {
@@ -69,11 +75,4 @@ Deno.test("any text survives being written into a test", () => {
     assert.deepEqual([step.argv, step.stdout.equals], [[equals], equals], text);
     assert.doesNotMatch(text, /[ \t\r]$/m);
   }
-});
-
-Deno.test("record says that it leaves piped input unread", async () => {
-  using project = new TempProject(suite("", {}));
-  const ran = await start(["sh", "-c", 'echo piped | "$@"', "sh", ...CLI, "record", "--", "cat"], project.root)
-    .finished;
-  assertExit(ran, 0, "warning: the command got no input");
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { assertExit, assertHas } from "../support/assertions.ts";
-import { marking, PASSING, QUICK } from "../support/cases.ts";
+import { marking, PASSING } from "../support/cases.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
 import { assertRefused } from "../support/without_lanes.ts";
 
@@ -35,6 +35,10 @@ const ERRORS: Record<string, [content: string, says: string | RegExp]> = {
   ],
   "test_throws.ts": [`\nthrow new Error("at the top");`, "test_throws.ts:2: cannot be loaded: at the top"],
   "test_last_words.ts": [`Deno.stderr.writeSync(new TextEncoder().encode("the cause")); Deno.exit(3);`, "the cause"],
+  "test_exits.ts": [
+    `Deno.exit(0);\nexport const TEST = { name: "test_exits", run: () => [] };`,
+    /test_exits.ts.*\n.*Deno.exit/,
+  ],
   "test_import.ts": [`import "./gone.ts";`, /test_import.ts.*cannot be loaded.*gone.ts/],
   "test_mapped.ts": [`import "mapped";`, /Import "mapped" .*\n +at .*\n.*fix: import it by a relative path/],
   "test_toml.toml": ["[[steps]\n", /test_toml.toml:1:\d+: invalid TOML/],
@@ -44,21 +48,13 @@ const ERRORS: Record<string, [content: string, says: string | RegExp]> = {
 
 Deno.test("all errors of discovery are reported together, and no test runs", async (t) => {
   const files = Object.fromEntries(Object.entries(ERRORS).map(([name, [content]]) => [name, content]));
-  using project = new TempProject(suite("", { ...files, "test_good.toml": marking("ran") }));
+  const good = { "test_good.toml": marking("ran"), ...tsTest("test_blameless", "run: () => []") };
+  using project = new TempProject(suite("", { ...files, ...good }));
   const ran = await project.run();
   assertExit(ran, 1, `FAIL: ${Object.keys(ERRORS).length} errors in the test files; nothing was run`);
   for (const [name, [, says]] of Object.entries(ERRORS)) await t.step(name, () => assertHas(ran.stderr, says));
+  assert.doesNotMatch(ran.output, /test_blameless/);
   assert.ok(!project.has("ran") && !project.has(".badguys/lock"));
-});
-
-Deno.test("a top level that exits is blamed, and its neighbours are not", async () => {
-  using project = new TempProject(suite(QUICK, {
-    ...tsTest("test_a", "run: () => []"),
-    ...tsTest("test_exits", "run: () => []", "Deno.exit(0);"),
-  }));
-  const ran = await project.run();
-  assertExit(ran, 1, "test_exits.ts", "Deno.exit");
-  assert.doesNotMatch(ran.output, /test_a/);
 });
 
 Deno.test("no tests is a failure", async () => {

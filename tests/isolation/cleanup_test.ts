@@ -92,18 +92,6 @@ const FUNCTIONS: Record<string, Case> = {
   },
 };
 
-Deno.test("cleanup functions run, and cleanupPaths spares an older repository and expands no pattern", async (t) => {
-  const cases = { ...UNTRACKED, ...FUNCTIONS };
-  using project = new TempProject({
-    ...suiteOf(`${IN_REPO}cleanup_timeout_seconds = 2`, cases),
-    "vendor/lib/keep": "",
-  });
-  await project.git("init", "-q", "vendor/lib");
-  await checkCases(t, await project.report(), cases);
-  assert.ok(project.has("vendor/lib/keep") && project.has("vendor/lib/.git/HEAD") && !project.has("new"));
-  assert.equal(project.read("order"), "a b c d e ");
-});
-
 const OURS = ["workspaces/issue_666/f", "logs/any.log", "successful/issue_666.zip", "unsuccessful/issue_666_v2/f"];
 const OTHERS = [
   "workspaces/issue_6661/f",
@@ -119,16 +107,35 @@ function artifacts(paths: string[]): Record<string, string> {
   return Object.fromEntries(paths.map((path) => [`patches/${path}`, ""]));
 }
 
+function artifactsLeft(project: TempProject): string[] {
+  return [...OURS, ...OTHERS].filter((path) => project.has(`patches/${path}`));
+}
+
+Deno.test("cleanup functions run, and cleanupPaths spares an older repository and expands no pattern", async (t) => {
+  const cases = { ...UNTRACKED, ...FUNCTIONS };
+  using project = new TempProject({
+    ...suiteOf(`${IN_REPO}cleanup_timeout_seconds = 2`, cases),
+    "vendor/lib/keep": "",
+    ...artifacts([...OURS, ...OTHERS]),
+  });
+  await project.git("init", "-q", "vendor/lib");
+  await checkCases(t, await project.report(), cases);
+  assert.ok(project.has("vendor/lib/keep") && project.has("vendor/lib/.git/HEAD") && !project.has("new"));
+  assert.equal(project.read("order"), "a b c d e ");
+  await t.step("without an issue id, no artifact goes", () => {
+    assert.deepEqual(artifactsLeft(project), [...OURS, ...OTHERS]);
+  });
+});
+
 Deno.test("the issue's artifacts go before and after each test, and no other issue's", async () => {
   const test = OURS.map((path) => `[[steps]]\npath_absent = "patches/${path}"\n`).join("") +
     OURS.map((path) => `[[steps]]\nwrite = "patches/${path}"\ncontent = ""\n`).join("");
-  using project = new TempProject({ ...suite("", { "test_a.toml": PASSING }), ...artifacts([...OURS, ...OTHERS]) });
-  const left = () => [...OURS, ...OTHERS].filter((path) => project.has(`patches/${path}`));
+  using project = new TempProject({
+    ...suite("suite.issue_id = 666", { "test_a.toml": test }),
+    ...artifacts([...OURS, ...OTHERS]),
+  });
   assertExit(await project.run(), 0);
-  assert.deepEqual(left(), [...OURS, ...OTHERS]);
-  project.write(suite("suite.issue_id = 666", { "test_a.toml": test }));
-  assertExit(await project.run(), 0);
-  assert.deepEqual(left(), OTHERS);
+  assert.deepEqual(artifactsLeft(project), OTHERS);
 });
 
 Deno.test("engine cleanup spares the run's own logs", async () => {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { assertExit, assertHas } from "../support/assertions.ts";
 import { type Case, QUICK, suiteOf } from "../support/cases.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
+import { sh } from "../support/tables.ts";
 
 // Long, so that reports must cut it; and of one short motif, so that any piece of it shows.
 const env = { LONG: `<${"s3cr3t".repeat(500)}>`, SHORT: `s3cr3t "it's" s3cr3t`, LINES: "one s3cr3t\ntwo s3cr3t" };
@@ -48,12 +49,13 @@ Deno.test("nor does an error of discovery show them", async () => {
 });
 
 Deno.test("a snapshot that the first release stored with ${NAME} still matches, on any machine", async () => {
-  const step = (script: string) => `[[steps]]\nargv = ["sh", "-c", '${script}']\nstdout.snapshot = true`;
-  using project = new TempProject(suite(`env.pass = ["WHO", "TOKEN", "LINES"]\n${QUICK}`, {
-    "test_a.toml": step('echo "$WHO has $TOKEN in $PWD"; echo "$LINES"'),
-    "test_a.step1.stdout.snap": "${WHO} has ${TOKEN} in <scratch>\n${LINES}\n",
-  }));
-  for (const WHO of ["root", "j.doe-42"]) {
-    assertExit(await project.run([], { env: { WHO, TOKEN: "hunter", LINES: env.LINES } }), 0, "1 passed");
-  }
+  const users = { WHO: "root", ELSE: "j.doe-42" };
+  const files = Object.keys(users).flatMap((name) => [
+    [`test_${name}.toml`, sh(`echo "$${name} has $TOKEN in $PWD"; echo "$LINES"`, "stdout.snapshot = true")],
+    [`test_${name}.step1.stdout.snap`, `\${${name}} has \${TOKEN} in <scratch>\n\${LINES}\n`],
+  ]);
+  using project = new TempProject(
+    suite(`env.pass = ["WHO", "ELSE", "TOKEN", "LINES"]\n${QUICK}`, Object.fromEntries(files)),
+  );
+  assertExit(await project.run([], { env: { ...users, TOKEN: "hunter", LINES: env.LINES } }), 0, "2 passed");
 });

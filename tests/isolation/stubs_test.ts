@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { assertPassed } from "../support/assertions.ts";
 import { QUICK } from "../support/cases.ts";
-import { suite, TempProject, tsTest } from "../support/project.ts";
+import { type Report, suite, TempProject, tsTest } from "../support/project.ts";
 import { checkVerdicts, filesOf, sh, type Table } from "../support/tables.ts";
 
 const AWKWARD = JSON.stringify("-n 100% \\n\\c 'a' \"b\" $HOME `id` \u00001-2 é\n\n");
@@ -29,21 +29,13 @@ const TESTS: Table = {
   z_is_gone_in_a_later_test: [sh("! command -v fetch")],
 };
 
-Deno.test("stubs", async (t) => {
-  using project = new TempProject(suite(QUICK, {
-    ...filesOf(TESTS),
-    ...tsTest(
-      "test_in_a_plan",
-      `run: (ctx) => ({
-        stubs: { fetch: { stdout: ctx.scratch } },
-        steps: [{ argv: ["fetch", "-x"], stdout: ctx.scratch }, { called: "fetch", with: /^-x$/ }],
-      })`,
-    ),
-  }));
-  const report = await project.report(["-j", "1"]);
-  await checkVerdicts(t, report, TESTS);
-  assertPassed(report.test("test_in_a_plan"));
-});
+const IN_A_PLAN = tsTest(
+  "test_in_a_plan",
+  `run: (ctx) => ({
+    stubs: { fetch: { stdout: ctx.scratch } },
+    steps: [{ argv: ["fetch", "-x"], stdout: ctx.scratch }, { called: "fetch", with: /^-x$/ }],
+  })`,
+);
 
 const STUB = `stubs.deploy.stdout = "stub"\n`;
 const PROHIBITED: Table = {
@@ -54,22 +46,30 @@ const PROHIBITED: Table = {
   z_real_one_in_a_later_test: [sh("release; true"), "prohibited"],
 };
 
-for (const mode of ["auto", "portable"]) {
-  Deno.test(`the stub of a prohibited program runs, and the real one does not (${mode})`, async (t) => {
-    // Shims cannot see a program that a shell starts by its path.
-    const hasKernelGuard = mode === "auto" && Deno.build.os === "linux";
-    const tests: Table = {
-      ...PROHIBITED,
-      ...hasKernelGuard && { real_one_from_a_script: [STUB + sh("release {{repo_root}}/bin/; true"), "prohibited"] },
-    };
-    const config = `safety.mode = "${mode}"\nsafety.prohibit = ["deploy now"]\n${QUICK}`;
-    using project = new TempProject(suite(config, filesOf(tests)));
-    project.write({
-      "bin/release": '#!/bin/sh\n"${1}deploy" now\n',
-      "bin/deploy": `#!/bin/sh\ntouch '${project.path("decoy_ran")}'\n`,
-    });
-    const env = { PATH: `${project.path("bin")}:${Deno.env.get("PATH")}` };
-    await checkVerdicts(t, await project.report(["-j", "1"], { env }), tests);
-    assert.equal(project.has("decoy_ran"), false);
+/** Shims cannot see a program that a shell starts by its path. */
+const UNDER_KERNEL_GUARD: Table = {
+  real_one_from_a_script: [STUB + sh("release {{repo_root}}/bin/; true"), "prohibited"],
+};
+
+/** Runs tests beside a prohibited `deploy`, which must never run. */
+async function runBesideDecoy(mode: string, files: Record<string, string>): Promise<Report> {
+  using project = new TempProject(suite(`safety.mode = "${mode}"\nsafety.prohibit = ["deploy now"]\n${QUICK}`, files));
+  project.write({
+    "bin/release": '#!/bin/sh\n"${1}deploy" now\n',
+    "bin/deploy": `#!/bin/sh\ntouch '${project.path("decoy_ran")}'\n`,
   });
+  const report = await project.report([], { env: { PATH: `${project.path("bin")}:${Deno.env.get("PATH")}` } });
+  assert.equal(project.has("decoy_ran"), false);
+  return report;
 }
+
+Deno.test("stubs, also of a prohibited program", async (t) => {
+  const tests = { ...TESTS, ...PROHIBITED, ...Deno.build.os === "linux" && UNDER_KERNEL_GUARD };
+  const report = await runBesideDecoy("auto", { ...filesOf(tests), ...IN_A_PLAN });
+  await checkVerdicts(t, report, tests);
+  assertPassed(report.test("test_in_a_plan"));
+});
+
+Deno.test("in portable mode too, the stub of a prohibited program runs, and the real one does not", async (t) => {
+  await checkVerdicts(t, await runBesideDecoy("portable", filesOf(PROHIBITED)), PROHIBITED);
+});

@@ -107,7 +107,7 @@ Deno.test("the fields of tests and command steps", async (t) => {
     else assertPassed(test);
   });
 
-  await t.step("a failed test's folders are kept, up to a size, until the next run", async () => {
+  await t.step("a failed test's folders are kept, up to a size", () => {
     const { evidence, notes } = report.test("test_evidence");
     assert.equal(evidence, ".badguys/failed/test_evidence");
     assert.equal(project.read(`${evidence}/home/h`) + project.read(`${evidence}/tmp/t`), "h\nt\n");
@@ -118,9 +118,17 @@ Deno.test("the fields of tests and command steps", async (t) => {
     assert.equal(Deno.statSync(project.path(".badguys/failed")).mode & 0o777, 0o700);
     assert.equal(project.read(".badguys/failed/.gitignore"), "*\n");
     assert.ok(!project.has(".badguys/failed/test_no_changes"));
+  });
 
-    await project.run(["-k", "test_a_port"]);
-    assert.ok(!project.has(evidence));
+  const transcript = '+++\nxfail = "bug 7"\n+++\n## It\n```console\n$ echo wrong\nright\n```\n';
+  project.write({ "badguys/tests/test_bug.md": transcript });
+  const next = await project.report(["--update", "badguys/tests/test_bug.md"]);
+
+  await t.step("they go with the next run", () => assert.ok(!project.has(".badguys/failed/test_evidence")));
+
+  await t.step("--update does not store what a known bug prints", () => {
+    assert.equal(next.test("test_bug[it]").xfail, true);
+    assert.equal(project.read("badguys/tests/test_bug.md"), transcript);
   });
 });
 
@@ -145,11 +153,4 @@ Deno.test("a scene that cannot work is refused, with a fix", async () => {
   const files = Object.values(wrong).map((toml, index) => [`test_${index}.toml`, toml]);
   using project = new TempProject(suite(FENCED, Object.fromEntries(files)));
   await assertRefused(project, [], ...Object.keys(wrong));
-});
-
-Deno.test("--update does not store what a known bug prints", async () => {
-  const transcript = '+++\nxfail = "bug 7"\n+++\n## It\n```console\n$ echo wrong\nright\n```\n';
-  using project = new TempProject(suite(FENCED, { "test_bug.md": transcript }));
-  assert.equal((await project.report(["--update"])).tests[0].xfail, true);
-  assert.equal(project.read("badguys/tests/test_bug.md"), transcript);
 });

@@ -46,7 +46,7 @@ Deno.test("background commands", async (t) => {
     ...filesOf(TESTS),
     ...tsTest("test_left_running_by_code", `run: () => [{ argv: ["sleep", "60"], background: "server" }]`),
   }));
-  const report = await project.report(["-j", "3"]);
+  const report = await project.report();
   await checkVerdicts(t, report, TESTS);
   assertPassed(report.test("test_left_running_by_code"));
 });

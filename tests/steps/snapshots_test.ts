@@ -8,25 +8,30 @@ import { sh } from "../support/tables.ts";
 
 const SNAPSHOT = "stdout.snapshot = true";
 const snap = (name: string) => `badguys/tests/${name}.snap`;
+const savedOnWindows = (text: string) => `\ufeff${text.replaceAll("\n", "\r\n")}`;
 
 Deno.test("snapshots are written by --update alone, masked, and compared from then on", async () => {
   using project = new TempProject({
-    "greeting": "one\ntwo\n",
     ...suite(`${QUICK}redact = ['pid \\d+']\n`, {
       "test_paths.toml": sh(`echo "$PWD/a $HOME $TMPDIR {{repo_root}}/b pid $$"`, SNAPSHOT),
-      "test_text.toml": sh("cat {{repo_root}}/greeting", SNAPSHOT),
+      "test_text.toml": sh("echo one; echo two", SNAPSHOT),
+      "test_changed.toml": sh("printf 'one\\ntwo\\r\\n'", SNAPSHOT),
+      "test_changed.step1.stdout.snap": savedOnWindows("one\ntwo\n"),
       "test_bytes.toml": sh("printf '\\357\\273\\277é\\377\\0\\033[1m\\r\\n'", SNAPSHOT),
       "test_parts.toml": `cases.a = {}\n${sh("echo e >&2; echo f > out", `${SNAPSHOT}\nstderr.snapshot = true`)}` +
         `[[steps]]\nfile = "out"\ncontent.snapshot = true`,
     }),
   });
-  assertFailed((await project.report()).test("test_text"), "assertion", "has no snapshot yet", "--update");
+  const plain = await project.report();
+  assertFailed(plain.test("test_changed"), "assertion", "| -two\n", "| +two\\x0d");
+  assertFailed(plain.test("test_text"), "assertion", "has no snapshot yet", "--update");
   assert.equal(project.has(snap("test_text.step1.stdout")), false);
 
   assertExit(await project.run(["--update"]), 0, `wrote ${snap("test_text.step1.stdout")}`);
   const written = {
     "test_paths.step1.stdout": "<scratch>/a <home> <tmp> <repo>/b <redacted>\n",
     "test_text.step1.stdout": "one\ntwo\n",
+    "test_changed.step1.stdout": "one\ntwo\\x0d\n",
     "test_bytes.step1.stdout": "\\xef\\xbb\\xbfé\\xff\\x00\\x1b[1m\\x0d\n",
     "test_parts[a].step1.stdout": "",
     "test_parts[a].step1.stderr": "e\n",
@@ -34,16 +39,11 @@ Deno.test("snapshots are written by --update alone, masked, and compared from th
   };
   for (const [name, text] of Object.entries(written)) {
     assert.equal(project.read(snap(name)), text);
-    project.write({ [snap(name)]: `\ufeff${text.replaceAll("\n", "\r\n")}` });
+    project.write({ [snap(name)]: savedOnWindows(text) });
   }
   const again = await project.report(["--update"]);
   again.tests.forEach(assertPassed);
   assert.deepEqual(again.tests.flatMap(({ notes }) => notes ?? []), [], "a BOM and CRLF are no difference");
-
-  project.write({ "greeting": "one\ntwo\r\n" });
-  assertFailed((await project.report()).test("test_text"), "assertion", "| -two\n", "| +two\\x0d");
-  assertExit(await project.run(["--update"]), 0);
-  assert.equal(project.read(snap("test_text.step1.stdout")), "one\ntwo\\x0d\n");
 });
 
 Deno.test("--update records nothing of a step that fails otherwise, and says why it cannot write", async () => {

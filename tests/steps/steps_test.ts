@@ -29,7 +29,6 @@ const COMMANDS: Record<string, Case> = {
     `sh("exec sleep 30", { timeoutSeconds: 0.1, expectSignal: "SIGTERM" })`,
     "timeout",
   ),
-  "a test's timeout": { ...plan(`sh("trap '' TERM; sleep 30")`, "timeout", "sleep 30"), fields: "timeoutSeconds: 1" },
   "the first failure ends the plan": plan(`sh("exit 1"), { argv: ["no-such-tool"] }`, "assertion", "1 of 2"),
   "a misspelt key": plan(`sh("exit 1", { expectRC: 1 })`, "error", "step 1", `did you mean "expectRc"?`),
   "a misspelt key of one of two tables": plan(`sh("", { background: "b", ready: { pth: "x" } })`, "error", `"path"?`),
@@ -71,6 +70,16 @@ const FILES: Record<string, Case> = {
   "a write that fails": plan(`sh("mkdir f"), { write: "f", content: "" }`, "error", "cannot write f"),
 };
 
+const absent = (path: string) => `{ write: "sub/a.tmp", content: "" }, { pathAbsent: "${path}" }`;
+
+/** `pathAbsent` does not pass just because nothing expanded its path. */
+const LITERAL: Record<string, Case> = {
+  "a pattern that matches": plan(absent("sub/*.tmp"), "assertion", "sub/*.tmp matches something", "a.tmp"),
+  "one that does not": plan(absent("sub/*.lock")),
+  "a placeholder": plan(absent("{{scratch}}/sub/a.tmp"), "error", "only TOML has"),
+  "the same as an argument": plan(`{ argv: ["echo", "{{scratch}}/a"], stdout: "{{scratch}}" }`),
+};
+
 const on = (matcher: string, fails?: string, ...says: string[]): Case =>
   plan(`sh("echo one; echo two; echo err >&2", { stdout: ${matcher} })`, fails, ...says);
 
@@ -103,7 +112,19 @@ const UNSET: Record<string, Case> = {
   "nor is there a target": plan(`{ argv: ctx.target.cmd }`, "error", "ctx.target, which is not set"),
 };
 
-const TOPICS = { "command steps": COMMANDS, "file steps": FILES, "matchers": MATCHERS, "an unset issue id": UNSET };
+/** It uses up its lane, so it comes last. */
+const TIMEOUT: Record<string, Case> = {
+  "a test's timeout": { ...plan(`sh("trap '' TERM; sleep 30")`, "timeout", "sleep 30"), fields: "timeoutSeconds: 1" },
+};
+
+const TOPICS = {
+  "command steps": COMMANDS,
+  "file steps": FILES,
+  "literal paths": LITERAL,
+  "matchers": MATCHERS,
+  "an unset issue id": UNSET,
+  "timeouts": TIMEOUT,
+};
 
 Deno.test("steps", async (t) => {
   const cases = Object.fromEntries(

@@ -6,7 +6,7 @@ const ROUNDS = Number(Deno.env.get("SELFTEST_ROUNDS") ?? 1);
 const CONFIG = `safety.leak_grace_seconds = 0.5
 [suite]
 workdir = "scratch"
-jobs = ${ROUNDS > 1 ? 8 : 2}
+jobs = ${ROUNDS > 1 ? 8 : 1}
 `;
 
 /** Answers one request, then works for a while, as an interpreter does on its way out, and fails. */
@@ -76,7 +76,7 @@ Deno.test("a verdict waits for all that the test set going", async (t) => {
     { length: ROUNDS },
     (_, round) => Object.entries(TIMING).map(([title, one]) => [`${title} (${round + 1})`, one]),
   );
-  const cases = { ...OTHERS, ...Object.fromEntries(rounds.flat()) };
+  const cases = { ...Object.fromEntries(rounds.flat()), ...OTHERS };
   using project = new TempProject(suiteOf(CONFIG, cases));
   await checkCases(t, await project.report(), cases);
 });
