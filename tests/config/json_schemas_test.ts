@@ -1,11 +1,15 @@
 import assert from "node:assert/strict";
-import { Ajv } from "npm:ajv@8.20.0";
+import { Ajv, type Options } from "npm:ajv@8.20.0";
 import { configSchema } from "../../lib/config/schema.ts";
 import { parseToml } from "../../lib/deps/toml.ts";
 import { tomlTestSchema } from "../../lib/model/schema.ts";
 import { jsonSchemas } from "../../schemas/generate.ts";
 
 const stored = (name: string) => JSON.parse(Deno.readTextFileSync(new URL(`../../schemas/${name}`, import.meta.url)));
+const current = jsonSchemas();
+/** Compiling a schema takes far longer than using it, so its code is not optimized. */
+const compile = (name: string, options: Options = {}) =>
+  new Ajv({ ...options, code: { optimize: false } }).compile(stored(name));
 const step = (fields: string) => `steps = [{ ${fields} }]`;
 const command = (fields: string) => step(`argv = ["x"], ${fields}`);
 
@@ -61,7 +65,7 @@ const SAMPLES = {
 };
 
 Deno.test("the stored JSON Schemas are current", () => {
-  for (const [name, schema] of Object.entries(jsonSchemas())) {
+  for (const [name, schema] of Object.entries(current)) {
     const isCurrent = JSON.stringify(stored(name)) === JSON.stringify(schema);
     assert.ok(isCurrent, `schemas/${name} is out of date: run deno task schemas`);
   }
@@ -69,7 +73,7 @@ Deno.test("the stored JSON Schemas are current", () => {
 
 for (const [name, { zod, good, bad }] of Object.entries(SAMPLES)) {
   Deno.test(`${name} accepts and rejects as badguys does`, () => {
-    const fits = new Ajv({ allowUnionTypes: true }).compile(stored(name));
+    const fits = compile(name, { allowUnionTypes: true });
     for (const toml of [...good, ...bad]) {
       const [data, isGood] = [parseToml(toml), good.includes(toml)];
       assert.deepEqual({ zod: zod.safeParse(data).success, ajv: fits(data) }, { zod: isGood, ajv: isGood }, toml);
@@ -78,7 +82,7 @@ for (const [name, { zod, good, bad }] of Object.entries(SAMPLES)) {
 }
 
 Deno.test("the schema of a test takes a placeholder for a value of any type", () => {
-  const fits = new Ajv().compile(stored("test.schema.json"));
+  const fits = compile("test.schema.json");
   const samples = [
     command(`expect_rc = "{{rc}}", timeout_seconds = "{{ limit }}", actionable = "{{x}}", expect_signal = "SIG{{x}}"`),
     command(`expect_rc = [1, "{{rc}}"]`),
@@ -89,14 +93,14 @@ Deno.test("the schema of a test takes a placeholder for a value of any type", ()
 });
 
 Deno.test("the schema of a set-up file takes its lists, and no steps", () => {
-  const fits = new Ajv({ allowUnionTypes: true }).compile(stored("setup.schema.json"));
+  const fits = compile("setup.schema.json", { allowUnionTypes: true });
   assert.ok(fits(parseToml(`env.A = "{{home}}"\nonce = [{ shell = "true" }]`)));
   assert.ok(!fits(parseToml(`steps = [{ shell = "true" }]`)));
 });
 
 Deno.test("every key has a description in schemas/descriptions.ts", () => {
   const lacking = new Set<string>();
-  for (const schema of Object.values(jsonSchemas())) {
+  for (const schema of Object.values(current)) {
     const definitions = (schema.definitions ?? {}) as Record<string, { description?: string }>;
     JSON.stringify(schema, (name, value) => {
       const keys: Record<string, { description?: string; $ref?: string }> = name === "properties" ? value : {};
