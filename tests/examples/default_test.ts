@@ -4,12 +4,15 @@ import { assertExit, assertFailed, assertPassed } from "../support/assertions.ts
 import { CLI, start } from "../support/project.ts";
 import { copyOfSuites, sabotage } from "./copy.ts";
 
+/** Tests are picked by path, which spares loading the other TypeScript files. */
+const SWEEP = "suites/tests/test_sweep.ts";
+
 Deno.test("the default suite is green, and leaves the repo as it was", async () => {
   using project = copyOfSuites();
   await project.commitAll();
   const head = await project.git("rev-parse", "HEAD");
   // A sample, since the whole sweep starts the runner hundreds of times. `.ci/run` runs it whole.
-  const report = await project.report(["-j1", "--max-points", "8"]);
+  const report = await project.report(["-j1", "--max-points", "4"]);
   assertExit(report, 0);
   assert.equal(report.tests[0].name, "test_000_smoke");
   assert.ok(new Set(report.tests.map(({ file }) => file)).size >= 12);
@@ -21,7 +24,7 @@ Deno.test("the default suite is green, and leaves the repo as it was", async () 
 Deno.test("a broken runner gets a report that is enough to act on", async () => {
   using project = copyOfSuites();
   sabotage(project, "suites/patch_runner/repo.ts", "if (changes)", "if (false)");
-  const ran = await project.run(["-q", "-k", "dirty"]);
+  const ran = await project.run(["-q", "suites/tests/test_dirty_repo.toml"]);
   assertExit(
     ran,
     1,
@@ -48,7 +51,11 @@ Deno.test("the suite sees other kinds of breakage too", async () => {
     `bundlesIn("unsuccessful")[0]`,
   );
   sabotage(project, "suites/patch_runner/bundle.ts", "patch not found", "oops");
-  const report = await project.report(["-k", "rerun_latest or missing_patch"]);
+  const report = await project.report([
+    "-j1",
+    "suites/tests/test_rerun_latest.ts",
+    "suites/tests/test_missing_patch.toml",
+  ]);
   assertFailed(report.test("test_rerun_latest"), "assertion", "Issue 9");
   assertFailed(report.test("test_missing_patch"), "assertion", "patch not found", "oops");
 });
@@ -65,12 +72,12 @@ Deno.test("a runner that cannot start fails the guard, and nothing else runs", a
 Deno.test("the sweep is skipped in portable mode", async () => {
   using project = copyOfSuites();
   sabotage(project, "suites/config.toml", "[safety]", `[safety]\nmode = "portable"`);
-  assertExit(await project.run(["-k", "sweep"]), 0, "--- SKIP: test_sweep (faults need the kernel guard)");
+  assertExit(await project.run([SWEEP]), 0, "--- SKIP: test_sweep (faults need the kernel guard)");
 });
 
 Deno.test("and where auto mode falls back to it", { ignore: !HAS_KERNEL_GUARD }, async () => {
   using project = copyOfSuites();
-  const ran = await start([...UNDER_LISTENER, ...CLI, "-k", "sweep"], project.root).finished;
+  const ran = await start([...UNDER_LISTENER, ...CLI, SWEEP], project.root).finished;
   assertExit(ran, 0, "--- SKIP: test_sweep (faults need the kernel guard)");
 });
 
@@ -80,7 +87,7 @@ Deno.test(
   async () => {
     using project = copyOfSuites();
     sabotage(project, "suites/patch_runner/repo.ts", `"-m", "-u"`, `"-m", "-u", "--dry-run"`);
-    const report = await project.report(["-j1", "-k", "sweep", "--only", "disk:write:.git/index.lock:1"]);
+    const report = await project.report(["-j1", SWEEP, "--only", "disk:write:.git/index.lock:1"]);
     assertFailed(report.test("test_sweep"), "fault", "neither unchanged nor fully patched");
   },
 );

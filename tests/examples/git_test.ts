@@ -7,7 +7,7 @@ import { copyOfSuites } from "./copy.ts";
 Deno.test("the git suite is green, and leaves the repo as it was", async () => {
   using project = copyOfSuites();
   await project.commitAll();
-  const report = await project.report(["--config", "suites/git/config.toml"]);
+  const report = await project.report(["--config", "suites/git/config.toml", "-j1"]);
   assertExit(report, 0);
   report.tests.forEach(assertPassed);
   assert.ok(new Set(report.tests.map(({ file }) => file)).size > 10);

@@ -79,7 +79,7 @@ Deno.test("a target that hangs is timed out and ended", async (t) => {
     "test_eof.toml": `targets = ["lingers"]\n${TWO_REQUESTS}`,
     ...tsTest("test_forgetful", `targets: ["hang"], ${forgetful}`),
   }));
-  const report = await project.report(["-j", "4"]);
+  const report = await project.report();
   await t.step("by the request's timeout", () => {
     assertFailed(report.test("test_request[hang]"), "timeout", "did not answer request 2", "| my last words");
     assertFailed(report.test("test_request[half_line]"), "timeout", "after half a line", "flush");

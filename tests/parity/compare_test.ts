@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { assertExit, assertFailed, assertPassed } from "../support/assertions.ts";
+import { assertExit, assertFailed, assertHas, assertPassed } from "../support/assertions.ts";
 import { CLI, start, suite, TempProject, tsTest } from "../support/project.ts";
 import { listTests } from "../support/without_lanes.ts";
-import { configWith } from "./support.ts";
+import { configWith, ECHO } from "./support.ts";
 
 /** Two targets that each print a file, which a test writes first. */
 const READERS = configWith({ old: "cat old", new: "cat new" });
@@ -51,22 +51,37 @@ Deno.test("commands are compared across targets", async (t) => {
   });
 });
 
-Deno.test("replies are compared across three targets", async () => {
+Deno.test("sessions are compared across targets", async (t) => {
   const replying = (reply: string) => `while read -r line; do echo '${reply}'; done`;
   const config = configWith({
     old: replying(`{"ms":1,"x":0.3,"hash":9007199254740992}`),
     new: replying(`{"hash":9007199254740992,"x":0.30000001,"ms":2}`),
     odd: replying(`{"ms":1,"x":0.3,"hash":9007199254740993}`),
+    loud: `${ECHO}; echo unsaved >&2`,
+    quiet: ECHO,
   });
-  const test = (head: string) => `compare = true\n${head}\n[[steps]]\nrequest = {}\n`;
+  const [three, two] = [`targets = ["old", "new", "odd"]`, `targets = ["loud", "quiet"]`];
+  const known = `known_differences = [{ target = "quiet", field = "stderr", reason = "why" }]`;
+  const test = (...head: string[]) => `${head.join("\n")}\n[[steps]]\nrequest = {}\n`;
   using project = new TempProject(suite(config, {
-    "parity/test_strict.toml": test(""),
-    "parity/test_lenient.toml": test(`ignore = ["ms"]\ntolerance = 1e-6`),
+    "parity/test_strict.toml": test(three, "compare = true"),
+    "parity/test_lenient.toml": test(three, "compare = true", `ignore = ["ms"]`, "tolerance = 1e-6"),
+    "parity/test_all.toml": test(two, `compare = "all"`),
+    "parity/test_known.toml": test(two, `compare = ["stderr"]`, known),
+    "parity/test_noted.toml": test(two, "compare = true"),
   }));
   const report = await project.report();
-  assertFailed(report.test("test_strict[new]"), "parity", "first in reply.ms at step 1 of 1, request 1 {}");
-  assertPassed(report.test("test_lenient[new]"));
-  assertFailed(report.test("test_lenient[odd]"), "parity", "reply.hash", "9007199254740993");
+  await t.step("by their replies, on three targets", () => {
+    assertFailed(report.test("test_strict[new]"), "parity", "first in reply.ms at step 1 of 1, request 1 {}");
+    assertPassed(report.test("test_lenient[new]"));
+    assertFailed(report.test("test_lenient[odd]"), "parity", "reply.hash", "9007199254740993");
+  });
+  await t.step("by their stderr", () => {
+    assertFailed(report.test("test_all[quiet]"), "parity", "at the end of session 1", `stderr = "unsaved\\n" (loud)`);
+    assertPassed(report.test("test_known[quiet]"));
+    assertPassed(report.test("test_noted[quiet]"));
+    assertHas(report.test("test_noted[quiet]").notes![0], "in stderr at the end of session 1");
+  });
 });
 
 Deno.test("a comparison stays whole under narrowing", async (t) => {
@@ -74,13 +89,14 @@ Deno.test("a comparison stays whole under narrowing", async (t) => {
   using project = new TempProject(suite(READERS, { "parity/test_x.toml": printing("a", "{{text}}", cases) }));
   const pair = (name: string) => [`test_x[old][${name}]`, `test_x[new][${name}]`];
   const namesIn = async (...args: string[]) => (await project.report(args)).tests.map(({ name }) => name);
+  const listed = async (...args: string[]) => (await listTests(project, args)).names;
   const first = await project.run();
   await t.step("each case is compared by itself", () => {
     assertExit(first, 1, "--- FAIL: test_x[new][b] ", "5 passed, 1 failed");
   });
   await t.step("--last-failed", async () => assert.deepEqual(await namesIn("--last-failed"), pair("b")));
   await t.step("--shard", async () => {
-    assert.deepEqual((await listTests(project, ["--shard", "1/2"])).names, [...pair("same"), ...pair("bb")]);
+    assert.deepEqual(await listed("--shard", "1/2"), [...pair("same"), ...pair("bb")]);
     assert.deepEqual(await namesIn("--shard", "2/2"), pair("b"));
   });
   await t.step("the printed rerun command", async () => {
@@ -91,6 +107,6 @@ Deno.test("a comparison stays whole under narrowing", async (t) => {
   await t.step("one target alone says that it was not compared", async () => {
     assertExit(await project.run(["--target", "new"]), 0, "note: not compared", "3 passed");
     assertExit(await project.run(["--target", "new", "-q"]), 0, "warning: nothing was compared", "3 passed");
-    assert.deepEqual(await namesIn("--last-failed"), pair("b"));
+    assert.deepEqual(await listed("--last-failed"), pair("b"));
   });
 });

@@ -5,7 +5,7 @@ import { assertExit, assertFailed, assertHas } from "../support/assertions.ts";
 import type { TempProject } from "../support/project.ts";
 import { copyOfSuite } from "./support.ts";
 
-const CONFIG = ["--config", "suites/game/config.toml"];
+const CONFIG = ["--config", "suites/game/config.toml", "-j", "1"];
 const ENGINES = ["mutable", "pure"] as const;
 
 const PLAN = {
@@ -75,31 +75,19 @@ Deno.test("the whole game suite", async (t) => {
       for (const text of failed) assert.deepEqual(text.match(/(?<=^ {4})(?!file|log|rerun)\w+(?=:)/gm), ["assertion"]);
     });
   }
-});
 
-Deno.test("a run that passes ends with a table by target", async () => {
-  using project = copyOfSuite("game");
-  const ran = await project.run([...CONFIG, "-j", "1", "parity/test_errors.toml"]);
-  assertExit(ran, 0);
-  assertHas(
-    ran.stdout,
-    /\ntarget +passed +failed +skipped\nmutable +(\d+) +0 +0\npure +\1 +0 +0\n\n\d+ passed, 0 f.*\n$/,
-  );
-});
-
-Deno.test("paths, -m, -k and --target select as in pytest", async () => {
-  using project = copyOfSuite("game");
-  const list = async (...args: string[]) => {
-    const ran = await project.run([...CONFIG, "-j", "1", "--list-tests", ...args]);
-    assertExit(ran, 0);
-    return ran.stdout.trim().split("\n");
-  };
-  const all = await list();
-  const hidden = all.filter((name) => project.has(`suites/game/tests/implementation/${name.split("[")[0]}.ts`));
-  const open = all.filter((name) => !hidden.includes(name));
-  const on = (engine: string, names: string[]) => names.filter((name) => name.includes(`[${engine}]`));
-  assert.deepEqual(await list("suites/game/tests/implementation", "-k", "not pure"), on("mutable", hidden));
-  assert.deepEqual(await list("-m", "not implementation", "--target", "mutable"), on("mutable", open));
+  await t.step("is narrowed by paths, -m, -k and --target as in pytest", async () => {
+    const list = async (...args: string[]) => {
+      const listing = await project.run([...CONFIG, "--list-tests", ...args]);
+      assertExit(listing, 0);
+      return listing.stdout.trim().split("\n");
+    };
+    const all = ran.stdout.match(/(?<=^--- PASS: )\w+\[mutable]\S*/gm)!;
+    const hidden = all.filter((name) => project.has(`suites/game/tests/implementation/${name.split("[")[0]}.ts`));
+    const open = all.filter((name) => !hidden.includes(name));
+    assert.deepEqual(await list("suites/game/tests/implementation", "-k", "not pure and not broken"), hidden);
+    assert.deepEqual(await list("-m", "not implementation", "--target", "mutable"), open);
+  });
 });
 
 /** Reaching the exit gives 6, not 5: no test expects that number, so only the comparison can tell. */
@@ -108,19 +96,21 @@ const VISIBLE_BUGS = {
   pure: ["rules.ts", "world.stage + 1), 5]", "world.stage + 1), 6]"],
 };
 
-for (const engine of ENGINES) {
-  Deno.test(`a visible bug in the ${engine} engine fails as parity, with the first differing field`, async () => {
-    using project = copyOfSuite("game");
-    const [file, from, to] = VISIBLE_BUGS[engine];
-    sabotage(project, `suites/game/engines/${engine}/${file}`, from, to);
-    const report = await project.report([...CONFIG, "-j", "1", "parity/test_random_play.ts", "-k", "seed_1"]);
-    assert.equal(report.code, 1);
+Deno.test("a visible bug in either engine fails as parity, with the first differing field", async () => {
+  using project = copyOfSuite("game");
+  for (const engine of ENGINES) addBrokenEngine(project, engine, VISIBLE_BUGS[engine]);
+  const targets = ["mutable", "broken_mutable", "broken_pure"].flatMap((name) => ["--target", name]);
+  const report = await project.report([...CONFIG, ...targets, "parity/test_random_play.ts", "-k", "seed_1"]);
+
+  assert.equal(report.code, 1);
+  for (const engine of ENGINES) {
     assertFailed(
-      report.test("test_random_play[pure][seed_1]"),
+      report.test(`test_random_play[broken_${engine}][seed_1]`),
       "parity",
-      /pure differs from mutable, first in reply\.reward at request \d+ \{"action":"step"/,
-      `reply.reward = 6 (${engine})`,
-      "reply.reward = 5 (",
+      `broken_${engine} differs from mutable, first in reply.reward at request `,
+      /at request \d+ \{"action":"step"/,
+      `reply.reward = 6 (broken_${engine})`,
+      "reply.reward = 5 (mutable)",
     );
-  });
-}
+  }
+});

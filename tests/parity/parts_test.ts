@@ -2,11 +2,10 @@ import assert from "node:assert/strict";
 import { assertFailed, assertHas, assertPassed } from "../support/assertions.ts";
 import { suite, TempProject, tsTest } from "../support/project.ts";
 import { assertRefused } from "../support/without_lanes.ts";
-import { configWith, ECHO } from "./support.ts";
 
 /** Each target runs one of its arguments as a script, under its own path. */
 const TOOLS = { "bin/old": `eval "$1"`, "bin/new": `eval "$2"`, "bin/odd": `eval "$3"` };
-const CONFIG = `[suite]\nworkdir = "scratch"\n` +
+const CONFIG = `[suite]\nworkdir = "scratch"\njobs = 1\n` +
   ["old", "new", "odd"].map((name) => `[targets.${name}]\ncmd = ["sh", "bin/${name}"]\n`).join("");
 
 function step(scripts: string[], more = ""): string {
@@ -132,21 +131,6 @@ Deno.test("every part of a result is compared", async (t) => {
     assertFailed(report.test("test_code[new]"), "parity", "no files[a] (new)");
     assertFailed(report.test("test_late_file[new]"), "parity", "files[late].content at the end of the test");
   });
-});
-
-Deno.test("a session's stderr is compared", async () => {
-  const request = `[[steps]]\nrequest = { a = 1 }`;
-  using project = new TempProject(suite(configWith({ old: `${ECHO}; echo unsaved >&2`, new: ECHO }), {
-    "parity/test_all.toml": `${ALL}\n${request}`,
-    "parity/test_known.toml": `compare = ["stderr"]\n${known(`target = "new", field = "stderr"`)}\n${request}`,
-    "parity/test_noted.toml": `compare = true\n${request}`,
-  }));
-  const report = await project.report();
-
-  assertFailed(report.test("test_all[new]"), "parity", "at the end of session 1", `stderr = "unsaved\\n" (old)`);
-  assertPassed(report.test("test_known[new]"));
-  assertPassed(report.test("test_noted[new]"));
-  assertHas(report.test("test_noted[new]").notes![0], "in stderr at the end of session 1");
 });
 
 Deno.test("a comparison that contradicts itself is refused", async () => {

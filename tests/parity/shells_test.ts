@@ -1,26 +1,34 @@
 import assert from "node:assert/strict";
 import { findProgram } from "../../lib/process/find_program.ts";
-import { sabotage } from "../examples/copy.ts";
-import { assertFailed, assertPassed } from "../support/assertions.ts";
+import { addSabotaged, sabotage } from "../examples/copy.ts";
+import { assertExit, assertFailed, assertPassed } from "../support/assertions.ts";
 import { copyOfSuite } from "./support.ts";
 
-const CONFIG = ["--config", "suites/shells/config.toml"];
+const CONFIG = ["--config", "suites/shells/config.toml", "-j1"];
 const lacks = (shell: string) => findProgram(shell, Deno.env.get("PATH") ?? "", "/") === undefined;
 
 Deno.test("bash and dash fail alike", { ignore: lacks("bash") || lacks("dash") }, async (t) => {
   using project = copyOfSuite("shells");
+  addSabotaged(
+    project,
+    "suites/shells/tests/parity/test_codes_differ.toml",
+    "test_strict",
+    `ignore = ["exit_code"]`,
+    "",
+  );
   const report = await project.report([...CONFIG, "parity"]);
-  assert.equal(report.code, 0, report.output);
+
+  assertExit(report, 1);
+  assert.equal(report.error, undefined);
+  const shipped = report.tests.filter(({ name }) => !name.startsWith("test_strict"));
   assert.deepEqual(
-    report.tests.filter(({ status, notes }) => status !== "passed" || notes).map((one) => [one.name, one.skip_reason]),
+    shipped.filter(({ status, notes }) => status !== "passed" || notes).map((one) => [one.name, one.skip_reason]),
     [["test_failed_stage_of_pipe[dash]", "dash lacks the capability arrays"]],
   );
 
-  await t.step("but for the codes that the suite ignores", async () => {
-    sabotage(project, "suites/shells/tests/parity/test_codes_differ.toml", `ignore = ["exit_code"]`, "");
-    const strict = await project.report([...CONFIG, "-j1", "-k", "codes_differ"]);
+  await t.step("but for the codes that the suite ignores", () => {
     for (const name of ["unset_variable", "bad_redirect", "bad_cd"]) {
-      const test = strict.test(`test_codes_differ[dash][${name}]`);
+      const test = report.test(`test_strict[dash][${name}]`);
       assertFailed(test, "parity", "at step 2 of 2", "exit_code = 1 (bash)", "exit_code = 2 (dash)");
     }
   });
@@ -31,7 +39,6 @@ Deno.test("a missing shell is skipped visibly, and the other still runs", { igno
   sabotage(project, "suites/shells/config.toml", `cmd = ["dash"]`, `cmd = ["absent-dash"]`);
   const report = await project.report([
     ...CONFIG,
-    "-j1",
     "parity/test_exit_trap.toml",
     "parity/test_failed_stage_of_pipe.toml",
   ]);

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { assertExit, assertFailed, assertPassed } from "../support/assertions.ts";
+import { assertExit, assertFailed, assertHas, assertPassed } from "../support/assertions.ts";
 import { suite, TempProject } from "../support/project.ts";
 import { assertRefused } from "../support/without_lanes.ts";
 import { configWith, ECHO } from "./support.ts";
@@ -35,7 +35,11 @@ Deno.test("a test runs once for each of its targets that is capable, and a missp
     "test_all[new] passed",
     "test_plain passed",
   ]);
-  assertExit(await project.run(["-k", "requires or plain"]), 0, /\nold +0 +0 +1\nnew +1 +0 +0\n\n2 passed, 0 failed/);
+
+  // A run that passes ends with a table by target.
+  const ran = await project.run(["-k", "requires or plain"]);
+  assertExit(ran, 0);
+  assertHas(ran.stdout, /\ntarget +passed +failed +skipped\nold +0 +0 +1\nnew +1 +0 +0\n\n2 passed, 0 failed.*\n$/);
 });
 
 Deno.test("in a suite with no targets such a test fails, and the rest run", async () => {
