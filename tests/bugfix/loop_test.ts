@@ -1,34 +1,33 @@
 import assert from "node:assert/strict";
 import { assertExit, assertHas } from "../support/assertions.ts";
-import {
-  assertClean,
-  calls,
-  commits,
-  ENV,
-  isRunning,
-  LOOP,
-  loop,
-  ONCE,
-  planted,
-  repo,
-  SHELL_RUNNER,
-} from "./support.ts";
+import { assertClean, calls, commits, ENV, isRunning, loop, ONCE, planted, repo, SHELL_RUNNER } from "./support.ts";
 
 const MEND = "echo ok > src/$name";
 
-Deno.test("the text result, under the alias, with a bug that another's fix cures", async () => {
-  using project = await repo(planted({ a: "bad", b: "bad" }), "echo ok | tee src/a > src/b");
-  const ran = await project.run(["bug-fix-continuous"], { env: ENV, cwd: "src" });
+Deno.test("a run under the alias, in a project below git's top level, on a detached HEAD", async (t) => {
+  using project = await repo(planted({ a: "bad", b: "bad" }), "echo ok | tee src/a > src/b; git commit -qam mine");
+  Deno.mkdirSync(project.path("sub"));
+  await project.git("mv", "badguys", "src", "tests", "fixer.sh", "run_tests.sh", "sub");
+  project.write({ ".gitignore": "calls\n" });
+  await project.commitAll();
+  await project.git("checkout", "-q", "--detach");
+
+  const ran = await project.run(["bug-fix-continuous"], { env: ENV, cwd: "sub/src" });
   assertExit(ran, 0);
-  assertHas(
-    ran.stdout,
-    /^Continuous Bug Fixer\n=+\n\nIteration 1: Found 2 bugs, Fixed 2, Failed 0\nIteration 2: Found 0 bugs\n/,
-    "cured: b",
-    "Summary:\n  Total Bugs Found: 2\n  Bugs Fixed: 2\n  Bugs Failed: 0\n  Fix Rate: 100.0%\n  Iterations Run: 2\n",
-  );
-  assertHas(ran.stderr, "fixing a: got bad");
-  assert.deepEqual(calls(project), ["a"]);
+  assert.deepEqual((await commits(project)).slice(1), [["sub/src/a", "sub/src/b"]]);
   assertHas(await project.git("log", "-1", "--format=%an %B"), "Own Name", "Test: a (tests/a.sh)", "Error: got bad");
+  await assertClean(project);
+
+  await t.step("the text result, with a bug that another's fix cures", () => {
+    assertHas(
+      ran.stdout,
+      /^Continuous Bug Fixer\n=+\n\nIteration 1: Found 2 bugs, Fixed 2, Failed 0\nIteration 2: Found 0 bugs\n/,
+      "cured: b",
+      "Summary:\n  Total Bugs Found: 2\n  Bugs Fixed: 2\n  Bugs Failed: 0\n  Fix Rate: 100.0%\n  Iterations Run: 2\n",
+    );
+    assertHas(ran.stderr, "fixing a: got bad");
+    assert.equal(project.read("calls"), "a\n");
+  });
 });
 
 Deno.test("three good fixes, each in a commit of its own", async (t) => {
@@ -71,7 +70,7 @@ Deno.test("three good fixes, each in a commit of its own", async (t) => {
   });
 });
 
-Deno.test("a batch is one commit, and skip_patterns match names, files and messages", async () => {
+Deno.test("a batch is one commit, skip_patterns match names, files and messages, and old caches are no dirt", async () => {
   using project = await repo(
     {
       ...planted({ a: "bad", b: "bad", by_name: "bad", by_file: "bad", by_message: "flaky" }),
@@ -80,12 +79,14 @@ Deno.test("a batch is one commit, and skip_patterns match names, files and messa
     MEND,
     `${SHELL_RUNNER}\nskip_patterns = ["^by_name$", 'file\\.sh$', "got fl.ky"]`,
   );
+  project.write({ "src/__pycache__/a.pyc": "old" });
   const result = await loop(project, ["--commit-strategy", "batch", ...ONCE]);
   assertExit(result, 0);
   assert.deepEqual([result.totals, calls(project)], [[5, 2, 0, 3], ["a", "b"]]);
   assert.deepEqual(result.flaky.map(({ test_name }) => test_name), ["varies"], "a flaky test fails no run");
   assert.deepEqual(await commits(project), [["src/a", "src/b"]]);
   assertHas(await project.git("log", "-1", "--format=%B"), "Fix: 2 failing tests", "Test: a", "Test: b");
+  assert.equal(await project.git("status", "--porcelain"), "?? src/__pycache__/");
 });
 
 Deno.test("--no-commit keeps verified fixes through a later rollback", async () => {
@@ -97,15 +98,6 @@ Deno.test("--no-commit keeps verified fixes through a later rollback", async () 
   assert.deepEqual(result.totals, [2, 1, 1, 0], result.output);
   assert.deepEqual(await commits(project), []);
   assert.equal(await project.git("status", "--porcelain"), "M src/a\n?? src/added");
-});
-
-Deno.test("a failed bug is tried again once its message has changed", async () => {
-  const files = planted({ a: "bad", b: "bad" });
-  const fixer = `if [ $name = b ]; then ${MEND}; echo better > src/a; elif grep -q better src/a; then ${MEND}; fi`;
-  using project = await repo(files, fixer);
-  const result = await loop(project);
-  assertExit(result, 0);
-  assert.deepEqual([result.totals, calls(project)], [[2, 2, 0, 0], ["a", "b", "a"]]);
 });
 
 Deno.test("hooks", async (t) => {
@@ -133,16 +125,4 @@ Deno.test("hooks", async (t) => {
       assertHas(project.read(result.error!.match(/\S+\.patch/)![0]), "+ok");
     });
   }
-});
-
-Deno.test("a project below git's top level, on a detached HEAD", async () => {
-  using project = await repo(planted({ a: "bad" }), `${MEND}; git commit -qam mine`);
-  Deno.mkdirSync(project.path("sub"));
-  await project.git("mv", "badguys", "src", "tests", "fixer.sh", "run_tests.sh", "sub");
-  project.write({ ".gitignore": "calls\n" });
-  await project.commitAll();
-  await project.git("checkout", "-q", "--detach");
-  assertExit(await project.run([LOOP, ...ONCE], { cwd: "sub", env: ENV }), 0);
-  assert.deepEqual((await commits(project)).slice(1), [["sub/src/a"]]);
-  await assertClean(project);
 });

@@ -3,7 +3,8 @@ import { assertExit, assertHas } from "../support/assertions.ts";
 import { start, type TempProject } from "../support/project.ts";
 import { assertClean, calls, commits, loop, repo, works } from "./support.ts";
 
-const HAS_PYTEST = "import pytest, sys; print(sys.executable)";
+/** It only looks for pytest, since importing that takes ten times as long. */
+const HAS_PYTEST = `import importlib.util, sys; assert importlib.util.find_spec("pytest"); print(sys.executable)`;
 
 /** The system's own comes first, since it starts quicker than a version manager's. */
 async function findPython(): Promise<string | undefined> {

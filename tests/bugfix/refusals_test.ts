@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { ContinuousBugFixer } from "../../mod.ts";
 import { assertExit, assertHas } from "../support/assertions.ts";
 import { TempProject } from "../support/project.ts";
-import { calls, LOOP, loop, ONCE, planted, repo, SHELL_RUNNER } from "./support.ts";
+import { calls, LOOP, loop, planted, repo, SHELL_RUNNER } from "./support.ts";
 
 /** Runs the loop in this process, which is the cheaper way as long as no lane starts. */
 async function assertRefused(project: TempProject, type: string, said: string, testPath?: string) {
@@ -44,16 +44,13 @@ Deno.test("a test run that times out is an error", async () => {
   assertExit(await loop(project), 1, "TestExecutionError", "test_timeout_seconds");
 });
 
-Deno.test("a dirty work tree is refused and left alone, but old caches are no dirt", async () => {
+Deno.test("a dirty work tree is refused and left alone", async () => {
   using project = await repo(planted({ a: "bad" }), "echo ok > src/a");
   project.write({ "notes.txt": "mine", "src/a": "my edit", "src/__pycache__/a.pyc": "old" });
   const result = await loop(project);
   assertExit(result, 1, "dirty", "?? notes.txt", "M src/a");
   assert.deepEqual([result.error_type, project.read("src/a"), calls(project)], ["ConfigurationError", "my edit", []]);
-  Deno.removeSync(project.path("notes.txt"));
-  await project.git("checkout", "src/a");
-  assertExit(await loop(project, ONCE), 0);
-  assert.equal(await project.git("status", "--porcelain"), "?? src/__pycache__/");
+  assert.doesNotMatch(result.error!, /__pycache__/);
 });
 
 Deno.test("a config that cannot work is a ConfigurationError", async () => {

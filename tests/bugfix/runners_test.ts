@@ -92,22 +92,27 @@ Deno.test(
   },
 );
 
+const READS = `workdir = "scratch"\n[[steps]]\nfile = "a.txt"\ncontent = "ok"\n`;
+
 Deno.test("badguys: the suite runs without its commit tests, and the fixer may run it too", async () => {
   using project = await repo(
     {
       "tool.sh": "exit 0\n",
+      "src/a.txt": "bad",
       "badguys/tests/test_refuses.toml": `[[steps]]\nargv = ["sh", "tool.sh"]\nexpect_rc = 2\n`,
+      "badguys/tests/test_source.toml": `fixture = "../../src"\n${READS}`,
       "badguys/tests/test_commits.toml": `makes_commit = true\n[[steps]]\nargv = ["touch", "../committed"]\n`,
     },
-    `echo 'exit 2' > tool.sh; ${CLI.map((word) => `'${word}'`).join(" ")} --no-commit-tests`,
+    `echo 'exit 2' > tool.sh; printf ok > src/a.txt
+    ${CLI.map((word) => `'${word}'`).join(" ")} -j1 --no-commit-tests`,
     "",
   );
   const result = await loop(project, ["--max-iterations", "1"]);
-  assertExit(result, 0, "running badguys", "after a fix: test_commits", "1 test, 1 failing; 1 more left out");
-  assert.deepEqual(await commits(project), [["tool.sh"]]);
+  assertExit(result, 0, "running badguys", "after a fix: test_commits", "2 tests, 2 failing; 1 more left out");
+  assert.deepEqual(await commits(project), [["src/a.txt", "tool.sh"]], "a fixture that is the source may be changed");
   assert.equal(project.has("../committed"), false);
   assert.equal(result.bug("test_refuses").file_path, "tool.sh");
-  assertHas(project.read(result.bug("test_refuses").fix_result.log!), "1 passed, 0 failed");
+  assertHas(project.read(result.bug("test_refuses").fix_result.log!), "2 passed, 0 failed");
 
   project.write({ "badguys/tests/test_garbled.toml": "[[steps" });
   await project.commitAll();
@@ -117,28 +122,25 @@ Deno.test("badguys: the suite runs without its commit tests, and the fixer may r
 });
 
 Deno.test("badguys: what the suite declares is heeded", async () => {
-  const reads = `workdir = "scratch"\n[[steps]]\nfile = "a.txt"\ncontent = "ok"\n`;
   using project = await repo(
     {
       "samples/a.txt": "bad",
       "samples/tool.sh": "",
       "common/a.txt": "bad",
       "corpus/a.txt": "bad",
-      "src/a.txt": "bad",
-      "badguys/tests/test_data.toml": `fixture = "../../samples"\n${reads}`,
-      "badguys/tests/test_source.toml": `fixture = "../../src"\n${reads}`,
+      "badguys/tests/test_data.toml": `fixture = "../../samples"\n${READS}`,
       "badguys/tests/test_cases.toml": `cases_from = "../../corpus/*"\n[[steps]]\nargv = ["test", "{{input}}"]\n`,
       "badguys/tests/test_known.toml": `xfail = "known"\n[[steps]]\nargv = ["true"]\n`,
       "badguys/tests/deep/_setup.ts": `export const SETUP = { fixture: "../../../common" };\n`,
       "badguys/tests/deep/test_deep.toml": `[[steps]]\nargv = ["true"]\n`,
     },
-    "case $name in test_data) printf ok | tee samples/a.txt samples/tool.sh common/a.txt corpus/a.txt ;; *) printf ok > src/a.txt ;; esac",
+    "printf ok | tee samples/a.txt samples/tool.sh common/a.txt corpus/a.txt",
     "",
   );
   const result = await loop(project, ["--max-iterations", "1"]);
-  assert.deepEqual(await commits(project), [["src/a.txt"]], result.output);
+  assert.deepEqual(await commits(project), [], result.output);
   assertHas(result.bug("test_data").fix_result.error!, "protected files: common/a.txt, corpus/a.txt, samples/a.txt");
   assert.doesNotMatch(result.bug("test_data").fix_result.error!, /tool\.sh/);
   assertHas(result.bug("test_known").fix_result.error!, "remove the mark");
-  assert.deepEqual([calls(project), result.totals], [["test_data", "test_source"], [3, 1, 2, 0]]);
+  assert.deepEqual([calls(project), result.totals], [["test_data"], [2, 0, 2, 0]]);
 });

@@ -127,7 +127,7 @@ export async function assertClean(project: TempProject): Promise<void> {
 /** Whether a command can be run here, and succeeds. */
 export async function works(...argv: string[]): Promise<boolean> {
   try {
-    return (await start(argv, "/").finished).code === 0;
+    return (await start(argv, "/", { env: ENV }).finished).code === 0;
   } catch {
     return false;
   }

@@ -131,7 +131,7 @@ func TestAdd(t *testing.T) {
   );
 
   const result = await loop(project, ONCE, {
-    env: { GOFLAGS: "-vet=off", CGO_ENABLED: "0", GOTOOLCHAIN: "local", GOPROXY: "off" },
+    env: { GOFLAGS: "-vet=off", CGO_ENABLED: "0", GOGC: "off", GOTOOLCHAIN: "local", GOPROXY: "off" },
   });
   assertExit(result, 1, "running go");
   assert.deepEqual(await commits(project), [["b/b.go"]], result.output);

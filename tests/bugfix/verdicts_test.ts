@@ -38,23 +38,6 @@ Deno.test("a flaky test neither earns a commit nor blocks one, unless the fix ma
   await assertClean(project);
 });
 
-Deno.test("a test may pass through an ignored file that the fixer built, but not through a dependency that it patched", async () => {
-  using project = await repo(
-    {
-      ...planted({}),
-      "tests/a.sh": "grep ok built",
-      "tests/b.sh": "grep ok node_modules/b",
-      "source": "bad",
-      ".gitignore": "built\nnode_modules",
-    },
-    "case $name in a) echo ok | tee source > built ;; b) mkdir node_modules; echo ok | tee junk > node_modules/b ;; esac",
-  );
-  const result = await loop(project, ONCE);
-  assertExit(result, 1, "through what the fixer built: built");
-  assertHas(result.bug("b").fix_result.error!, "changed ignored files, which stay so: node_modules/b");
-  assert.deepEqual([await commits(project), result.flaky], [[["source"]], []]);
-});
-
 Deno.test("a new test is kept if it passes, and the fix holds without it", async () => {
   using project = await repo(
     {
@@ -101,29 +84,40 @@ Deno.test("verify_path must still pass, however narrow the search; and a miss ru
   assert.equal(project.read("../runs"), `${project.path("tests/near/misses.sh")}\n`);
 });
 
-Deno.test("a cause reaches a failing fixer once, and again after a fix to one of its files", async () => {
-  const alike = Array.from({ length: 12 }, (_, n) => [`tests/a${n}.sh`, "grep -q ok src/shared"]);
+Deno.test("a bug that the fixer failed at is tried again once something has changed for it", async (t) => {
+  const alike = Array.from({ length: 12 }, (_, n) => [`tests/a${n}.sh`, `. src/shared; [ "$ok" ]`]);
   using project = await repo(
     {
-      ...planted({}),
+      ...planted({ c: "bad", d: "bad" }),
       ...Object.fromEntries(alike),
-      "src/shared": "bad\n",
-      "tests/b.sh": "echo no base; grep -q base src/shared",
+      "src/shared": "ok=\n",
+      "tests/b.sh": `echo no base; . src/shared; [ "$base" ]`,
     },
     `case $name in
-      b) echo base >> src/shared ;;
-      *) printf %s "$bug" > ../bug; if grep -q base src/shared; then echo ok >> src/shared; fi ;;
+      a*) printf %s "$bug" > ../bug; if grep -q base src/shared; then echo ok=1 >> src/shared; fi ;;
+      b) echo base=1 >> src/shared ;;
+      c) if grep -q better src/c; then ${MEND}; fi ;;
+      d) ${MEND}; echo better > src/c ;;
     esac`,
   );
 
   const result = await loop(project);
-  assertExit(result, 0, "not trying 11 other failures of the same cause");
-  assert.deepEqual([calls(project), result.totals], [["a0", "b", "a0"], [13, 13, 0, 0]]);
-  assertHas(await project.git("log", "-1", "--format=%B"), /^Fix: the test failed in shared\n/, "Also fixes: a9");
+  assertExit(result, 0);
+  assert.deepEqual(result.totals, [15, 15, 0, 0]);
 
-  const { related_tests, previous_attempts } = JSON.parse(project.read("../bug"));
-  assert.equal(related_tests.length, 11);
-  assert.deepEqual(previous_attempts, [{ error: "the fixer changed nothing", files: [], kept: false }]);
+  await t.step("a cause reaches the fixer once, and again after a fix to one of its files", async () => {
+    assertHas(result.output, "not trying 11 other failures of the same cause");
+    assert.deepEqual(calls(project).filter((name) => name < "c"), ["a0", "b", "a0"]);
+    const message = await project.git("log", "-1", "--format=%B", "src/shared");
+    assertHas(message, /^Fix: the test failed in shared\n/, "Also fixes: a9");
+
+    const { related_tests, previous_attempts } = JSON.parse(project.read("../bug"));
+    assert.equal(related_tests.length, 11);
+    assert.deepEqual(previous_attempts, [{ error: "the fixer changed nothing", files: [], kept: false }]);
+  });
+  await t.step("so does a bug whose message has changed", () => {
+    assert.deepEqual(calls(project).filter((name) => name >= "c"), ["c", "d", "c"]);
+  });
 });
 
 Deno.test("what a hook makes of a fix is verified and then committed, and what it leaves unstaged is put back", async () => {
@@ -148,14 +142,17 @@ esac`,
   await assertClean(project);
 });
 
-Deno.test("a fix may not need an ignored file that the fixer wrote, but may leave caches and build output", async () => {
+Deno.test("ignored files that the fixer wrote", async (t) => {
   const names = ["again", "builds", "caches", "globs", "sources"];
   using project = await repo(
     {
       ...planted({}),
       ...Object.fromEntries(names.flatMap((name) => [[`src/${name}`, "false"], [`tests/${name}.sh`, `. src/${name}`]])),
+      "tests/via_build.sh": "grep ok built",
+      "tests/via_package.sh": "grep ok node_modules/b",
+      "source": "bad",
       "version.sh.in": "true",
-      ".gitignore": "lib/\nout/\ncache/\n*.local\n",
+      ".gitignore": "lib/\nout/\ncache/\n*.local\nbuilt\nnode_modules\n",
       "lib/old.sh": "",
       "lib/page.html": "",
       "lib/mine": "kept",
@@ -167,15 +164,26 @@ Deno.test("a fix may not need an ignored file that the fixer wrote, but may leav
         . src/caches; echo note > cache/own; echo x > lib/page.html; echo ': page.html' >> src/caches ;;
       globs) echo true > a.local; echo '. ./*.local' > src/globs ;;
       sources) echo true > lib/args.sh; echo '. lib/args.sh' > src/sources ;;
+      via_build) echo ok | tee source > built ;;
+      via_package) mkdir node_modules; echo ok | tee junk > node_modules/b ;;
     esac`,
   );
 
   const result = await loop(project, ONCE);
-  assert.deepEqual(await commits(project), [["src/builds"], ["src/caches"]], result.output);
-  for (const [name, file] of [["again", "lib/old.sh"], ["globs", "a.local"], ["sources", "lib/args.sh"]]) {
-    assertHas(result.bug(name).fix_result.error!, `a commit would lack them: ${file}`);
-    assert.equal(project.read(file), "true\n");
-  }
-  assert.deepEqual([project.read("lib/mine"), project.read("cache/own"), result.flaky], ["kept", "note\n", []]);
+  assertExit(result, 1);
+  assert.deepEqual(await commits(project), [["src/builds"], ["src/caches"], ["source"]], result.output);
+  assert.deepEqual(result.flaky, []);
   await assertClean(project);
+
+  await t.step("a fix may not need one, but may leave caches and build output", () => {
+    for (const [name, file] of [["again", "lib/old.sh"], ["globs", "a.local"], ["sources", "lib/args.sh"]]) {
+      assertHas(result.bug(name).fix_result.error!, `a commit would lack them: ${file}`);
+      assert.equal(project.read(file), "true\n");
+    }
+    assert.deepEqual([project.read("lib/mine"), project.read("cache/own")], ["kept", "note\n"]);
+  });
+  await t.step("a test may pass through one that it built, but not through a dependency that it patched", () => {
+    assertHas(result.output, "through what the fixer built: built");
+    assertHas(result.bug("via_package").fix_result.error!, "changed ignored files, which stay so: node_modules/b");
+  });
 });

@@ -42,22 +42,22 @@ Deno.test("a broken runner gets a report that is enough to act on", async () => 
   assert.match(ran.stdout, /^ +rerun: .* suites\/tests\/test_dirty_repo\.toml$/m);
 });
 
-Deno.test("the suite sees other kinds of breakage too", async () => {
+Deno.test("the suite sees other kinds of breakage too", async (t) => {
   using project = copyOfSuites();
-  sabotage(
-    project,
-    "suites/patch_runner/bundle.ts",
-    `bundlesIn("unsuccessful").at(-1)`,
-    `bundlesIn("unsuccessful")[0]`,
-  );
-  sabotage(project, "suites/patch_runner/bundle.ts", "patch not found", "oops");
-  const report = await project.report([
-    "-j1",
-    "suites/tests/test_rerun_latest.ts",
-    "suites/tests/test_missing_patch.toml",
-  ]);
+  const runner = "suites/patch_runner";
+  sabotage(project, `${runner}/bundle.ts`, `bundlesIn("unsuccessful").at(-1)`, `bundlesIn("unsuccessful")[0]`);
+  sabotage(project, `${runner}/bundle.ts`, "patch not found", "oops");
+  sabotage(project, `${runner}/repo.ts`, `"-m", "-u"`, `"-m", "-u", "--dry-run"`);
+  const tests = ["suites/tests/test_rerun_latest.ts", "suites/tests/test_missing_patch.toml", SWEEP];
+  const report = await project.report(["-j1", ...tests, "--only", "disk:write:.git/index.lock:1"]);
+
   assertFailed(report.test("test_rerun_latest"), "assertion", "Issue 9");
   assertFailed(report.test("test_missing_patch"), "assertion", "patch not found", "oops");
+  await t.step({
+    name: "the sweep catches a runner that does not undo half a merge",
+    ignore: !HAS_KERNEL_GUARD,
+    fn: () => assertFailed(report.test("test_sweep"), "fault", "neither unchanged nor fully patched"),
+  });
 });
 
 Deno.test("a runner that cannot start fails the guard, and nothing else runs", async () => {
@@ -80,14 +80,3 @@ Deno.test("and where auto mode falls back to it", { ignore: !HAS_KERNEL_GUARD },
   const ran = await start([...UNDER_LISTENER, ...CLI, SWEEP], project.root).finished;
   assertExit(ran, 0, "--- SKIP: test_sweep (faults need the kernel guard)");
 });
-
-Deno.test(
-  "the sweep catches a runner that does not undo half a merge",
-  { ignore: !HAS_KERNEL_GUARD },
-  async () => {
-    using project = copyOfSuites();
-    sabotage(project, "suites/patch_runner/repo.ts", `"-m", "-u"`, `"-m", "-u", "--dry-run"`);
-    const report = await project.report(["-j1", SWEEP, "--only", "disk:write:.git/index.lock:1"]);
-    assertFailed(report.test("test_sweep"), "fault", "neither unchanged nor fully patched");
-  },
-);

@@ -129,8 +129,9 @@ Deno.test("mutations follow their seed, and damage by a cut input is reported", 
 });
 
 Deno.test("jq and gojq differ for two causes", { ignore: lacks("jq") || lacks("gojq") }, async () => {
+  // Each cut that is tried starts jq, which is slow to start, so the inputs leave little to cut.
   using project = new TempProject(suite(configOf({ jq: ["jq", "-c", "."], gojq: ["gojq", "-c", "."] }), {
-    "parity/corpus/keys.json": `[{"b":1,"a":2}]`,
+    "parity/corpus/keys.json": `[{"b":0,"":0}]`,
     "parity/corpus/plain.json": `{"a":[true]}`,
     "parity/corpus/small_1.json": `[1e-7]`,
     "parity/corpus/small_2.json": `[2e-8]`,
