@@ -6,6 +6,7 @@ import type { Creation } from "./files/creations.ts";
 import { FileJudge } from "./files/judge.ts";
 import { OwnedFiles } from "./files/owned_files.ts";
 import { noteRootChange, ROOT_CALLS } from "./files/roots.ts";
+import { isPlainlyHarmless } from "./files/shortcut.ts";
 import { processOf } from "./processes.ts";
 import { quietError } from "./quiet.ts";
 import { CHILD_HANDLER_CALL, makeRestartable } from "./restart.ts";
@@ -53,6 +54,7 @@ export class Fence {
     const { mode } = this.ownership;
     if (mode === "off") return undefined;
     this.files.created.settle(call.pid);
+    if (isPlainlyHarmless(call, this.files)) return undefined;
 
     if (call.name === "rt_sigaction") return void attempt(() => makeRestartable(call));
 

@@ -1,6 +1,6 @@
 // What the fence asks of the kernel. Deno's own file API keeps out of /dev and /proc, and knows only UTF-8 names.
 import { Buffer } from "node:buffer";
-import { errno, libc } from "../process/libc.ts";
+import { ERRNO, errno, libc } from "../process/libc.ts";
 import { byteText } from "../process/linux/byte_text.ts";
 import { linux } from "../process/linux/syscalls.ts";
 import { type Symbols, symbolsOf } from "../process/symbols.ts";
@@ -29,6 +29,8 @@ const READ_ONLY_NO_INHERIT = 0o2000000;
 const OPENAT2 = 437n;
 /** A `struct open_how` with O_PATH, O_CLOEXEC and RESOLVE_NO_SYMLINKS. */
 const WITHOUT_SYMLINKS = new BigUint64Array([0o12000000n, 0n, 4n]);
+/** The same with O_WRONLY and O_DIRECTORY. No file can be opened so, which leaves nothing to close. */
+const ONLY_LOOKING = new BigUint64Array([Deno.build.arch === "aarch64" ? 0o40001n : 0o200001n, 0n, 4n]);
 
 const name = new Uint8Array(16384);
 const answer = Buffer.from(new ArrayBuffer(4096));
@@ -65,6 +67,12 @@ export function errorWithoutSymlinks(path: BytePath): number {
   if (descriptor < 0) return errno();
   libc.close(descriptor);
   return 0;
+}
+
+/** Whether a path certainly has no symlink, as far as it exists. */
+export function hasNoSymlink(path: BytePath): boolean {
+  const error = system.openat2(OPENAT2, CURRENT_FOLDER, cPath(path), ONLY_LOOKING, 24n) < 0 ? errno() : 0;
+  return error === ERRNO.ENOENT || error === ERRNO.ENOTDIR || error === ERRNO.EISDIR;
 }
 
 /** What is at a path. */

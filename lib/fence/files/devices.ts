@@ -8,7 +8,7 @@ const HARMLESS_DEVICE = /^\/dev\/(?:null|zero|full|u?random|tty|(?:pts\/)?ptmx)$
 const OWNER_MAY_WRITE = 0o200;
 
 /** Whether anyone may write to this device, to no lasting effect. */
-export function isHarmlessDevice(path: BytePath): boolean {
+function isHarmlessDevice(path: BytePath): boolean {
   return HARMLESS_DEVICE.test(path);
 }
 

@@ -4,7 +4,7 @@ import { quietError } from "../quiet.ts";
 import type { Refused, Ruling } from "../ruling.ts";
 import { type BytePath, entryOf, toText } from "../system.ts";
 import { CHANGE_TIMES, type FileChange, TRUNCATE } from "./calls.ts";
-import { isHarmlessDevice, isHarmlessToWrite, isOwnTerminal } from "./devices.ts";
+import { isHarmlessToWrite, isOwnTerminal } from "./devices.ts";
 import type { OwnedFiles } from "./owned_files.ts";
 import type { Place } from "./resolve.ts";
 
@@ -23,13 +23,6 @@ export class FileJudge {
   constructor(private readonly files: OwnedFiles, private readonly pid: number) {}
 
   judge(change: FileChange): Ruling {
-    const { place } = change;
-    const source = "source" in change ? change.source : undefined;
-    if (change.kind === "open" && place.exists && !change.isExclusive && isHarmlessDevice(place.path)) return undefined;
-    if (!place.error && source?.exists !== false && this.files.isFreeToChange(place.path, source?.path)) {
-      return undefined;
-    }
-
     switch (change.kind) {
       case "open":
         return this.#open(change);

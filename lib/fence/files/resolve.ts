@@ -23,7 +23,6 @@ const MOST_SYMLINKS = 40;
 const DELETED = " (deleted)";
 const NAMELESS: Place = { path: "", exists: true };
 const ROOT: Place = { path: "/", exists: true };
-/** A path with `.`, `..` or a spare slash, or one in /proc, where `self` would be this process. */
 const ROUNDABOUT = /\/\.{0,2}(?:\/|$)|^\/proc/;
 const PROCESS_LINK = /^\/proc\/\d+\/(?:task\/\d+\/)?(?:fd\/\d+|cwd|root|exe)$/;
 
@@ -35,6 +34,11 @@ export function parentOf(path: BytePath): BytePath {
 /** Whether a path lies in a folder other than the root, at any depth. */
 export function isBelow(path: BytePath, folder: BytePath): boolean {
   return path[folder.length] === "/" && path.startsWith(folder);
+}
+
+/** Whether an absolute path has no `.`, `..` or spare slash, and is not in /proc, where `self` would be this process. */
+export function isPlain(path: BytePath): boolean {
+  return !ROUNDABOUT.test(path);
 }
 
 function childOf(folder: BytePath, name: BytePath): BytePath {
@@ -72,7 +76,7 @@ function rootOf(pid: number): Place {
 
 /** Most paths have no symlink, and the kernel can vouch for that in one call. Undefined for any other, or any doubt. */
 function plainPlace(path: BytePath): Place | undefined {
-  if (ROUNDABOUT.test(path)) return undefined;
+  if (!isPlain(path)) return undefined;
 
   const error = errorWithoutSymlinks(path);
   if (error === 0) return { path, exists: true };
@@ -86,9 +90,6 @@ export function resolvePath(pid: number, name: BytePath, followsLast: boolean, f
   const isAbsolute = name[0] === "/";
   const start = isAbsolute ? rootOf(pid) : resolveDescriptor(pid, folder, true);
   if (start.error) return start;
-
-  // `rm -r` names each entry from its open folder, and one step of the walk is the cheapest answer.
-  if (!name.includes("/")) return walk(pid, start, name, followsLast);
 
   const path = isAbsolute && start === ROOT ? name : childOf(start.path, name);
   return plainPlace(path) ?? walk(pid, start, name, followsLast);
