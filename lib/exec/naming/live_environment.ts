@@ -1,7 +1,7 @@
 // /proc/PID/environ shows only what a process was started with. What it has set since is behind C's `environ`.
 import { Buffer } from "node:buffer";
 import { attempt } from "../../base/files.ts";
-import { readLink, readLongProcFile } from "../../process/linux/procfs.ts";
+import { memoryLayoutOf, readLink, readLongProcFile } from "../../process/linux/procfs.ts";
 import { RemoteMemory } from "../../process/linux/remote_memory.ts";
 
 const DYNAMIC_SYMBOLS = 11; // SHT_DYNSYM
@@ -65,11 +65,29 @@ function addressOfEnviron(pid: number): bigint | undefined {
   return undefined;
 }
 
-/** The `NAME=value` entries that a process has now; none if they cannot be read. */
-export function liveEnvironment(pid: number): string[] {
-  const address = addressOfEnviron(pid);
-  if (address === undefined) return [];
+/** Only the last answer is kept. A runner's children are copies of it until they start a program, so it often fits. */
+let last: { layout: string; address: bigint | undefined } | undefined;
+
+/** Reading a process's map of memory is slow. Where its code, stack, data and heap begin tells whether it is new. */
+function knownAddressOfEnviron(pid: number): bigint | undefined {
+  const layout = memoryLayoutOf(pid);
+  if (layout === undefined) return undefined;
+
+  // Until a program's libraries are loaded, the variable may not be found.
+  if (last?.layout !== layout || last.address === undefined) last = { layout, address: addressOfEnviron(pid) };
+  return last.address;
+}
+
+/** The value that a variable has now in a process; undefined if it has none, or that cannot be read. */
+export function liveVariable(pid: number, name: string): string | undefined {
+  const address = knownAddressOfEnviron(pid);
+  if (address === undefined) return undefined;
 
   const memory = new RemoteMemory(pid);
-  return attempt(() => memory.strings(memory.word(address))) ?? [];
+  const prefix = `${name}=`;
+  return attempt(() => {
+    // What a process has set itself comes last.
+    const entry = memory.pointers(memory.word(address)).findLast((at) => memory.byteString(at).startsWith(prefix));
+    return entry === undefined ? undefined : memory.string(entry).slice(prefix.length);
+  });
 }

@@ -76,12 +76,22 @@ export function listNumbers(folder: string): number[] {
   return listNames(cName(folder)).map(Number).filter((number) => number > 0);
 }
 
+/** The fields of /proc/PID/stat from the third on. The name before them may itself hold spaces and brackets. */
+function statusFields(pid: number): string[] | undefined {
+  const stat = readProcFile(`/proc/${pid}/stat`);
+  return stat ? stat.slice(stat.lastIndexOf(")") + 2).split(" ") : undefined;
+}
+
+/** Where a process's code, stack, data, heap, arguments and variables begin. A fork keeps these; an exec sets them. */
+export function memoryLayoutOf(pid: number): string | undefined {
+  const fields = statusFields(pid);
+  return fields && [...fields.slice(23, 26), ...fields.slice(42, 49)].join();
+}
+
 /** One process, if it exists. */
 export function processInfo(pid: number): ProcessInfo | undefined {
-  const stat = readProcFile(`/proc/${pid}/stat`);
-  if (!stat) return undefined;
-  // The name, in brackets, may itself hold spaces and brackets.
-  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  const fields = statusFields(pid);
+  if (!fields) return undefined;
   // A process whose first thread has ended shows as a zombie while its other threads run on.
   const zombie = (fields[0] === "Z" || fields[0] === "X") && Number(fields[17]) <= 1;
   return { pid, parent: Number(fields[1]), group: Number(fields[2]), session: Number(fields[3]), zombie };

@@ -105,14 +105,19 @@ export class RemoteMemory {
     return this.pointerSize === 8 ? pageView.getBigUint64(offset, true) : BigInt(pageView.getUint32(offset, true));
   }
 
-  /** The strings of a null-terminated array, such as argv. */
-  strings(address: bigint): string[] {
+  /** The pointers of a null-terminated array. */
+  pointers(address: bigint): bigint[] {
     const pointers: bigint[] = [];
     for (let at = address; at !== 0n && pointers.length < MOST_BYTES / 8; at += BigInt(this.pointerSize)) {
       const pointer = this.word(at);
       if (pointer === 0n) break;
       pointers.push(pointer);
     }
-    return pointers.map((pointer) => this.string(pointer));
+    return pointers;
+  }
+
+  /** The strings of such an array, as of argv. */
+  strings(address: bigint): string[] {
+    return this.pointers(address).map((pointer) => this.string(pointer));
   }
 }

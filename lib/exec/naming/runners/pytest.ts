@@ -1,5 +1,4 @@
-import { variableIn } from "../../program_start.ts";
-import { liveEnvironment } from "../live_environment.ts";
+import { liveVariable } from "../live_environment.ts";
 import { ownValue, type TestRunner } from "../runner.ts";
 
 const VARIABLE = "PYTEST_CURRENT_TEST";
@@ -12,7 +11,7 @@ function nameFrom(value: string | undefined): string | undefined {
 export function pytest(): TestRunner {
   return {
     hosts: /^(?:python|pypy)/i,
-    inside: ({ pid }) => nameFrom(variableIn(liveEnvironment(pid), VARIABLE)),
+    inside: ({ pid }) => nameFrom(liveVariable(pid, VARIABLE)),
     inherited: (start) => nameFrom(start.variable(VARIABLE)),
   };
 }
