@@ -72,10 +72,21 @@ export class BreachLog {
     if (group) return this.#extend(group, breach) ? this.#problemOf(group) : undefined;
     if (this.#groups.length >= MOST_GROUPS) return undefined;
 
-    const entry = breach.allowedBy?.value;
+    const entry = this.#entryFor(breach);
     group = { first: breach, commands: commandsOf(breach.pid), others: new Set(), hasMore: false, entry };
     this.#groups.push(group);
     return this.#problemOf(group);
+  }
+
+  /** Whether a folder is too much to suggest, since allowing it would leave little of the fence. */
+  #isWide(folder: string): boolean {
+    const { home, root } = this.context;
+    return isWithin(home, folder) || isWithin(root, folder) || dirname(folder) === "/";
+  }
+
+  /** Allowing a temporary file by its name would not help in the next run. */
+  #entryFor({ subject, isTemporary, allowedBy }: Breach): string | undefined {
+    return isTemporary && !this.#isWide(dirname(subject)) ? dirname(subject) : allowedBy?.value;
   }
 
   #belongs(breach: Breach, { first, entry }: Group): boolean {
@@ -88,9 +99,7 @@ export class BreachLog {
     const isBesideBreach = shared === breach.subject || shared === dirname(breach.subject);
 
     // The fix would be to allow all of that folder, so one as wide as the repo or the home needs both to lie in it.
-    const { home, root } = this.context;
-    const isWide = isWithin(home, shared) || isWithin(root, shared) || dirname(shared) === "/";
-    if (isWide) return shared === entry || (isBesideEntry && isBesideBreach);
+    if (this.#isWide(shared)) return shared === entry || (isBesideEntry && isBesideBreach);
     return isBesideEntry || isBesideBreach || breach.pid === first.pid;
   }
 

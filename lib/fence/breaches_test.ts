@@ -27,3 +27,20 @@ Deno.test("repeats under one folder are one problem, whose fix covers them all",
   ]);
   assert.deepEqual(suggestions(...Array.from({ length: 5000 }, (_, i) => `1 /srv/a/${i % 50}/${i}`)), ["/srv/a"]);
 });
+
+Deno.test("a temporary file is allowed by its folder, unless that is as wide as the home or the repo", () => {
+  const suggestion = (subject: string) => {
+    const log = new BreachLog({ mode: "block", root: "/home/me/repo", home: "/home/me" });
+    const breach = {
+      pid: 1,
+      action: "create",
+      subject,
+      isTemporary: true,
+      allowedBy: { key: "write", value: subject },
+    };
+    return log.add(breach, () => []).fix.match(/\["(.*)"\]/)[1];
+  };
+
+  const paths = ["/home/me/.config/tool/sedA1b2C3", "/home/me/sedA1b2C3", "/home/me/repo/sedA1b2C3", "/etc/sedA1b2C3"];
+  assert.deepEqual(paths.map(suggestion), ["~/.config/tool", "~/sedA1b2C3", "sedA1b2C3", "/etc/sedA1b2C3"]);
+});

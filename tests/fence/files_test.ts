@@ -27,6 +27,7 @@ function accidents(out: string, repo: string): Table {
     append: breach(`echo x >> ${out}/file`, `append to ${out}/file`),
     truncate: breach(`truncate -s 0 ${out}/file`, `${out}/file`),
     create: breach(`sh -c 'touch ${out}/new; :'`, `create ${out}/new`, "touch", "started by pid"),
+    temporary_name: breach(`sed -i s/k/x/ ${out}/file`, `create ${out}/sed`, `write = ["${out}"]`),
     tree: breach(`rm -rf ${out}/tree`, `delete ${out}/tree/`, "also tried", `write = ["${out}/tree"]`),
     empty_folder: breach(`rmdir ${out}/empty`, `delete ${out}/empty`),
     move_away: breach(`mv ${out}/file .`, `move ${out}/file`),
