@@ -105,12 +105,12 @@ const MEASURES: Readonly<Record<string, (work: Workloads) => Promise<void>>> = {
   },
   async exec(work) {
     const bats = "140 bats tests under badguys exec, against bare";
-    if (await works(["bats", "--version"])) ratio(bats, await race(3, ...wrappedBats(work.newFolder(), work.badguys)));
+    if (await works(["bats", "--version"])) ratio(bats, await race(9, ...wrappedBats(work.newFolder(), work.badguys)));
     else row(bats, "SKIP", "needs bats");
 
     const pytest = "140 pytest tests under badguys exec, against bare";
     const python = await pythonWith("pytest");
-    if (python) ratio(pytest, await race(3, ...wrappedPytest(work.newFolder(), work.badguys, python)));
+    if (python) ratio(pytest, await race(9, ...wrappedPytest(work.newFolder(), work.badguys, python)));
     else row(pytest, "SKIP", "needs python3-pytest");
   },
   async sweep(work) {
