@@ -20,7 +20,7 @@ const LINES: Record<string, string> = {
   "run --format ta": "run --format tap",
   "completion fi": "completion fish",
   "badg": "badguys",
-  "--config other/config.toml -k test_so": "--config other/config.toml -k test_sort[a_missing_file]",
+  "--config ~/other/config.toml -k test_so": "--config HOME/other/config.toml -k test_sort[a_missing_file]",
   "--config other/config.toml --include test_sort\\[a":
     "--config other/config.toml --include test_sort[a_missing_file]",
 };
@@ -41,6 +41,7 @@ for (const [shell, [command, load]] of Object.entries(SHELLS)) {
     });
     const env = {
       PATH: `${project.path("bin")}:${Deno.env.get("PATH")}`,
+      HOME: project.root,
       XDG_DATA_HOME: project.path("data"),
       XDG_CONFIG_HOME: project.path("data"),
       HISTFILE: "",
@@ -59,7 +60,9 @@ for (const [shell, [command, load]] of Object.entries(SHELLS)) {
     } finally {
       await tmux("kill-server");
     }
-    const lines = project.read("typed").trim().split("\n").map((line) => line.replace(/[=/]? ?END$/, ""));
+    const lines = project.read("typed").replaceAll(project.root, "HOME").trim().split("\n").map((line) =>
+      line.replace(/[=/]? ?END$/, "")
+    );
     assert.deepEqual(lines, Object.values(LINES));
   });
 }

@@ -28,6 +28,7 @@ _badguys_tests() {
     [[ \${COMP_WORDS[index]} == --config ]] || continue
     [[ \${COMP_WORDS[index + 1]} == = ]] && ((index++))
     config=(--config "\${COMP_WORDS[index + 1]}")
+    [[ \${config[1]} == "~/"* ]] && config[1]=$HOME\${config[1]:1}
   done
   while IFS= read -r name; do
     [[ $name == "$typed"* ]] || continue

@@ -38,6 +38,7 @@ function __badguys_tests
     set -l words (commandline -opc)
     set -l config (string match -- '--config=*' $words)
     set -l at (contains -i -- --config $words); and set config --config $words[(math $at + 1)]
+    string match -q -- '~/*' "$config[2]"; and set config[2] $HOME(string sub -s 2 -- $config[2])
     $words[1] --list-tests $config 2>/dev/null
 end
 

@@ -26,8 +26,9 @@ export function zshScript(commands: readonly CommandOutline[]): string {
   return `#compdef badguys
 
 _badguys_tests() {
-  local config=\${opt_args[--config]}
-  local -a names=(\${(f)"$($program --list-tests \${config:+--config=\${(Q)config}} 2>/dev/null)"})
+  local config=\${(Q)opt_args[--config]}
+  [[ $config == "~/"* ]] && config=$HOME\${config:1}
+  local -a names=(\${(f)"$($program --list-tests \${config:+--config=$config} 2>/dev/null)"})
   compadd -a names
 }
 
