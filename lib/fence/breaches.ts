@@ -1,5 +1,5 @@
 // Turns breaches into problems.
-import { dirname, relative } from "node:path";
+import { basename, dirname, relative } from "node:path";
 import { isWithin } from "../base/files.ts";
 import type { Problem } from "../base/problem.ts";
 import type { Breach } from "./ruling.ts";
@@ -21,6 +21,8 @@ type Context = Pick<Ownership, "mode" | "root" | "home">;
 
 const MOST_GROUPS = 10;
 const MOST_LISTED = 8;
+/** A guess at the name of a temporary file, such as `sedA1b2C3` or `f.16438`. It only adds a hint. */
+const LOOKS_RANDOM = /\d|[a-z][A-Z]|te?mp/;
 
 function attemptOf({ action, subject }: Breach): string {
   return `${action} ${subject}`;
@@ -72,21 +74,10 @@ export class BreachLog {
     if (group) return this.#extend(group, breach) ? this.#problemOf(group) : undefined;
     if (this.#groups.length >= MOST_GROUPS) return undefined;
 
-    const entry = this.#entryFor(breach);
+    const entry = breach.allowedBy?.value;
     group = { first: breach, commands: commandsOf(breach.pid), others: new Set(), hasMore: false, entry };
     this.#groups.push(group);
     return this.#problemOf(group);
-  }
-
-  /** Whether a folder is too much to suggest, since allowing it would leave little of the fence. */
-  #isWide(folder: string): boolean {
-    const { home, root } = this.context;
-    return isWithin(home, folder) || isWithin(root, folder) || dirname(folder) === "/";
-  }
-
-  /** Allowing a temporary file by its name would not help in the next run. */
-  #entryFor({ subject, isTemporary, allowedBy }: Breach): string | undefined {
-    return isTemporary && !this.#isWide(dirname(subject)) ? dirname(subject) : allowedBy?.value;
   }
 
   #belongs(breach: Breach, { first, entry }: Group): boolean {
@@ -99,7 +90,9 @@ export class BreachLog {
     const isBesideBreach = shared === breach.subject || shared === dirname(breach.subject);
 
     // The fix would be to allow all of that folder, so one as wide as the repo or the home needs both to lie in it.
-    if (this.#isWide(shared)) return shared === entry || (isBesideEntry && isBesideBreach);
+    const { home, root } = this.context;
+    const isWide = isWithin(home, shared) || isWithin(root, shared) || dirname(shared) === "/";
+    if (isWide) return shared === entry || (isBesideEntry && isBesideBreach);
     return isBesideEntry || isBesideBreach || breach.pid === first.pid;
   }
 
@@ -127,11 +120,14 @@ export class BreachLog {
       ...[...others].map((attempt) => `also tried to ${attempt}`),
       ...hasMore ? ["and more of the kind"] : [],
     ];
+    const fix = this.fixOf(first.allowedBy && { ...first.allowedBy, value: group.entry! });
+    const mayVary = first.action === "create" && group.entry === first.subject &&
+      LOOKS_RANDOM.test(basename(first.subject));
     return {
       kind: "breach",
       summary: `the fence ${outcome} an attempt to ${attemptOf(first)}`,
       details: details.join("\n"),
-      fix: this.fixOf(first.allowedBy && { ...first.allowedBy, value: group.entry! }),
+      fix: mayVary ? `${fix} (if that name differs from run to run, allow its folder, or a glob that fits it)` : fix,
     };
   }
 }

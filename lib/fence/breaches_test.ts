@@ -28,19 +28,14 @@ Deno.test("repeats under one folder are one problem, whose fix covers them all",
   assert.deepEqual(suggestions(...Array.from({ length: 5000 }, (_, i) => `1 /srv/a/${i % 50}/${i}`)), ["/srv/a"]);
 });
 
-Deno.test("a temporary file is allowed by its folder, unless that is as wide as the home or the repo", () => {
-  const suggestion = (subject: string) => {
-    const log = new BreachLog({ mode: "block", root: "/home/me/repo", home: "/home/me" });
-    const breach = {
-      pid: 1,
-      action: "create",
-      subject,
-      isTemporary: true,
-      allowedBy: { key: "write", value: subject },
-    };
-    return log.add(breach, () => []).fix.match(/\["(.*)"\]/)[1];
-  };
+Deno.test("the fix for a name that looks random says so, and allows no more than that file", () => {
+  const fixFor = (action: string, subject: string) =>
+    new BreachLog({ mode: "block", root: "/home/me/repo", home: "/home/me" })
+      .add({ pid: 1, action, subject, allowedBy: { key: "write", value: subject } }, () => []).fix;
 
-  const paths = ["/home/me/.config/tool/sedA1b2C3", "/home/me/sedA1b2C3", "/home/me/repo/sedA1b2C3", "/etc/sedA1b2C3"];
-  assert.deepEqual(paths.map(suggestion), ["~/.config/tool", "~/sedA1b2C3", "sedA1b2C3", "/etc/sedA1b2C3"]);
+  for (const name of ["sedAbcdef", "f.16438", "tmpk_xyabcd"]) {
+    assert.ok(fixFor("create", `/home/me/${name}`).includes(`["~/${name}"] (if that name differs`), name);
+  }
+  assert.doesNotMatch(fixFor("create", "/srv/1/notes.txt"), /differs/);
+  assert.doesNotMatch(fixFor("delete", "/srv/f.16438"), /differs/);
 });

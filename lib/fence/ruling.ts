@@ -11,8 +11,6 @@ export interface Breach {
   action: string;
   /** The resolved path, the address or the process. */
   subject: string;
-  /** It is about a temporary file, whose name will most likely be another in the next run. */
-  isTemporary?: boolean;
   /** The entry of the `[fence]` table that would allow it. There is none for a signal. */
   allowedBy?: { key: "write" | "connect"; value: string };
 }

@@ -7,7 +7,7 @@ import { CURRENT_FOLDER, type Place, resolveDescriptor, resolvePath } from "./re
 
 /** What a call is about to do. */
 export type FileChange =
-  | { kind: "open"; place: Place; creates: boolean; isExclusive: boolean; isTemporary: boolean; action?: string }
+  | { kind: "open"; place: Place; creates: boolean; isExclusive: boolean; action?: string }
   | { kind: "create"; place: Place; isFolder: boolean }
   | { kind: "delete"; place: Place; isFolder: boolean }
   | { kind: "alter"; place: Place; action: string }
@@ -19,8 +19,6 @@ const OPEN = { writing: 0o3, create: 0o100, exclusive: 0o200, truncate: 0o1000, 
 const OPEN_WITHOUT_CHANGE = 0o10000000 | 0o20000000; // O_PATH, and O_TMPFILE, whose file has no name
 const OPEN_NO_FOLLOW = Deno.build.arch === "aarch64" ? 0o100000 : 0o400000;
 const CHANGING_OPEN = OPEN.writing | OPEN.create | OPEN.truncate;
-/** `mkstemp`, and its like in every language, creates its file exclusively and with this mode. */
-const TEMPORARY_MODE = 0o600;
 const AT = { noFollow: 0x100, removeFolder: 0x200, follow: 0x400, emptyPath: 0x1000 } as const;
 const RENAME = { noReplace: 1, exchange: 2 } as const;
 /** FS_IOC_SETFLAGS for 64 and 32 bits, and FS_IOC_FSSETXATTR: what `chattr` uses. */
@@ -76,11 +74,7 @@ function readOpen(call: HeldCall): FileChange | undefined {
   const creates = (flags & OPEN.create) !== 0;
   const isExclusive = creates && (flags & OPEN.exclusive) !== 0;
   const place = placeAt(call, CALLS[call.name].target!, !isExclusive && !(flags & OPEN_NO_FOLLOW));
-
-  // The mode is the argument after the flags.
-  const flagsAt = CALLS[call.name].openFlags;
-  const isTemporary = isExclusive && flagsAt !== undefined && asInt(call.args[flagsAt + 1]) === TEMPORARY_MODE;
-  return { kind: "open", place, creates, isExclusive, isTemporary, action: openAction(flags) };
+  return { kind: "open", place, creates, isExclusive, action: openAction(flags) };
 }
 
 function readAlteration(call: HeldCall, action: string): FileChange | undefined {

@@ -77,11 +77,8 @@ export class FileJudge {
     return { error: ERRNO.EACCES, breach: { action, subject, allowedBy: { key: "write", value: subject } } };
   }
 
-  #open({ place, creates, isExclusive, isTemporary, action }: Change<"open">): Ruling {
-    if (creates && !place.exists) {
-      const refused = this.create(place);
-      return refused?.breach ? { ...refused, breach: { ...refused.breach, isTemporary } } : refused;
-    }
+  #open({ place, creates, isExclusive, action }: Change<"open">): Ruling {
+    if (creates && !place.exists) return this.create(place);
     if (this.#owns(place)) return creates ? this.#note(place) : undefined;
     if (!place.exists) return absence(place);
     if (isExclusive) return { error: ERRNO.EEXIST };
