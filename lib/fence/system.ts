@@ -69,7 +69,10 @@ export function errorWithoutSymlinks(path: BytePath): number {
   return 0;
 }
 
-/** Whether a path certainly has no symlink, as far as it exists. */
+/**
+ * Whether a path certainly has no symlink, as far as it exists. This is one call where the above is two, but it cannot
+ * tell what exists. The errors mean that the look-up ended at nothing, at a file or at a folder; a symlink gives ELOOP.
+ */
 export function hasNoSymlink(path: BytePath): boolean {
   const error = system.openat2(OPENAT2, CURRENT_FOLDER, cPath(path), ONLY_LOOKING, 24n) < 0 ? errno() : 0;
   return error === ERRNO.ENOENT || error === ERRNO.ENOTDIR || error === ERRNO.EISDIR;

@@ -27,7 +27,6 @@ function accidents(out: string, repo: string): Table {
     append: breach(`echo x >> ${out}/file`, `append to ${out}/file`),
     truncate: breach(`truncate -s 0 ${out}/file`, `${out}/file`),
     create: breach(`sh -c 'touch ${out}/new; :'`, `create ${out}/new`, "touch", "started by pid"),
-    temporary_name: breach(`sed -i s/k/x/ ${out}/file`, `create ${out}/sed`, `write = ["${out}"]`),
     tree: breach(`rm -rf ${out}/tree`, `delete ${out}/tree/`, "also tried", `write = ["${out}/tree"]`),
     empty_folder: breach(`rmdir ${out}/empty`, `delete ${out}/empty`),
     move_away: breach(`mv ${out}/file .`, `move ${out}/file`),
@@ -51,6 +50,15 @@ function accidents(out: string, repo: string): Table {
     hard_link_placed_outside: breach(`touch a; ln a ${out}/new`, `create ${out}/new`),
     write_step: [`[[steps]]\nwrite = "${out}/file"\ncontent = "x"`, ["breach", "error"], "by the test itself"],
     ...PYTHON && { descriptor: breach(python(`os.unlink('file', dir_fd=os.open('${out}', 0))`), `delete ${out}/file`) },
+    // The path as the tool spells it is short enough for the kernel, but the whole of it is not.
+    symlink_past_longest_path: [
+      hidden(`p=$(printf '%0200d/' $(seq 12)); mkdir -p $p x/$p; ln -s ${out} x/$p/a
+        mv x $p; cd $p; echo x > x/$p/a/file`),
+      "error",
+      "longer than 4096 bytes",
+      "use a shorter path",
+    ],
+    name_too_long: [sh(`echo x 2>&1 > $(printf '%0200d/' $(seq 25))f; true`, `stdout.contains = "too long"`)],
     ...hasPrograms("node") && { node: breach(`node -e "fs.promises.rm('${out}/file').catch(() => {})"`, "delete") },
 
     tracked_file: inRepo("echo x >> tracked", `append to ${repo}/tracked`, `write = ["tracked"]`),

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { messageOf } from "../../base/errors.ts";
+import { messageOf, Refusal } from "../../base/errors.ts";
 import { attempt } from "../../base/files.ts";
 import { FENCE_CALLS } from "../../fence/fence.ts";
 import { parentsOf } from "../../lane/call_guards/parents.ts";
@@ -118,7 +118,9 @@ export class Guards implements Disposable {
       kind: "error",
       summary: `badguys blocked a call that it could not read (${name}), from ${commandOf(pid)[0]}`,
       details: [messageOf(error), ...parentsOf(pid).map((parent) => `started by ${parent}`)].join("\n"),
-      fix: `that program hides its memory; to run it, set safety.mode = "portable" in a config`,
+      fix: error instanceof Refusal
+        ? error.fix
+        : `that program hides its memory; to run it, set safety.mode = "portable" in a config`,
       test: this.testOf(pid),
     });
   }

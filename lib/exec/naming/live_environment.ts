@@ -86,7 +86,7 @@ export function liveVariable(pid: number, name: string): string | undefined {
   const memory = new RemoteMemory(pid);
   const prefix = `${name}=`;
   return attempt(() => {
-    // What a process has set itself comes last.
+    // From the end only for speed: what a process has set itself comes last.
     const entry = memory.pointers(memory.word(address)).findLast((at) => memory.byteString(at).startsWith(prefix));
     return entry === undefined ? undefined : memory.string(entry).slice(prefix.length);
   });

@@ -1,4 +1,5 @@
 // Finds the file that another process means by a path. `realpath` will not do: /proc/self would be this process.
+import { Refusal } from "../../base/errors.ts";
 import { ERRNO, libc } from "../../process/libc.ts";
 import type { Errno } from "../ruling.ts";
 import { type BytePath, cPath, errorWithoutSymlinks, linkTarget } from "../system.ts";
@@ -20,6 +21,7 @@ export interface Place {
 export const CURRENT_FOLDER = -100;
 
 const MOST_SYMLINKS = 40;
+const LONGEST = { name: 255, path: 4095 } as const;
 const DELETED = " (deleted)";
 const NAMELESS: Place = { path: "", exists: true };
 const ROOT: Place = { path: "/", exists: true };
@@ -49,11 +51,15 @@ function failure(error: Errno, path: BytePath = ""): Place {
   return { path, exists: false, error };
 }
 
+function tooLong(): Refusal {
+  return new Refusal("the file's full path is longer than 4096 bytes", "use a shorter path, or turn the fence off");
+}
+
 /** What one of a process's links under /proc stands for. `isStart` if the path goes on from there. */
 function followProcessLink(link: BytePath, isStart: boolean): Place {
   const target = linkTarget(link);
   if (target === ERRNO.EACCES) throw new Error(`${link} cannot be read`);
-  if (target === ERRNO.ENAMETOOLONG) throw new Error(`the path behind ${link} is longer than 4096 bytes`);
+  if (target === ERRNO.ENAMETOOLONG) throw tooLong();
   if (typeof target === "number") return failure(ERRNO.EBADF);
   if (!target.startsWith("/")) return isStart ? failure(ERRNO.ENOTDIR) : NAMELESS;
 
@@ -86,6 +92,7 @@ function plainPlace(path: BytePath): Place | undefined {
 /** Finds a path as the kernel would for a thread. A relative one starts from `folder`. */
 export function resolvePath(pid: number, name: BytePath, followsLast: boolean, folder = CURRENT_FOLDER): Place {
   if (name === "") return failure(ERRNO.ENOENT);
+  if (name.length > LONGEST.path) return failure(ERRNO.ENAMETOOLONG);
 
   const isAbsolute = name[0] === "/";
   const start = isAbsolute ? rootOf(pid) : resolveDescriptor(pid, folder, true);
@@ -115,7 +122,9 @@ function walk(pid: number, start: Place, name: BytePath, followsLast: boolean): 
     if (typeof target === "number") {
       if (target === ERRNO.ENOENT && isLast) return { path, exists: false };
       if (target === ERRNO.ENOENT || target === ERRNO.ENOTDIR) return failure(target, path);
-      if (target === ERRNO.ENAMETOOLONG && part.length > 255) return failure(target, path);
+      if (target === ERRNO.ENAMETOOLONG && part.length > LONGEST.name) return failure(target, path);
+      // The caller may get there from a deep folder, and find a symlink that cannot be seen from here.
+      if (target === ERRNO.ENAMETOOLONG && (followsLast || !isLast)) throw tooLong();
       place = { path, exists: true };
     } else if (isLast && !followsLast) {
       place = { path, exists: true };

@@ -10,7 +10,7 @@ import { mayHaveOtherRoot } from "./roots.ts";
 
 const NULL_DEVICE = "/dev/null";
 
-/** The calls that never follow a symlink at the end of their path. */
+/** The most frequent of the calls that leave a last symlink alone. Any other call is taken to follow it. */
 const ON_ENTRY: readonly CallName[] = ["mkdir", "mkdirat", "unlink", "unlinkat", "rmdir"];
 
 /** What the shortcut needs to know of a call. */

@@ -1,4 +1,4 @@
-import { messageOf } from "../../base/errors.ts";
+import { messageOf, Refusal } from "../../base/errors.ts";
 import { attempt } from "../../base/files.ts";
 import { journalIn, type LaneSetup } from "../../model/protocol.ts";
 import { ERRNO } from "../../process/libc.ts";
@@ -21,8 +21,9 @@ function failingClosed(decide: CallDecider, summary: string, journal: string): C
       kind: "error",
       summary: `${summary}, from ${commandOf(pid)[0]}`,
       details: [messageOf(error), ...parentsOf(pid).map((parent) => `started by ${parent}`)].join("\n"),
-      fix:
-        `that program hides its memory, as a setuid or an unreadable one does; to test it, set safety.mode = "portable"`,
+      fix: error instanceof Refusal
+        ? error.fix
+        : `that program hides its memory, as a setuid or an unreadable one does; to test it, set safety.mode = "portable"`,
     });
 
   return (call) => {

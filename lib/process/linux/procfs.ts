@@ -85,6 +85,7 @@ function statusFields(pid: number): string[] | undefined {
 /** Where a process's code, stack, data, heap, arguments and variables begin. A fork keeps these; an exec sets them. */
 export function memoryLayoutOf(pid: number): string | undefined {
   const fields = statusFields(pid);
+  // proc(5) numbers these 26 to 28, and 45 to 51.
   return fields && [...fields.slice(23, 26), ...fields.slice(42, 49)].join();
 }
 
