@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { PERMISSIONS } from "../../lib/base/locate.ts";
+import { HAS_KERNEL_GUARD } from "../guards/support.ts";
 import { assertExit } from "../support/assertions.ts";
-import { CLI, start, TempProject } from "../support/project.ts";
+import { CLI, ROOT, start, TempProject } from "../support/project.ts";
 import { has, ON_LINUX } from "./support.ts";
 
 // The hang that this prevents depends on timing. Its cause, a visit to Deno's code cache, does not.
@@ -20,4 +22,11 @@ Deno.test("the thread that answers held calls loads no code once it has begun", 
     assert.ok(!sentinels.has(thread) || !line.includes("code_cache"), line);
   }
   assert.ok(sentinels.size > 0);
+});
+
+Deno.test("the thread that answers held calls does not hang when another frees its memory", {
+  ignore: !HAS_KERNEL_GUARD,
+}, async () => {
+  const program = [Deno.execPath(), "run", ...PERMISSIONS, "tests/sweep/fixtures/crossed_free.js"];
+  assertExit(await start(["timeout", "-s", "KILL", "30", ...program], ROOT).finished, 0, "freed 400 blocks");
 });
