@@ -65,3 +65,15 @@ export function unnamedSignalIn(error: unknown): number | undefined {
 export function unrefOperation(promise: Promise<unknown>): void {
   Reflect.get(Deno, Reflect.get(Deno, "internal")).core.unrefOpPromise(promise);
 }
+
+const SURPLUS = { type: { struct: ["u8"] }, value: new Uint8Array(1) } as const;
+
+/**
+ * Binds a C function without the stub that Deno compiles for it, which takes 0.4 ms and spares each call 0.4 µs.
+ * Deno compiles none for a function that takes a struct, and C ignores a surplus argument.
+ */
+export function bindWithoutStub(library: string, name: string, signature: Deno.ForeignFunction): unknown {
+  const padded = { ...signature, parameters: [...signature.parameters, SURPLUS.type] };
+  const call = Deno.dlopen(library, { [name]: padded }).symbols[name] as ((...args: unknown[]) => unknown) | null;
+  return call && ((...args: unknown[]): unknown => call(...args, SURPLUS.value));
+}

@@ -115,3 +115,14 @@ Deno.test("the pool of threads has the size and the name that the fence counts o
     Deno.exit();`,
     [true, true],
   ));
+
+Deno.test("a C function that is bound without a stub gets its arguments, and may be missing", {
+  ignore: Deno.build.os !== "linux",
+}, () =>
+  assertPrints(
+    `const bind = (name, parameters) =>
+      internals.bindWithoutStub("libc.so.6", name, { parameters, result: "i32", optional: true });
+    const digits = new TextEncoder().encode("ff\\0");
+    print([bind("strtol", ["buffer", "pointer", "i32"])(digits, null, 16), bind("no_such_function", [])]);`,
+    [255, null],
+  ));

@@ -1,4 +1,5 @@
-// Binds functions of the C library as they are first used. Deno compiles a stub for each, which takes half a millisecond.
+// Binds functions of the C library as they are first used.
+import { bindWithoutStub } from "../base/deno_internals.ts";
 
 const LIBC_NAME = Deno.build.os === "darwin" ? "libSystem.B.dylib" : "libc.so.6";
 
@@ -6,6 +7,12 @@ const LIBC_NAME = Deno.build.os === "darwin" ? "libSystem.B.dylib" : "libc.so.6"
 export type Symbols<Table extends Deno.ForeignLibraryInterface> = Deno.DynamicLibrary<Table>["symbols"];
 
 const unbound = new Set<() => unknown>();
+let wantsQuickCalls = false;
+
+/** From now on, functions take longer to bind and less to call. That pays after a thousand calls of each. */
+export function preferQuickCalls(): void {
+  wantsQuickCalls = true;
+}
 
 /** The C library's functions in a table. One that this system lacks is an error only when it is used. */
 export function symbolsOf<const Table extends Deno.ForeignLibraryInterface>(table: Table): Symbols<Table> {
@@ -14,7 +21,9 @@ export function symbolsOf<const Table extends Deno.ForeignLibraryInterface>(tabl
   for (const [name, signature] of Object.entries(table)) {
     const bind = (): unknown => {
       unbound.delete(bind);
-      const value = Deno.dlopen(LIBC_NAME, { [name]: signature }).symbols[name];
+      const value = "parameters" in signature && !signature.nonblocking && !wantsQuickCalls
+        ? bindWithoutStub(LIBC_NAME, name, signature)
+        : Deno.dlopen(LIBC_NAME, { [name]: signature }).symbols[name];
       Object.defineProperty(symbols, name, { value });
       return value;
     };

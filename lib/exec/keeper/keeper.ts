@@ -5,6 +5,7 @@ import { DEFAULT_PATH, findProgram } from "../../process/find_program.ts";
 import { ERRNO } from "../../process/libc.ts";
 import type { Watchlist } from "../../process/linux/filter.ts";
 import { Listener } from "../../process/linux/seccomp.ts";
+import { preferQuickCalls } from "../../process/symbols.ts";
 import { stderr } from "../../report/output.ts";
 import { Channel } from "../channel.ts";
 import { restoreNodeOptions } from "../node_options.ts";
@@ -27,6 +28,7 @@ function raiseKernelGuard(starter: Worker, watchlist: Watchlist | undefined): Pr
 
 async function guard(orders: Orders, front: ToFront, starter: Worker): Promise<ExecResult> {
   const { argv: [name], cwd, safety } = orders;
+  preferQuickCalls();
   Deno.chdir(cwd);
   restoreUpdateCheck();
   restoreNodeOptions();
