@@ -28,7 +28,6 @@ function raiseKernelGuard(starter: Worker, watchlist: Watchlist | undefined): Pr
 
 async function guard(orders: Orders, front: ToFront, starter: Worker): Promise<ExecResult> {
   const { argv: [name], cwd, safety } = orders;
-  preferQuickCalls();
   Deno.chdir(cwd);
   restoreUpdateCheck();
   restoreNodeOptions();
@@ -68,6 +67,7 @@ async function guard(orders: Orders, front: ToFront, starter: Worker): Promise<E
 
 /** Does what the front asks over this descriptor. */
 export async function keep(descriptor: number, starter: Worker): Promise<void> {
+  preferQuickCalls();
   const front: ToFront = new Channel(descriptor);
   const orders = await front.next() as Orders | undefined;
   if (!orders) return;
