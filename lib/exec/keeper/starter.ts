@@ -2,7 +2,7 @@
 // That leaves the main thread, which decides on held calls, free of the filter.
 import { constants } from "node:os";
 import { attempt } from "../../base/files.ts";
-import { cString } from "../../process/libc.ts";
+import { cString, ERRNO } from "../../process/libc.ts";
 import type { Watchlist } from "../../process/linux/filter.ts";
 import { hasProcfs, processInfo } from "../../process/linux/procfs.ts";
 import { installFilter } from "../../process/linux/seccomp.ts";
@@ -79,7 +79,13 @@ export function serveStartRequest(request: StartRequest): number | string {
     return request.watchlist ? installFilter(request.watchlist) : `safety.mode is "portable"`;
   }
 
-  Atomics.store(request.cell, 0, start(request.path, request.argv, request.ignoredSignals));
+  let answer = -ERRNO.EIO;
+  try {
+    answer = start(request.path, request.argv, request.ignoredSignals);
+  } finally {
+    // The keeper hears of no error while it waits for this.
+    Atomics.store(request.cell, 0, answer);
+  }
   // Anything more that this thread did would be taken for the command's doing.
   return Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
 }
