@@ -17,11 +17,14 @@ Deno.test("snapshots are written by --update alone, masked, and compared from th
       "test_text.toml": sh("echo one; echo two", SNAPSHOT),
       "test_changed.toml": sh("printf 'one\\ntwo\\r\\n'", SNAPSHOT),
       "test_changed.step1.stdout.snap": savedOnWindows("one\ntwo\n"),
+      "test_linked.toml": sh("echo new", SNAPSHOT),
+      "shared.txt": "old\n",
       "test_bytes.toml": sh("printf '\\357\\273\\277é\\377\\0\\033[1m\\r\\n'", SNAPSHOT),
       "test_parts.toml": `cases.a = {}\n${sh("echo e >&2; echo f > out", `${SNAPSHOT}\nstderr.snapshot = true`)}` +
         `[[steps]]\nfile = "out"\ncontent.snapshot = true`,
     }),
   });
+  Deno.symlinkSync("shared.txt", project.path(snap("test_linked.step1.stdout")));
   const plain = await project.report();
   assertFailed(plain.test("test_changed"), "assertion", "| -two\n", "| +two\\x0d");
   assertFailed(plain.test("test_text"), "assertion", "has no snapshot yet", "--update");
@@ -32,6 +35,7 @@ Deno.test("snapshots are written by --update alone, masked, and compared from th
     "test_paths.step1.stdout": "<scratch>/a <home> <tmp> <repo>/b <redacted>\n",
     "test_text.step1.stdout": "one\ntwo\n",
     "test_changed.step1.stdout": "one\ntwo\\x0d\n",
+    "test_linked.step1.stdout": "new\n",
     "test_bytes.step1.stdout": "\\xef\\xbb\\xbfé\\xff\\x00\\x1b[1m\\x0d\n",
     "test_parts[a].step1.stdout": "",
     "test_parts[a].step1.stderr": "e\n",
@@ -41,6 +45,7 @@ Deno.test("snapshots are written by --update alone, masked, and compared from th
     assert.equal(project.read(snap(name)), text);
     project.write({ [snap(name)]: savedOnWindows(text) });
   }
+  assert.equal(project.read("badguys/tests/shared.txt"), "old\n");
   const again = await project.report(["--update"]);
   again.tests.forEach(assertPassed);
   assert.deepEqual(again.tests.flatMap(({ notes }) => notes ?? []), [], "a BOM and CRLF are no difference");
