@@ -13,7 +13,6 @@ const SYMBOLS = {
   waitpid: { parameters: ["i32", "buffer", "i32"], result: "i32" },
   getpgid: { parameters: ["i32"], result: "i32" },
   setpgid: { parameters: ["i32", "i32"], result: "i32" },
-  mallopt: { parameters: ["i32", "i32"], result: "i32" },
   process_vm_readv: { parameters: ["i32", "buffer", "usize", "buffer", "usize", "usize"], result: "i32" },
 } as const;
 
